@@ -1,0 +1,46 @@
+# make         builds build/beseda           make test    runs every test
+# make run     serves the example shop       make lint    checks format, lint and types
+# make chat    talks to it in the terminal   make format  rewrites the format
+# make bench   measures against peers
+# Each installs what it needs first.
+
+export PATH := $(CURDIR)/build/deps/conda-node/bin:$(PATH)
+
+.PHONY: all sanitize run chat test unit e2e lint format bench clean
+
+all:
+	@scripts/setup.sh build
+	@test -f build/release/build.ninja || cmake -S . -B build/release -G Ninja --log-level=WARNING >/dev/null
+	@ninja -C build/release
+	@ln -sf release/beseda build/beseda
+
+sanitize:
+	@scripts/setup.sh build test
+	@test -f build/sanitize/build.ninja || cmake -S . -B build/sanitize -G Ninja -DBESEDA_SANITIZE=ON --log-level=WARNING >/dev/null
+	@ninja -C build/sanitize
+
+run chat: all
+	@scripts/example.sh $@
+
+test: unit e2e
+
+unit: sanitize
+	ctest --test-dir build/sanitize --output-on-failure -j2
+
+# To run some of them: make e2e TESTS='tests/e2e/keys.test.ts'
+TESTS = $(sort $(shell find tests/e2e -name '*.test.ts'))
+e2e: sanitize
+	node --import tsx --test --test-concurrency=3 --test-timeout=600000 --test-reporter=spec $(TESTS)
+
+lint format: sanitize
+	@scripts/setup.sh lint
+	@scripts/lint.sh $@
+
+# To run one of them: make bench BENCH=turn
+BENCH = $(patsubst bench/%/run.ts,%,$(wildcard bench/*/run.ts))
+bench: all
+	@scripts/setup.sh test bench
+	@for name in $(BENCH); do node --import tsx bench/$$name/run.ts || exit; done
+
+clean:
+	rm -rf build

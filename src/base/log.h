@@ -1,0 +1,6 @@
+/* The server's log: one line of JSON on standard error. Never give it a secret or the text of a message. */
+#pragma once
+
+[[gnu::format(printf, 1, 2)]] void log_info(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void log_warning(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void log_error(const char *format, ...);

@@ -1,0 +1,126 @@
+#include "base/loop.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <uv.h>
+
+struct loop {
+    uv_loop_t uv;
+    uv_prepare_t before_waiting;
+    const bool *done;
+    TAILQ_HEAD(, task) tasks;
+};
+
+static void run_tasks(uv_prepare_t *handle)
+{
+    struct loop *loop = CONTAINER_OF(handle, struct loop, before_waiting);
+    for (struct task *task; (task = TAILQ_FIRST(&loop->tasks));) {
+        task_cancel(task);
+        task->run(task->user);
+    }
+    if (loop->done && *loop->done)
+        uv_stop(&loop->uv);
+}
+
+struct loop *loop_new(void)
+{
+    struct loop *loop = memory_zeroed(sizeof *loop);
+    if (uv_loop_init(&loop->uv))
+        abort();
+    TAILQ_INIT(&loop->tasks);
+    uv_prepare_init(&loop->uv, &loop->before_waiting);
+    uv_prepare_start(&loop->before_waiting, run_tasks);
+    return loop;
+}
+
+void loop_free(struct loop *loop)
+{
+    if (!loop)
+        return;
+    run_tasks(&loop->before_waiting);
+    uv_close((uv_handle_t *)&loop->before_waiting, NULL);
+    uv_run(&loop->uv, UV_RUN_NOWAIT);
+    [[maybe_unused]] int busy = uv_loop_close(&loop->uv);
+    assert(!busy && "a handle was left open");
+    free(loop);
+}
+
+void loop_run_until(struct loop *loop, const bool *done)
+{
+    loop->done = done;
+    while (!*done)
+        uv_run(&loop->uv, UV_RUN_DEFAULT);
+    loop->done = NULL;
+}
+
+void loop_run_once(struct loop *loop)
+{
+    uv_run(&loop->uv, UV_RUN_NOWAIT);
+}
+
+struct uv_loop_s *loop_uv(struct loop *loop)
+{
+    return &loop->uv;
+}
+
+int64_t loop_now_ms(struct loop *loop)
+{
+    return (int64_t)uv_now(&loop->uv);
+}
+
+void task_defer(struct task *task, struct loop *loop, void (*run)(void *user), void *user)
+{
+    task->run = run;
+    task->user = user;
+    if (!task->queued_on)
+        TAILQ_INSERT_TAIL(&loop->tasks, task, link);
+    task->queued_on = loop;
+}
+
+void task_cancel(struct task *task)
+{
+    if (task->queued_on)
+        TAILQ_REMOVE(&task->queued_on->tasks, task, link);
+    task->queued_on = NULL;
+}
+
+static void fire_timer(uv_timer_t *handle)
+{
+    struct timer *timer = handle->data;
+    timer->fire(timer->user);
+}
+
+void timer_start(struct timer *timer, struct loop *loop, int64_t delay_ms, void (*fire)(void *user), void *user)
+{
+    if (!timer->handle) {
+        timer->handle = memory_zeroed(sizeof *timer->handle);
+        uv_timer_init(&loop->uv, timer->handle);
+    }
+    timer->handle->data = timer;
+    timer->fire = fire;
+    timer->user = user;
+    uv_timer_start(timer->handle, fire_timer, delay_ms > 0 ? delay_ms : 0, 0);
+}
+
+void timer_stop(struct timer *timer)
+{
+    if (timer->handle)
+        uv_timer_stop(timer->handle);
+}
+
+void timer_close(struct timer *timer)
+{
+    loop_close_handle(timer->handle);
+    timer->handle = NULL;
+}
+
+static void free_handle(uv_handle_t *handle)
+{
+    free(handle);
+}
+
+void loop_close_handle(void *handle)
+{
+    if (handle)
+        uv_close(handle, free_handle);
+}

@@ -1,0 +1,72 @@
+/* How a folder declares a type of resource (models, tools, agents) without knowing the project that holds them. */
+#pragma once
+#include "base/json.h"
+#include "base/redactor.h"
+
+/* One immutable snapshot of the compiled resources. A turn keeps the one that it began with. */
+struct catalog {
+    /* What that type's compile made, or NULL. */
+    const void *(*find)(const struct catalog *catalog, const char *type, const char *name);
+    /* Visits a type's resources in the order of their names. */
+    void (*each)(const struct catalog *catalog, const char *type, void (*visit)(void *user, const void *compiled),
+                 void *user);
+    void (*ref)(const struct catalog *catalog);
+    void (*unref)(const struct catalog *catalog);
+};
+
+/* Where the newest snapshot is to be had. It is borrowed: take a reference to keep it past the current callback. */
+struct catalog_source {
+    const struct catalog *(*current)(const struct catalog_source *source);
+};
+
+/* A resource of the type "files". */
+struct project_file {
+    const char *name;
+    const char *path; /* on this machine; the content there never changes */
+    const char *digest;
+    int64_t size;
+};
+
+/* What compile is handed. It runs on a worker thread, and may read a project_file but not use the network. */
+struct compilation {
+    struct arena *arena; /* lives as long as the resource, and is freed on the loop */
+    const char *name;
+    const struct redactor *redactor; /* knows the resource's own secrets */
+
+    /* compile adds each origin that its secrets are sent to. A secret entered for other origins is then refused. */
+    json *destinations;
+    /* compile adds what is no fault but worth telling the owner. */
+    struct error *advice;
+
+    /*
+     * Finds a compiled resource of a type that is listed earlier. The result stays valid as long as this resource,
+     * which is compiled again when that one changes.
+     */
+    struct error *(*require)(struct compilation *compilation, const char *type, const char *name, const void **out);
+    /* The unchecked configuration of a resource of any type, for references that may form a ring. Do not keep it. */
+    struct error *(*peek)(struct compilation *compilation, const char *type, const char *name, const json **out);
+};
+
+struct resource_type {
+    const char *name;     /* as in the project file and the admin API: "models" */
+    const char *singular; /* for messages */
+    bool is_single;       /* there is exactly one, and its name is SINGLE_RESOURCE */
+
+    /*
+     * The JSON Schema of a configuration, as YAML. Checking, defaults, the API's description and the docs' tables
+     * come from it. writeOnly marks a secret; "format: file", or "file-or-url", the name of a project_file.
+     */
+    const char *schema;
+    /* If the field "kind" selects more fields: the name and schema of each kind in turn, then false. */
+    bool (*kind_at)(size_t index, const char **name, const char **schema);
+
+    /* config has passed the schema, has its defaults and its secrets in the clear, and lives as long as the arena. */
+    struct error *(*compile)(struct compilation *compilation, const json *config, const void **out);
+};
+
+#define SINGLE_RESOURCE "main"
+
+void compilation_add_destination(struct compilation *compilation, const char *origin);
+
+/* Reads config[key], which the schema has checked to be a length of time. 0 when it is absent. */
+int64_t config_duration_ms(const json *config, const char *key);

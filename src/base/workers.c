@@ -1,0 +1,177 @@
+#include "base/workers.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <uv.h>
+
+struct workers {
+    struct workers_options options;
+    struct loop *loop;
+    uv_async_t *wake_loop;
+    struct task hand_over;
+    struct work_list submitted; /* the loop's own, so that one pass takes the lock and wakes a thread once */
+    size_t pending;
+    pthread_t *threads;
+    unsigned thread_count;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t has_work, has_result;
+    struct work_list waiting, finished;
+    bool stopping;
+};
+
+/*
+ * One caller that waits for each result is never slowed. Pacing starts when a batch is crowded, and ends after a few
+ * pauses in a row have gathered nothing more.
+ */
+struct pacing {
+    unsigned credit;
+    uint64_t batch_started_ns;
+};
+
+static void note_batch(struct pacing *pacing, const struct work_list *batch)
+{
+    enum { CROWD = 3, CREDIT = 4 };
+    unsigned count = 0;
+    for (const struct work *work = TAILQ_FIRST(batch); work && count < CROWD; work = TAILQ_NEXT(work, link))
+        count++;
+    if (count == CROWD)
+        pacing->credit = CREDIT;
+    else if (pacing->credit)
+        pacing->credit--;
+    pacing->batch_started_ns = uv_hrtime();
+}
+
+static void pause_if_busy(const struct pacing *pacing, unsigned interval_ms)
+{
+    int64_t left_us = interval_ms * 1000LL - (int64_t)(uv_hrtime() - pacing->batch_started_ns) / 1000;
+    if (pacing->credit && left_us > 0)
+        usleep(left_us);
+}
+
+/* False when it is time to stop. */
+static bool take_work(struct workers *workers, struct work_list *taken)
+{
+    pthread_mutex_lock(&workers->lock);
+    while (TAILQ_EMPTY(&workers->waiting) && !workers->stopping)
+        pthread_cond_wait(&workers->has_work, &workers->lock);
+    struct work *first = TAILQ_FIRST(&workers->waiting);
+    if (workers->options.run_batch) {
+        TAILQ_CONCAT(taken, &workers->waiting, link);
+    } else if (first) {
+        TAILQ_REMOVE(&workers->waiting, first, link);
+        TAILQ_INSERT_TAIL(taken, first, link);
+    }
+    bool more = !TAILQ_EMPTY(&workers->waiting);
+    pthread_mutex_unlock(&workers->lock);
+    if (more)
+        pthread_cond_signal(&workers->has_work);
+    return first != NULL;
+}
+
+static void *run_thread(void *data)
+{
+    struct workers *workers = data;
+    const struct workers_options *options = &workers->options;
+    struct work_list taken = TAILQ_HEAD_INITIALIZER(taken);
+    struct pacing pacing = {0};
+    void *state = NULL;
+    while (take_work(workers, &taken)) {
+        if (options->run_batch) {
+            note_batch(&pacing, &taken);
+            options->run_batch(options->user, &taken);
+        } else {
+            TAILQ_FIRST(&taken)->run(TAILQ_FIRST(&taken), &state);
+        }
+        pthread_mutex_lock(&workers->lock);
+        TAILQ_CONCAT(&workers->finished, &taken, link);
+        pthread_mutex_unlock(&workers->lock);
+        pthread_cond_signal(&workers->has_result);
+        uv_async_send(workers->wake_loop);
+        pause_if_busy(&pacing, options->batch_interval_ms);
+    }
+    if (state && options->free_thread_state)
+        options->free_thread_state(state);
+    return NULL;
+}
+
+static void deliver_results(uv_async_t *handle)
+{
+    struct workers *workers = handle->data;
+    struct work_list finished = TAILQ_HEAD_INITIALIZER(finished);
+    pthread_mutex_lock(&workers->lock);
+    TAILQ_CONCAT(&finished, &workers->finished, link);
+    pthread_mutex_unlock(&workers->lock);
+    for (struct work *work = TAILQ_FIRST(&finished), *next; work; work = next) {
+        next = TAILQ_NEXT(work, link);
+        workers->pending--;
+        work->done(work);
+    }
+}
+
+struct workers *workers_new(struct loop *loop, const struct workers_options *options)
+{
+    struct workers *workers = memory_zeroed(sizeof *workers);
+    workers->options = *options;
+    workers->loop = loop;
+    workers->threads = memory_zeroed(options->max_threads * sizeof *workers->threads);
+    workers->wake_loop = memory_zeroed(sizeof *workers->wake_loop);
+    uv_async_init(loop_uv(loop), workers->wake_loop, deliver_results);
+    workers->wake_loop->data = workers;
+    pthread_mutex_init(&workers->lock, NULL);
+    pthread_cond_init(&workers->has_work, NULL);
+    pthread_cond_init(&workers->has_result, NULL);
+    TAILQ_INIT(&workers->submitted);
+    TAILQ_INIT(&workers->waiting);
+    TAILQ_INIT(&workers->finished);
+    return workers;
+}
+
+static void hand_over(void *data)
+{
+    struct workers *workers = data;
+    while (workers->thread_count < workers->pending && workers->thread_count < workers->options.max_threads)
+        if (pthread_create(&workers->threads[workers->thread_count++], NULL, run_thread, workers))
+            abort();
+    pthread_mutex_lock(&workers->lock);
+    TAILQ_CONCAT(&workers->waiting, &workers->submitted, link);
+    pthread_mutex_unlock(&workers->lock);
+    pthread_cond_signal(&workers->has_work);
+}
+
+void workers_submit(struct workers *workers, struct work *work)
+{
+    TAILQ_INSERT_TAIL(&workers->submitted, work, link);
+    workers->pending++;
+    task_defer(&workers->hand_over, workers->loop, hand_over, workers);
+}
+
+size_t workers_pending(const struct workers *workers)
+{
+    return workers->pending;
+}
+
+void workers_free(struct workers *workers)
+{
+    if (!workers)
+        return;
+    while (workers->pending) {
+        hand_over(workers);
+        pthread_mutex_lock(&workers->lock);
+        while (TAILQ_EMPTY(&workers->finished))
+            pthread_cond_wait(&workers->has_result, &workers->lock);
+        pthread_mutex_unlock(&workers->lock);
+        deliver_results(workers->wake_loop);
+    }
+    task_cancel(&workers->hand_over);
+    pthread_mutex_lock(&workers->lock);
+    workers->stopping = true;
+    pthread_mutex_unlock(&workers->lock);
+    pthread_cond_broadcast(&workers->has_work);
+    for (unsigned i = 0; i < workers->thread_count; i++)
+        pthread_join(workers->threads[i], NULL);
+    loop_close_handle(workers->wake_loop);
+    free(workers->threads);
+    free(workers);
+}
