@@ -1,0 +1,56 @@
+/* One client of the HTTP server. Private to this folder: server.c accepts, request.c reads, connection.c writes. */
+#pragma once
+#include "base/buffer.h"
+#include "net/server.h"
+
+#include <llhttp.h>
+#include <uv.h>
+
+struct server {
+    struct loop *loop;
+    struct server_options options;
+    uv_tcp_t *listener;
+    char address[64];
+    size_t connection_count, max_connections;
+    TAILQ_HEAD(, connection) connections;
+    char read_buffer[65536]; /* shared: each read is parsed before the next */
+};
+
+enum connection_state {
+    AWAITING_REQUEST,
+    READING_HEAD,
+    READING_BODY,
+    HANDLING, /* the handler owns the exchange */
+    REPLIED,  /* the next request is read once the reply has left */
+    CLOSING,  /* the last reply is on its way; input is dropped */
+    CLOSED,
+};
+
+struct connection {
+    uv_tcp_t socket;
+    struct server *server;
+    struct address peer;
+    enum connection_state state;
+    struct exchange *exchange;
+
+    llhttp_t parser;
+    struct buffer token; /* the target, header name or header value being read */
+    struct buffer body;
+    struct buffer unparsed; /* what a client sent ahead, while its earlier request is handled */
+    size_t head_bytes, body_bytes;
+
+    bool keeps_alive, is_chunked, omits_body, has_shut_down;
+    struct buffer output;
+    struct task flush;
+    struct timer timer;
+    uv_shutdown_t shutdown;
+    TAILQ_ENTRY(connection) link;
+};
+
+void connection_open(struct connection *connection);
+void connection_close(struct connection *connection);
+void connection_send(struct connection *connection, struct slice bytes);
+
+/* Makes ready for the next request, and reads what has already come of it. */
+void request_await(struct connection *connection);
+void request_read(struct connection *connection, struct slice bytes);

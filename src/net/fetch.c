@@ -1,0 +1,399 @@
+#include "net/fetch.h"
+
+#include "base/buffer.h"
+#include "net/curl_pump.h"
+#include "net/url.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_REDIRECTS = 5,
+    MAX_HEADER_BYTES = 128 * 1024,
+    CONNECT_TIMEOUT_MS = 10000,
+    RECEIVE_BUFFER_BYTES = 4096,
+    SEND_BUFFER_BYTES = 16384,
+    /* Servers close idle connections after as little as 2 s, and a write that meets the close cannot be repeated. */
+    WRITE_CONNECTION_IDLE_S = 1,
+};
+
+struct fetcher {
+    struct loop *loop;
+    struct curl_pump *pump;
+    TAILQ_HEAD(, fetch) fetches;
+};
+
+struct fetch {
+    struct arena *arena;
+    struct fetcher *fetcher;
+    struct fetch_request request; /* as redirects have changed it */
+    struct fetch_response response;
+    struct buffer sent_body, body;
+    size_t header_bytes;
+
+    CURL *easy;
+    struct curl_slist *header_lines;
+    char reason[CURL_ERROR_SIZE];
+    struct error *error; /* why one of our callbacks ended the transfer */
+    unsigned sends, redirects;
+    bool is_cancelled, is_stopped;
+
+    struct task next_step; /* libcurl cannot be entered from its own callbacks, so starting and freeing wait */
+    struct timer deadline;
+    TAILQ_ENTRY(fetch) link;
+};
+
+static void end_transfer(struct fetch *fetch)
+{
+    if (fetch->easy) {
+        curl_pump_remove(fetch->fetcher->pump, fetch->easy);
+        curl_easy_cleanup(fetch->easy);
+    }
+    curl_slist_free_all(fetch->header_lines);
+    buffer_free(&fetch->body);
+    fetch->easy = NULL;
+    fetch->header_lines = NULL;
+}
+
+static void fetch_free(void *data)
+{
+    struct fetch *fetch = data;
+    end_transfer(fetch);
+    buffer_free(&fetch->sent_body);
+    task_cancel(&fetch->next_step);
+    timer_close(&fetch->deadline);
+    TAILQ_REMOVE(&fetch->fetcher->fetches, fetch, link);
+    arena_free(fetch->arena);
+}
+
+static void finish(struct fetch *fetch, const struct error *error)
+{
+    fetch->response.body = buffer_slice(&fetch->body);
+    fetch->request.on_done(fetch->request.user, &fetch->response, error);
+    fetch_free(fetch);
+}
+
+static const char *origin_of(struct fetch *fetch)
+{
+    struct url url;
+    return url_parse(fetch->arena, fetch->request.url, &url) ? "the server" : url.origin;
+}
+
+static bool passes_gate(struct fetch *fetch, const struct address *address)
+{
+    const char *refusal = gate_refusal(address, fetch->request.trust, fetch->request.allowed_networks);
+    fetch->error = refusal ? error_new(fetch->arena, ERROR_BLOCKED_ADDRESS, "%s is at %s, which is refused: %s",
+                                       origin_of(fetch), address_format(fetch->arena, address), refusal)
+                           : NULL;
+    return !refusal;
+}
+
+static curl_socket_t open_socket(void *data, [[maybe_unused]] curlsocktype purpose, struct curl_sockaddr *target)
+{
+    struct fetch *fetch = data;
+    struct address address = address_from_socket(&target->addr);
+    if (fetch->is_cancelled || !passes_gate(fetch, &address))
+        return CURL_SOCKET_BAD;
+    return socket(target->family, target->socktype | SOCK_CLOEXEC, target->protocol);
+}
+
+/* libcurl skips open_socket when it reuses a connection, and sends again by itself when that connection has died. */
+static int before_sending(void *data, char *remote_ip, [[maybe_unused]] char *local_ip,
+                          [[maybe_unused]] int remote_port, [[maybe_unused]] int local_port)
+{
+    struct fetch *fetch = data;
+    struct address address = {0};
+    address_parse(remote_ip, &address);
+    if (fetch->is_cancelled || !passes_gate(fetch, &address))
+        return CURL_PREREQFUNC_ABORT;
+    if (fetch->request.is_write && fetch->sends++) {
+        fetch->error =
+            error_new(fetch->arena, ERROR_NETWORK, "%s closed the connection without a reply", origin_of(fetch));
+        return CURL_PREREQFUNC_ABORT;
+    }
+    fetch->response.was_sent = true;
+    return CURL_PREREQFUNC_OK;
+}
+
+static size_t take_header([[maybe_unused]] char *line, size_t size, size_t count, void *data)
+{
+    struct fetch *fetch = data;
+    fetch->header_bytes += size * count;
+    if (fetch->header_bytes <= MAX_HEADER_BYTES)
+        return size * count;
+    fetch->error = error_new(fetch->arena, ERROR_TOO_LARGE, "the reply's headers are over %d bytes", MAX_HEADER_BYTES);
+    return CURL_WRITEFUNC_ERROR;
+}
+
+static void read_status(struct fetch *fetch)
+{
+    long status = 0;
+    curl_easy_getinfo(fetch->easy, CURLINFO_RESPONSE_CODE, &status);
+    fetch->response.status = (int)status;
+}
+
+/* A reply may stream for a minute, and the request that it answers is the largest thing held meanwhile. */
+static void begin_body(struct fetch *fetch)
+{
+    read_status(fetch);
+    curl_off_t sent_bytes = 0;
+    curl_easy_getinfo(fetch->easy, CURLINFO_SIZE_UPLOAD_T, &sent_bytes);
+    if (fetch_succeeded(&fetch->response) && (size_t)sent_bytes == fetch->sent_body.length)
+        buffer_free(&fetch->sent_body);
+}
+
+static size_t take_body(char *data, size_t size, size_t count, void *user)
+{
+    struct fetch *fetch = user;
+    struct slice bytes = {data, size * count};
+    if (fetch->is_cancelled)
+        return CURL_WRITEFUNC_ERROR;
+    if (!fetch->response.status)
+        begin_body(fetch);
+    if (fetch->request.on_data && fetch_succeeded(&fetch->response)) {
+        fetch->is_stopped = !fetch->request.on_data(fetch->request.user, &fetch->response, bytes);
+        return fetch->is_stopped ? CURL_WRITEFUNC_ERROR : bytes.length;
+    }
+    if (fetch->body.length + bytes.length > fetch->request.max_bytes) {
+        fetch->error = error_new(fetch->arena, ERROR_TOO_LARGE, "the reply is larger than the limit of %zu bytes",
+                                 fetch->request.max_bytes);
+        return CURL_WRITEFUNC_ERROR;
+    }
+    buffer_add(&fetch->body, bytes);
+    return bytes.length;
+}
+
+static void add_header_line(struct fetch *fetch, const char *line)
+{
+    fetch->header_lines = curl_slist_append(fetch->header_lines, line);
+}
+
+static struct error *set_message(struct fetch *fetch)
+{
+    const struct fetch_request *request = &fetch->request;
+    LIST_EACH (header, request->headers.list) {
+        struct error *error = header_check_value(fetch->arena, slice_of(header->value));
+        if (error)
+            return error_prefix(fetch->arena, error, "%s", header->name);
+        /* libcurl reads "Name:" as an order to leave the header out, and "Name;" as an empty one. */
+        add_header_line(fetch,
+                        text_format(fetch->arena, "%s%s%s", header->name, *header->value ? ": " : ";", header->value));
+    }
+    bool expects_body = text_starts_with(request->method, "P"); /* POST, PUT, PATCH */
+    if (request->body.data || expects_body) {
+        add_header_line(fetch, "Expect:");
+        if (!headers_get(&request->headers, "Content-Type"))
+            add_header_line(fetch, "Content-Type:");
+        curl_easy_setopt(fetch->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
+        curl_easy_setopt(fetch->easy, CURLOPT_POSTFIELDS, request->body.data ? request->body.data : "");
+    }
+    curl_easy_setopt(fetch->easy, CURLOPT_URL, request->url);
+    curl_easy_setopt(fetch->easy, CURLOPT_CUSTOMREQUEST, request->method);
+    if (text_equal(request->method, "HEAD"))
+        curl_easy_setopt(fetch->easy, CURLOPT_NOBODY, 1L);
+    curl_easy_setopt(fetch->easy, CURLOPT_HTTPHEADER, fetch->header_lines);
+    curl_easy_setopt(fetch->easy, CURLOPT_USERAGENT, "Beseda/" BESEDA_VERSION);
+    curl_easy_setopt(fetch->easy, CURLOPT_ACCEPT_ENCODING, request->accepts_compression ? "gzip" : NULL);
+    return NULL;
+}
+
+static void set_transport(struct fetch *fetch)
+{
+    const struct fetch_request *request = &fetch->request;
+    CURL *easy = fetch->easy;
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_PROXY, request->proxy ? request->proxy : ""); /* never the environment's */
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL); /* with a folder set, every connection parses the roots again */
+    if (request->ca_file)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, request->ca_file);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* or cancelling would wait for a DNS look-up */
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)RECEIVE_BUFFER_BYTES);
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)SEND_BUFFER_BYTES);
+    if (request->is_write)
+        curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, (long)WRITE_CONNECTION_IDLE_S);
+
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, fetch);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, fetch->reason);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, fetch);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, fetch);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, fetch);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, fetch);
+}
+
+static void begin_transfer(void *data)
+{
+    struct fetch *fetch = data;
+    fetch->easy = curl_easy_init();
+    fetch->response.status = 0;
+    fetch->sends = 0;
+    set_transport(fetch);
+    struct error *error = set_message(fetch);
+    if (error)
+        finish(fetch, error);
+    else
+        curl_pump_add(fetch->fetcher->pump, fetch->easy);
+}
+
+static bool is_same_path(const char *left, const char *right)
+{
+    return slice_equal((struct slice){left, strlen(left) - text_ends_with(left, "/")},
+                       (struct slice){right, strlen(right) - text_ends_with(right, "/")});
+}
+
+static struct error *redirect(struct fetch *fetch, const char *location)
+{
+    struct fetch_request *request = &fetch->request;
+    struct arena *arena = fetch->arena;
+    int status = fetch->response.status;
+    struct url from, to;
+    struct error *error = url_parse(arena, request->url, &from);
+    if (error || (error = url_resolve(arena, request->url, location, &to)))
+        return error_new(arena, ERROR_BAD_REPLY, "cannot follow the redirect: %s", error->message);
+    if (++fetch->redirects > MAX_REDIRECTS)
+        return error_new(arena, ERROR_BAD_REPLY, "%s redirected more than %d times", from.origin, MAX_REDIRECTS);
+
+    /* A 303, or a 302 to another path, points at the result. Any other redirect asks for the request again. */
+    bool points_at_result = status == 303 || (status == 302 && !is_same_path(from.path, to.path));
+    bool leaves_origin = !text_equal(from.origin, to.origin), is_plain = !request->is_write && !request->body.data;
+    if (!is_plain && !points_at_result && (status < 307 || leaves_origin))
+        return error_new(arena, ERROR_HTTP_STATUS, "HTTP %d: the address has moved to %s%s; correct it in the project",
+                         status, to.origin, to.path);
+    if (points_at_result && !text_equal(request->method, "HEAD")) {
+        request->method = "GET";
+        request->body = (struct slice){0};
+        request->is_write = false;
+    }
+    if (leaves_origin) {
+        request->headers = (struct headers){0};
+        request->trust = GATE_UNTRUSTED;
+        request->proxy = NULL; /* behind a proxy the gate would see only the proxy */
+    }
+    request->url = to.text;
+    return NULL;
+}
+
+static struct error *explain_failure(struct fetch *fetch, CURLcode result)
+{
+    const char *origin = origin_of(fetch), *reason = *fetch->reason ? fetch->reason : curl_easy_strerror(result);
+    long system_error = 0;
+    switch (result) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_RESOLVE_PROXY:
+        return error_new(fetch->arena, ERROR_NETWORK, "DNS failed for %s: %s", origin, reason);
+    case CURLE_COULDNT_CONNECT:
+        curl_easy_getinfo(fetch->easy, CURLINFO_OS_ERRNO, &system_error);
+        return error_new(fetch->arena, ERROR_NETWORK, "cannot connect to %s: %s", origin,
+                         system_error ? strerror((int)system_error) : reason);
+    case CURLE_OPERATION_TIMEDOUT:
+        return error_new(fetch->arena, ERROR_TIMEOUT, "timed out connecting to %s", origin);
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return error_new(fetch->arena, ERROR_NETWORK, "TLS failed with %s: %s; for a private authority, set ca_file",
+                         origin, reason);
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_SSL_CACERT_BADFILE:
+        return error_new(fetch->arena, ERROR_NETWORK, "TLS failed with %s: %s", origin, reason);
+    default:
+        return error_new(fetch->arena, ERROR_NETWORK, "the connection to %s broke: %s", origin, reason);
+    }
+}
+
+static void on_transfer_done(void *data, CURLcode result)
+{
+    struct fetch *fetch = data;
+    if (fetch->is_cancelled)
+        return;
+    read_status(fetch);
+    if (result && !fetch->is_stopped) {
+        finish(fetch, fetch->error ? fetch->error : explain_failure(fetch, result));
+        return;
+    }
+    int status = fetch->response.status;
+    bool is_redirect = (status >= 301 && status <= 303) || status == 307 || status == 308;
+    const char *location = is_redirect ? fetch_header(&fetch->response, "Location") : NULL;
+    struct error *error = NULL;
+    if (!location || !fetch->request.follows_redirects || (error = redirect(fetch, location))) {
+        finish(fetch, error);
+        return;
+    }
+    end_transfer(fetch);
+    begin_transfer(fetch);
+}
+
+static void on_deadline(void *data)
+{
+    struct fetch *fetch = data;
+    finish(fetch, error_new(fetch->arena, ERROR_TIMEOUT, "timed out after %lld ms waiting for %s",
+                            (long long)fetch->request.timeout_ms, origin_of(fetch)));
+}
+
+struct fetch *fetch_start(struct fetcher *fetcher, const struct fetch_request *request)
+{
+    struct arena *arena = arena_new();
+    struct fetch *fetch = ARENA_NEW(arena, struct fetch);
+    *fetch = (struct fetch){.arena = arena, .fetcher = fetcher, .request = *request, .response.fetch = fetch};
+    if (request->body.data) {
+        buffer_add(&fetch->sent_body, request->body);
+        fetch->request.body = buffer_slice(&fetch->sent_body);
+    }
+    TAILQ_INSERT_TAIL(&fetcher->fetches, fetch, link);
+    task_defer(&fetch->next_step, fetcher->loop, begin_transfer, fetch);
+    if (request->timeout_ms)
+        timer_start(&fetch->deadline, fetcher->loop, request->timeout_ms, on_deadline, fetch);
+    return fetch;
+}
+
+bool fetch_cancel(struct fetch *fetch)
+{
+    if (!fetch)
+        return false;
+    fetch->is_cancelled = true;
+    timer_stop(&fetch->deadline);
+    task_defer(&fetch->next_step, fetch->fetcher->loop, fetch_free, fetch);
+    return fetch->response.was_sent;
+}
+
+const char *fetch_header(const struct fetch_response *response, const char *name)
+{
+    struct curl_header *header;
+    if (!response->fetch->easy || curl_easy_header(response->fetch->easy, name, 0, CURLH_HEADER, -1, &header))
+        return NULL;
+    return text_copy(response->fetch->arena, header->value);
+}
+
+bool fetch_succeeded(const struct fetch_response *response)
+{
+    return response->status >= 200 && response->status < 300;
+}
+
+struct fetcher *fetcher_new(struct loop *loop)
+{
+    struct fetcher *fetcher = memory_zeroed(sizeof *fetcher);
+    fetcher->loop = loop;
+    fetcher->pump = curl_pump_new(loop, on_transfer_done);
+    TAILQ_INIT(&fetcher->fetches);
+    return fetcher;
+}
+
+void fetcher_free(struct fetcher *fetcher)
+{
+    if (!fetcher)
+        return;
+    for (struct fetch *fetch = TAILQ_FIRST(&fetcher->fetches), *next; fetch; fetch = next) {
+        next = TAILQ_NEXT(fetch, link);
+        fetch_free(fetch);
+    }
+    curl_pump_free(fetcher->pump);
+    free(fetcher);
+}
+
+struct loop *fetcher_loop(const struct fetcher *fetcher)
+{
+    return fetcher->loop;
+}

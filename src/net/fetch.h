@@ -1,0 +1,62 @@
+/* Outbound HTTP. Every request passes the gate at the address that it really connects to. */
+#pragma once
+#include "base/loop.h"
+#include "net/gate.h"
+#include "net/headers.h"
+
+struct fetcher;
+struct fetch;
+
+struct fetcher *fetcher_new(struct loop *loop);
+
+/* Every fetch must have finished or been cancelled. Accepts NULL. */
+void fetcher_free(struct fetcher *fetcher);
+struct loop *fetcher_loop(const struct fetcher *fetcher);
+
+/* Lives until on_done returns. */
+struct fetch_response {
+    int status; /* 0 until a reply arrives */
+    struct slice body;
+    bool was_sent; /* the remote side may have got the request, whatever happened next */
+    struct fetch *fetch;
+};
+
+/* The body is copied. Everything else is borrowed until on_done or fetch_cancel. */
+struct fetch_request {
+    const char *method, *url;
+    struct headers headers;
+    struct slice body; /* data is NULL for no body */
+
+    enum gate_trust trust;
+    const struct networks *allowed_networks;
+    const char *ca_file, *proxy;
+
+    /* A write is never sent twice, and does not follow a redirect that would drop it. */
+    bool is_write;
+    /* Headers and the body stay behind on a redirect to another origin. */
+    bool follows_redirects;
+    bool accepts_compression;
+
+    int64_t timeout_ms; /* for the whole; 0 where the caller keeps the deadline */
+    size_t max_bytes;   /* of a body that is collected; past it the error is ERROR_TOO_LARGE */
+
+    /*
+     * If set, gets the body of a 2xx reply as it arrives, which is then not collected. Returning false ends the
+     * fetch, and on_done follows with no error. It may start and cancel fetches.
+     */
+    bool (*on_data)(void *user, const struct fetch_response *response, struct slice bytes);
+
+    /* Runs once, later, unless the fetch is cancelled. Any HTTP status is a success here. */
+    void (*on_done)(void *user, const struct fetch_response *response, const struct error *error);
+    void *user;
+};
+
+struct fetch *fetch_start(struct fetcher *fetcher, const struct fetch_request *request);
+
+/* No callback follows. Returns whether the request may have been sent. Accepts NULL. Not for use in on_done. */
+bool fetch_cancel(struct fetch *fetch);
+
+/* A header of the reply, or NULL. */
+const char *fetch_header(const struct fetch_response *response, const char *name);
+
+bool fetch_succeeded(const struct fetch_response *response);

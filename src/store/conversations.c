@@ -1,0 +1,135 @@
+#include "store/conversations.h"
+
+#define SELECT_CONVERSATIONS \
+    "SELECT id, entry_agent, agent, customer_id, is_ended, is_running, last_seq, context_seq, created_at, " \
+    "updated_at, state FROM conversations WHERE workspace = ?1 "
+#define SELECT_EVENTS "SELECT seq, created_at, type, data FROM events WHERE workspace = ?1 AND conversation = ?2 "
+
+static struct conversation_rows read_conversations(struct rows rows)
+{
+    struct conversation_rows found = {0};
+    while (sql_next(&rows))
+        LIST_PUSH(rows.transaction->arena, found.list,
+                  (struct conversation_row){.id = row_text(&rows, 0),
+                                            .entry_agent = row_text(&rows, 1),
+                                            .agent = row_text(&rows, 2),
+                                            .customer_id = row_text(&rows, 3),
+                                            .is_ended = row_integer(&rows, 4),
+                                            .is_running = row_integer(&rows, 5),
+                                            .last_seq = row_integer(&rows, 6),
+                                            .context_seq = row_integer(&rows, 7),
+                                            .created_at = row_integer(&rows, 8),
+                                            .updated_at = row_integer(&rows, 9),
+                                            .state = row_slice(&rows, 10)});
+    return found;
+}
+
+void conversations_get(struct transaction *transaction, const char *id, struct conversation_row *out)
+{
+    struct conversation_rows found = read_conversations(
+        SQL_QUERY(transaction, SELECT_CONVERSATIONS "AND id = ?2", sql_text(transaction->workspace), sql_text(id)));
+    if (found.list.count)
+        *out = found.list.items[0];
+    else
+        transaction_fail(transaction, error_new(transaction->arena, ERROR_NOT_FOUND, "there is no such conversation"));
+}
+
+static bool write_row(struct transaction *transaction, const struct conversation_row *row, int64_t previous_seq)
+{
+#define ROW_VALUES \
+    sql_text(transaction->workspace), sql_text(row->id), sql_text(row->agent), sql_text(row->customer_id), \
+        sql_integer(row->is_ended), sql_integer(row->is_running), sql_integer(row->last_seq), \
+        sql_integer(row->context_seq), sql_integer(row->updated_at), sql_slice(row->state)
+    if (!previous_seq)
+        return SQL_RUN(transaction,
+                       "INSERT INTO conversations (workspace, id, agent, customer_id, is_ended, is_running, last_seq, "
+                       "context_seq, updated_at, state, entry_agent, created_at) "
+                       "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+                       ROW_VALUES, sql_text(row->entry_agent), sql_integer(row->created_at));
+    return SQL_RUN(transaction,
+                   "UPDATE conversations SET agent = ?3, customer_id = ?4, is_ended = ?5, is_running = ?6, "
+                   "last_seq = ?7, context_seq = ?8, updated_at = ?9, state = COALESCE(?10, state) "
+                   "WHERE workspace = ?1 AND id = ?2 AND last_seq = ?11",
+                   ROW_VALUES, sql_integer(previous_seq));
+}
+
+void conversations_append(struct transaction *transaction, const struct conversation_row *row, int64_t previous_seq,
+                          const struct event_row *events, size_t count)
+{
+    if (!write_row(transaction, row, previous_seq))
+        transaction_fail(transaction,
+                         error_new(transaction->arena, ERROR_CONFLICT, "another writer has changed this conversation"));
+    for (const struct event_row *event = events; event < events + count; event++)
+        SQL_RUN(transaction,
+                "INSERT INTO events (workspace, conversation, seq, type, created_at, request_key, data) "
+                "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                sql_text(transaction->workspace), sql_text(row->id), sql_integer(event->seq), sql_text(event->type),
+                sql_integer(event->created_at), sql_text(event->request_key), sql_slice(event->data));
+}
+
+void conversations_erase(struct transaction *transaction, const char *id)
+{
+    struct sql_value workspace = sql_text(transaction->workspace);
+    SQL_RUN(transaction, "DELETE FROM events WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
+    SQL_RUN(transaction, "DELETE FROM conversations WHERE workspace = ?1 AND id = ?2", workspace, sql_text(id));
+}
+
+static struct event_row read_event(const struct rows *rows)
+{
+    return (struct event_row){.seq = row_integer(rows, 0),
+                              .created_at = row_integer(rows, 1),
+                              .type = row_text(rows, 2),
+                              .data = row_slice(rows, 3)};
+}
+
+struct event_rows conversations_events(struct transaction *transaction, const char *id, struct event_filter filter)
+{
+#define SELECT_FILTERED_EVENTS SELECT_EVENTS "AND seq > ?3 AND type = COALESCE(?4, type) ORDER BY seq"
+    struct rows rows =
+        SQL_QUERY(transaction, filter.newest_first ? SELECT_FILTERED_EVENTS " DESC" : SELECT_FILTERED_EVENTS,
+                  sql_text(transaction->workspace), sql_text(id), sql_integer(filter.after_seq), sql_text(filter.type));
+    struct event_rows found = {0};
+    for (size_t bytes = 0; sql_next(&rows);) {
+        if ((filter.max_count && found.list.count == filter.max_count) ||
+            (filter.max_bytes && bytes >= filter.max_bytes)) {
+            found.has_more = true;
+            sql_close(&rows);
+            break;
+        }
+        struct event_row event = read_event(&rows);
+        bytes += event.data.length;
+        LIST_PUSH(transaction->arena, found.list, event);
+    }
+    return found;
+}
+
+struct event_row conversations_find_request(struct transaction *transaction, const char *id, const char *request_key)
+{
+    struct event_row event = {0};
+    struct rows rows = SQL_QUERY(transaction, SELECT_EVENTS "AND request_key = ?3", sql_text(transaction->workspace),
+                                 sql_text(id), sql_text(request_key));
+    while (sql_next(&rows))
+        event = read_event(&rows);
+    return event;
+}
+
+struct conversation_rows conversations_list(struct transaction *transaction, const struct conversation_filter *filter)
+{
+    /* The look-up by customer is a statement of its own, so that it uses its index. */
+#define LIST_CONVERSATIONS(by_customer) \
+    SELECT_CONVERSATIONS "AND id < ?2 AND agent = COALESCE(?3, agent) AND is_ended <> ?4 " \
+                         "AND (?5 = '' OR replace(?5, ',' || entry_agent || ',', '') <> ?5) AND " by_customer \
+                         " ORDER BY id DESC LIMIT ?7"
+    int excluded_state = !filter->status ? -1 : text_equal(filter->status, "active");
+    return read_conversations(SQL_QUERY(
+        transaction, filter->customer_id ? LIST_CONVERSATIONS("customer_id = ?6") : LIST_CONVERSATIONS("?6 = ''"),
+        sql_text(transaction->workspace), sql_text(filter->before_id ? filter->before_id : "z"),
+        sql_text(filter->agent), sql_integer(excluded_state), sql_slice(slice_of(filter->entry_agents)),
+        sql_slice(slice_of(filter->customer_id)), sql_integer((int64_t)filter->max_count)));
+}
+
+struct conversation_rows conversations_list_running(struct transaction *transaction)
+{
+    return read_conversations(
+        SQL_QUERY(transaction, SELECT_CONVERSATIONS "AND is_running = 1", sql_text(transaction->workspace)));
+}

@@ -1,0 +1,57 @@
+/* Conversations: an append-only log of events each, and one row of state that commits with them. */
+#pragma once
+#include "store/sql.h"
+
+struct conversation_row {
+    const char *id, *entry_agent, *agent, *customer_id;
+    bool is_ended, is_running;
+    int64_t last_seq, context_seq, created_at, updated_at;
+    struct slice state; /* JSON. In an append, NULL data leaves it as it is */
+};
+
+struct event_row {
+    int64_t seq, created_at;
+    const char *type, *request_key;
+    struct slice data; /* JSON */
+};
+
+struct event_rows {
+    LIST(struct event_row) list;
+    bool has_more;
+};
+
+/* Fails the transaction with ERROR_NOT_FOUND where there is none. */
+void conversations_get(struct transaction *transaction, const char *id, struct conversation_row *out);
+
+/*
+ * Writes the row and its new events. previous_seq is the last_seq that the writer believes to be stored, 0 for a new
+ * conversation. If it is wrong, another writer has been here, and the transaction fails: this is the fence.
+ */
+void conversations_append(struct transaction *transaction, const struct conversation_row *row, int64_t previous_seq,
+                          const struct event_row *events, size_t count);
+
+void conversations_erase(struct transaction *transaction, const char *id);
+
+struct event_filter {
+    int64_t after_seq;
+    const char *type;            /* NULL for all */
+    size_t max_count, max_bytes; /* 0 for no limit; one event is returned whatever its size */
+    bool newest_first;
+};
+struct event_rows conversations_events(struct transaction *transaction, const char *id, struct event_filter filter);
+
+/* The event that was appended with this key; its seq is 0 where there is none. */
+struct event_row conversations_find_request(struct transaction *transaction, const char *id, const char *request_key);
+
+struct conversation_filter {
+    const char *before_id, *agent, *customer_id, *status; /* each may be NULL */
+    const char *entry_agents;                             /* NULL, or names between commas: ",a,b," */
+    size_t max_count;
+};
+struct conversation_rows {
+    LIST(struct conversation_row) list;
+};
+
+/* Newest first. */
+struct conversation_rows conversations_list(struct transaction *transaction, const struct conversation_filter *filter);
+struct conversation_rows conversations_list_running(struct transaction *transaction);
