@@ -1,0 +1,94 @@
+/* The example shop's own API, standing in for the one that you already have. Usage: example-shop HOST:PORT */
+#include "base/json.h"
+#include "net/server.h"
+#include "net/url.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char first_orders[] =
+    "[{\"id\": \"1042\", \"customer\": \"anna\", \"item\": \"electric kettle\", \"status\": \"shipped\","
+    "  \"location\": \"the sorting centre in Kazan\", \"arrives\": \"in 2 days\"},"
+    " {\"id\": \"1043\", \"customer\": \"anna\", \"item\": \"green tea\", \"status\": \"being packed\","
+    "  \"location\": \"the warehouse in Moscow\", \"arrives\": \"in 5 days\"},"
+    " {\"id\": \"2001\", \"customer\": \"boris\", \"item\": \"samovar\", \"status\": \"delivered\","
+    "  \"location\": \"the pick-up point in Tula\", \"arrives\": \"arrived yesterday\"}]";
+
+struct shop {
+    struct arena *arena;
+    json *orders;
+};
+
+static void reply(struct exchange *exchange, int status, const json *body)
+{
+    exchange_respond(exchange, status, "application/json", json_print(exchange->arena, body));
+}
+
+static void refuse(struct exchange *exchange, int status, const char *reason)
+{
+    json *body = json_new_object(exchange->arena);
+    json_set_text(exchange->arena, body, "error", reason);
+    reply(exchange, status, body);
+}
+
+static void on_request(void *data, struct exchange *exchange)
+{
+    struct shop *shop = data;
+    const char *customer = url_query_get(exchange->arena, exchange->query, "customer");
+    const char *id = text_starts_with(exchange->path, "/orders/") ? exchange->path + strlen("/orders/") : NULL;
+    json *own_orders = json_new_array(exchange->arena), *order = NULL;
+    JSON_EACH (entry, shop->orders) {
+        if (text_equal(json_get_text(entry.value, "customer"), customer))
+            json_push(exchange->arena, own_orders, entry.value);
+        if (text_equal(json_get_text(entry.value, "id"), id))
+            order = entry.value;
+    }
+    if (!text_equal(headers_get(&exchange->headers, "X-Api-Key"), "example-shop-key")) {
+        refuse(exchange, 401, "the API key is wrong");
+    } else if (text_equal(exchange->path, "/orders")) {
+        reply(exchange, 200, own_orders);
+    } else if (!order) {
+        refuse(exchange, 404, "there is no such order");
+    } else if (!text_equal(exchange->method, "DELETE")) {
+        reply(exchange, 200, order);
+    } else if (!text_equal(json_get_text(order, "customer"), customer)) {
+        refuse(exchange, 403, "this is another customer's order");
+    } else if (!text_equal(json_get_text(order, "status"), "being packed")) {
+        refuse(exchange, 409, "only an order that is being packed can be cancelled");
+    } else {
+        json_set_text(shop->arena, order, "status", "cancelled");
+        json_remove(order, "arrives");
+        reply(exchange, 200, order);
+    }
+}
+
+static void on_head([[maybe_unused]] void *shop, [[maybe_unused]] struct exchange *exchange)
+{
+}
+
+static void on_bad_request([[maybe_unused]] void *shop, struct exchange *exchange, const struct error *error)
+{
+    refuse(exchange, error_http_status(error->code), error->message);
+}
+
+int main(int count, char **words)
+{
+    signal(SIGPIPE, SIG_IGN);
+    static struct shop shop;
+    shop.arena = arena_new();
+    shop.orders = json_parse_or_null(shop.arena, slice_of(first_orders));
+    struct loop *loop = loop_new();
+    struct server *server;
+    struct server_options options = {count > 1 ? words[1] : "127.0.0.1:8090", on_head, on_request, on_bad_request,
+                                     &shop};
+    struct error *error = server_start(shop.arena, loop, &options, &server);
+    if (error) {
+        fprintf(stderr, "example-shop: %s\n", error->message);
+        return 1;
+    }
+    printf("The example shop is listening on http://%s\n", server_address(server));
+    fflush(stdout);
+    loop_run_until(loop, &(bool){false});
+    return 0;
+}

@@ -1,0 +1,56 @@
+# A shop's assistant that tracks orders. `make run` serves it, with the shop's own API (backend.c) on port 8090.
+
+settings:
+  timezone: Europe/Moscow
+
+models:
+  main:
+    base_url: {env: OPENAI_BASE_URL, default: "http://127.0.0.1:8091/v1"}
+    model: {env: OPENAI_MODEL, default: local}
+    api_key: {env: OPENAI_API_KEY, default: ""}
+    context_tokens: 8000
+
+tools:
+  orders:
+    kind: http
+    auth:
+      type: headers
+      headers: {X-Api-Key: {env: SHOP_KEY, default: example-shop-key}}
+    functions:
+      get_order:
+        description: Finds an order by its number, and tells its status and where it is now.
+        url: "http://127.0.0.1:8090/orders/{order_id}"
+        parameters:
+          type: object
+          properties:
+            order_id: {type: string, description: The order's number.}
+          required: [order_id]
+        # Anybody may track an order, so the model is not told whose it is.
+        result: {item: /item, status: /status, location: /location, arrives: /arrives}
+
+      # These two are offered only when your backend has said who the customer is.
+      my_orders:
+        description: Lists all the orders of the customer who is writing.
+        url: "http://127.0.0.1:8090/orders"
+        bind: {customer: customer_id}
+      cancel_order:
+        description: Cancels one of the customer's orders.
+        method: DELETE
+        url: "http://127.0.0.1:8090/orders/{order_id}"
+        parameters:
+          type: object
+          properties:
+            order_id: {type: string, description: The order's number.}
+          required: [order_id]
+        bind: {customer: customer_id}
+        confirm: "Cancel order {{ args.order_id }}?"
+
+agents:
+  shop:
+    model: main
+    visibility: public
+    greeting: Hello! Ask me about an order.
+    prompt: >-
+      You are the assistant of an online shop. Look orders up with your functions, and never guess.
+      Answer in one or two sentences, in the customer's language.
+    tools: [orders]

@@ -1,0 +1,201 @@
+#include "api/access.h"
+
+#include "base/clock.h"
+#include "base/token.h"
+#include "dialog/settings.h"
+
+#include <sodium.h>
+#include <string.h>
+#include <strings.h>
+
+#define TOKEN_PREFIX "ct_"
+static const char token_purpose[] = "conversation token";
+
+static const struct settings *settings_for(const struct request *request)
+{
+    return settings_of(&request->snapshot->catalog);
+}
+
+void access_issue_token(struct request *request, const char *conversation_id, json *reply)
+{
+    struct arena *arena = request->arena;
+    int64_t expires_at = clock_now_ms() + settings_for(request)->token_lifetime_ms;
+    const char *claims = text_format(arena, TOKEN_PREFIX "%s.%s.%lld", conversation_id, request->credential.key_id,
+                                     (long long)expires_at);
+    const char *signature = vault_sign(arena, request->api->options.runtime->vault, token_purpose, slice_of(claims));
+    json_set_text(arena, reply, "token", text_format(arena, "%s.%s", claims, signature));
+    json_set_text(arena, reply, "token_expires_at", clock_format_utc(arena, expires_at));
+}
+
+static bool is_owner_from_environment(const char *key_id)
+{
+    return text_equal(key_id, "owner");
+}
+
+static struct error *read_token(struct request *request, const char *token)
+{
+    struct arena *arena = request->arena;
+    struct credential *credential = &request->credential;
+    const char *last_dot = strrchr(token, '.');
+    if (!last_dot || !vault_verify(arena, request->api->options.runtime->vault, token_purpose,
+                                   (struct slice){token, last_dot - token}, last_dot + 1))
+        return error_new(arena, ERROR_UNAUTHORIZED, "this is not a valid token");
+    char *claims = text_copy(arena, token + strlen(TOKEN_PREFIX));
+    credential->kind = CREDENTIAL_TOKEN;
+    credential->conversation = strsep(&claims, ".");
+    credential->key_id = strsep(&claims, ".");
+    text_to_integer(strsep(&claims, "."), &credential->expires_at);
+    const struct api_key *key = map_get(&request->snapshot->keys_by_id, credential->key_id);
+    credential->key_details = key ? key->details : NULL;
+    return access_still_holds(request)
+               ? NULL
+               : error_new(arena, ERROR_UNAUTHORIZED, "the token has expired, or its key was revoked");
+}
+
+static struct error *read_credential(struct request *request)
+{
+    static const char scheme[] = "Bearer ";
+    struct arena *arena = request->arena;
+    const char *header = request_header(request, "Authorization"), *owner_digest = request->api->owner_digest;
+    if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
+        return error_new(arena, ERROR_UNAUTHORIZED, "send a key in the header \"Authorization: Bearer KEY\"");
+    const char *secret = slice_trim(slice_of(header + strlen(scheme))).data,
+               *digest = token_sha256(arena, slice_of(secret));
+    if (owner_digest && sodium_memcmp(digest, owner_digest, strlen(digest)) == 0) {
+        request->credential = (struct credential){CREDENTIAL_OWNER, "owner"};
+        return NULL;
+    }
+    if (text_starts_with(secret, TOKEN_PREFIX))
+        return read_token(request, secret);
+    const struct api_key *key = map_get(&request->snapshot->keys_by_digest, digest);
+    if (!key || (key->type == KEY_OWNER && owner_digest))
+        return error_new(arena, ERROR_UNAUTHORIZED, "this key is not known; it may have been revoked");
+    request->credential = (struct credential){key->type == KEY_OWNER    ? CREDENTIAL_OWNER
+                                              : key->type == KEY_SECRET ? CREDENTIAL_SECRET
+                                                                        : CREDENTIAL_PUBLISHABLE,
+                                              key->id, key->details};
+    return NULL;
+}
+
+bool access_still_holds(const struct request *request)
+{
+    const struct credential *credential = &request->credential;
+    const struct snapshot *current = project_snapshot(request->api->options.project);
+    return (is_owner_from_environment(credential->key_id) || map_get(&current->keys_by_id, credential->key_id)) &&
+           (credential->kind != CREDENTIAL_TOKEN || clock_now_ms() < credential->expires_at);
+}
+
+static bool has_scope(const struct credential *credential, const char *scope)
+{
+    const json *scopes = json_get(credential->key_details, "scopes");
+    return scopes ? json_has_text(scopes, scope) : text_starts_with(scope, "conversations:");
+}
+
+static struct error *check_route(struct request *request)
+{
+    struct arena *arena = request->arena;
+    const struct route *route = request->compiled->route;
+    const struct credential *credential = &request->credential;
+    switch (credential->kind) {
+    case CREDENTIAL_OWNER:
+        return NULL;
+    case CREDENTIAL_SECRET:
+        if (!route->scope)
+            return error_new(arena, ERROR_FORBIDDEN, "this needs the owner's key");
+        return has_scope(credential, route->scope)
+                   ? NULL
+                   : error_new(arena, ERROR_FORBIDDEN, "this key lacks the scope %s", route->scope);
+    case CREDENTIAL_PUBLISHABLE:
+        if (route->allows_publishable_key)
+            return NULL;
+        return error_new(arena, ERROR_FORBIDDEN,
+                         "a publishable key only starts conversations; then use the token that it returns");
+    default:
+        if (route->allows_token && text_equal(credential->conversation, request_path_part(request, "conversation")))
+            return NULL;
+        return error_new(arena, ERROR_FORBIDDEN, "a token reaches only the messages of its own conversation");
+    }
+}
+
+void access_allow_origin(struct request *request)
+{
+    const char *origin = request_header(request, "Origin");
+    if (!origin)
+        return;
+    request_set_header(request, "Access-Control-Allow-Origin", origin);
+    request_set_header(request, "Access-Control-Expose-Headers", "Retry-After, ETag");
+    request_set_header(request, "Vary", "Origin");
+}
+
+/* Other pages cannot read what a secret key is told, unless the key lists their origin. */
+static struct error *check_origin(struct request *request)
+{
+    const char *origin = request_header(request, "Origin");
+    const json *origins = json_get(request->credential.key_details, "origins");
+    if (origin && origins && !json_has_text(origins, origin))
+        return error_new(request->arena, ERROR_FORBIDDEN, "this key is not for pages on %s",
+                         text_excerpt(request->arena, slice_of(origin), 200));
+    if (origins || request_is_from_guest(request))
+        access_allow_origin(request);
+    return NULL;
+}
+
+/* Each proxy appends the address that it saw, so the list is read from its end for as long as it names trusted ones. */
+static struct address guest_address(const struct request *request)
+{
+    const struct networks *proxies = &settings_for(request)->trusted_proxies;
+    struct address address = request->exchange->peer, forwarded;
+    struct buffer chain = {.arena = request->arena};
+    LIST_EACH (header, request->exchange->headers.list)
+        if (strcasecmp(header->name, "X-Forwarded-For") == 0)
+            buffer_format(&chain, ",%s", header->value);
+    for (char *comma; networks_contain(proxies, &address) && (comma = strrchr(buffer_text(&chain), ','));) {
+        if (!address_parse(slice_copy(request->arena, slice_trim(slice_of(comma + 1))), &forwarded))
+            break;
+        address = forwarded;
+        *comma = '\0';
+    }
+    return address;
+}
+
+static struct error *check_rate(struct request *request)
+{
+    const char *limit =
+        request->compiled->route->guest_limit ? request->compiled->route->guest_limit : "other_requests";
+    int64_t per_minute = json_get_integer(json_get(settings_for(request)->config, "guest_limits"), limit);
+    struct address address = guest_address(request);
+    int64_t wait_ms = rate_limits_take(request->api->guest_limits, limit, &address, per_minute,
+                                       loop_now_ms(request->api->options.runtime->loop));
+    if (!wait_ms)
+        return NULL;
+    const char *seconds = text_format(request->arena, "%lld", (long long)((wait_ms + SECOND_MS - 1) / SECOND_MS));
+    request_set_header(request, "Retry-After", seconds);
+    return error_new(request->arena, ERROR_RATE_LIMITED, "the limit of %lld a minute is used up; try again in %s s",
+                     (long long)per_minute, seconds);
+}
+
+struct error *access_check(struct request *request)
+{
+    const struct route *route = request->compiled->route;
+    if (route->needs_no_key)
+        return NULL;
+    struct error *error = read_credential(request);
+    /* A page must be able to learn that its token has expired. */
+    if (error && (route->allows_token || route->allows_publishable_key))
+        access_allow_origin(request);
+    if (error || (error = check_origin(request)) || (error = check_route(request)))
+        return error;
+    return request_is_from_guest(request) ? check_rate(request) : NULL;
+}
+
+const json *access_agents(const struct request *request)
+{
+    return request->credential.kind == CREDENTIAL_TOKEN ? NULL : json_get(request->credential.key_details, "agents");
+}
+
+struct error *access_check_agent(struct request *request, const char *agent)
+{
+    if (!access_agents(request) || json_has_text(access_agents(request), agent))
+        return NULL;
+    return error_new(request->arena, ERROR_FORBIDDEN, "this key is not for the agent \"%s\"", agent);
+}

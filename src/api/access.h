@@ -1,0 +1,19 @@
+/* Who is asking, and whether they may. */
+#pragma once
+#include "api/route.h"
+
+/* Reads the credential, and checks it against the route, the key's origins and the guests' limits. */
+[[nodiscard]] struct error *access_check(struct request *request);
+
+/* For a request that lasts: false once its key is revoked or its token has expired. */
+bool access_still_holds(const struct request *request);
+
+/* NULL when the key may reach every agent. */
+const json *access_agents(const struct request *request);
+[[nodiscard]] struct error *access_check_agent(struct request *request, const char *agent);
+
+/* Adds "token" and "token_expires_at" for a conversation. The token ends with the request's key, if that is revoked. */
+void access_issue_token(struct request *request, const char *conversation_id, json *reply);
+
+/* Lets a page on the request's origin read the reply. */
+void access_allow_origin(struct request *request);

@@ -1,0 +1,23 @@
+/* The HTTP API. */
+#pragma once
+#include "dialog/dialog.h"
+#include "project/project.h"
+
+struct api;
+
+/* All are borrowed. */
+struct api_options {
+    const char *listen;
+    const char *owner_key; /* if set, the only owner's key; a stored one is then not accepted */
+    const struct tool_runtime *runtime;
+    struct project *project;
+    struct dialog *dialog;
+};
+
+[[nodiscard]] struct error *api_start(struct arena *arena, const struct api_options *options, struct api **out);
+
+const char *api_address(const struct api *api);
+void api_stop_accepting(struct api *api);
+
+/* Disconnects every client, and waits for the requests under way. Accepts NULL. */
+void api_free(struct api *api);

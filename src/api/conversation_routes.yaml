@@ -1,0 +1,143 @@
+CustomerId:
+  description: Your own id for the user. It opens personal tools and fills `bind`.
+  type: [string, integer]
+  minLength: 1
+  maxLength: 256
+Groups:
+  description: The user's groups, for agents whose visibility names groups.
+  type: array
+  maxItems: 1000
+  items: {type: string, maxLength: 256}
+NewConversation:
+  type: object
+  required: [agent]
+  additionalProperties: false
+  properties:
+    agent: {type: string, maxLength: 256}
+    customer_id: {$ref: "#/components/schemas/CustomerId"}
+    groups: {$ref: "#/components/schemas/Groups"}
+    phone_number: {type: string, maxLength: 64}
+    call_parameters: {type: object, description: Values for templates.}
+    history:
+      description: Earlier messages. With them there is no greeting.
+      type: array
+      maxItems: 5000
+      items:
+        type: object
+        required: [role, text]
+        additionalProperties: false
+        properties:
+          role: {enum: [user, assistant]}
+          text: {type: string, minLength: 1}
+NewMessage:
+  type: object
+  required: [text]
+  additionalProperties: false
+  properties:
+    text: {type: string, minLength: 1, maxLength: 100000}
+    stream: {type: boolean}
+Decision:
+  type: object
+  required: [approve]
+  additionalProperties: false
+  properties:
+    approve: {type: boolean}
+    stream: {type: boolean}
+Identity:
+  type: object
+  required: [customer_id]
+  additionalProperties: false
+  properties:
+    customer_id: {$ref: "#/components/schemas/CustomerId"}
+    groups: {$ref: "#/components/schemas/Groups"}
+Ending:
+  type: object
+  additionalProperties: false
+  properties:
+    reason: {type: string, minLength: 1, maxLength: 200}
+ConversationQuery:
+  type: object
+  additionalProperties: false
+  properties:
+    agent: {type: string}
+    customer_id: {type: string}
+    status: {enum: [active, ended]}
+    before: {type: string, description: The `next` of the page before.}
+    limit: {type: integer, minimum: 1, maximum: 1000, default: 50}
+EventQuery:
+  type: object
+  additionalProperties: false
+  properties:
+    after: {type: integer, minimum: 0, default: 0, description: A `seq`. The header Last-Event-ID wins over it.}
+    limit: {type: integer, minimum: 1, maximum: 10000, default: 10000}
+    stream: {type: boolean, description: "As with Accept: text/event-stream."}
+Message:
+  type: object
+  required: [agent, text]
+  properties:
+    role: {type: string}
+    agent: {type: string}
+    text: {type: string}
+    interrupted: {type: boolean}
+Approval:
+  type: object
+  required: [id, text]
+  properties:
+    id: {type: string}
+    text: {type: string}
+Answer:
+  type: object
+  required: [messages, actions, agent, status]
+  properties:
+    messages: {type: array, items: {$ref: "#/components/schemas/Message"}}
+    actions: {type: array, items: {type: string}, description: The functions that ran.}
+    approval: {$ref: "#/components/schemas/Approval"}
+    agent: {type: string}
+    status: {enum: [active, ended]}
+Token:
+  type: object
+  required: [token, token_expires_at]
+  properties:
+    token: {type: string}
+    token_expires_at: {type: string, format: date-time}
+StartedConversation:
+  allOf:
+    - {$ref: "#/components/schemas/Answer"}
+    - {$ref: "#/components/schemas/Token"}
+    - {required: [id], properties: {id: {type: string}}}
+Conversation:
+  type: object
+  required: [id, agent, status]
+  properties:
+    id: {type: string}
+    agent: {type: string}
+    status: {enum: [active, ended]}
+    end_reason: {type: [string, "null"]}
+    created_at: {type: string, format: date-time}
+    updated_at: {type: string, format: date-time}
+    last_seq: {type: integer}
+    approval: {$ref: "#/components/schemas/Approval"}
+    customer_id: {type: [string, "null"]}
+    phone_number: {type: [string, "null"]}
+    call_parameters: {type: object}
+    collectedFields: {type: object}
+    form_status: {enum: [none, abandoned, partial, complete]}
+    messages: {type: array, items: {$ref: "#/components/schemas/Message"}}
+    has_earlier_messages: {type: boolean}
+Conversations:
+  type: object
+  required: [conversations]
+  properties:
+    conversations: {type: array, items: {$ref: "#/components/schemas/Conversation"}}
+    next: {type: string}
+Events:
+  type: object
+  required: [events]
+  properties:
+    events:
+      type: array
+      items:
+        type: object
+        required: [type, seq, at]
+        properties: {type: {type: string}, seq: {type: integer}, at: {type: string, format: date-time}}
+    next: {type: integer, description: The `after` of the next page.}

@@ -1,0 +1,33 @@
+/* The parts of the program, wired together. A command opens those that it needs, and app_end closes them in order. */
+#pragma once
+#include "api/api.h"
+#include "project/folder.h"
+
+struct app {
+    struct arena *arena;
+    const struct shapes *shapes;
+    struct tool_runtime runtime;
+
+    struct project *project;   /* with a store on disk */
+    struct snapshot *snapshot; /* with a folder alone */
+    struct catalog_source from_folder;
+    struct dialog *dialog;
+    struct api *api;
+};
+
+void app_begin(struct app *app);
+void app_end(struct app *app);
+
+/* Opens the store, its vault and its project. */
+[[nodiscard]] struct error *app_open_store(struct app *app, const struct store_options *options, bool accepts_new_key);
+
+/* Compiles a folder into app->snapshot, with no store. Errors and advice have their lines; advice may be NULL. */
+[[nodiscard]] struct error *app_compile_folder(struct app *app, const char *path, bool tolerates_missing_secrets,
+                                               struct error **advice);
+
+/* Applies a folder to the open store. Errors have their lines. */
+[[nodiscard]] struct error *app_apply_folder(struct app *app, const char *path, enum apply_mode mode,
+                                             struct change *applied);
+
+/* Over the open store, or else over the compiled folder and a store in memory. */
+[[nodiscard]] struct error *app_start_dialog(struct app *app);

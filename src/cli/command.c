@@ -1,0 +1,22 @@
+#include "cli/command.h"
+
+void command_print_errors(FILE *stream, const char *label, const struct error *errors)
+{
+    for (; errors; errors = errors->next) {
+        if (errors->file)
+            fprintf(stream, "%s:%u: ", errors->file, errors->line);
+        fprintf(stream, "%s: %s%s%s\n", label, errors->pointer, *errors->pointer ? ": " : "", errors->message);
+    }
+}
+
+int command_report(const struct error *errors)
+{
+    command_print_errors(stderr, "error", errors);
+    return errors ? EXIT_FAULT : 0;
+}
+
+int command_misuse(const struct command *command, const char *problem)
+{
+    fprintf(stderr, "error: %s\nusage: beseda %s\nSee \"beseda %s --help\".\n", problem, command->usage, command->name);
+    return EXIT_USAGE;
+}

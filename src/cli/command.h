@@ -1,0 +1,40 @@
+/* Commands. A file NAME_command.c here defines NAME_command; parsing and --help come from its table. */
+#pragma once
+#include "cli/app.h"
+
+#include <stdio.h>
+
+enum { EXIT_FAULT = 1, EXIT_USAGE = 2, COMMAND_MAX_OPTIONS = 12 };
+
+struct command_option {
+    const char *name;
+    const char *value; /* its name in the help; NULL for a flag */
+    const char *help;
+    const char *fallback;
+};
+
+struct arguments {
+    char **words;
+    size_t count;
+    json *options; /* by name: text, or true for a flag */
+};
+
+struct command {
+    const char *name;
+    const char *usage, *summary, *details;
+    size_t min_words, max_words;
+    struct command_option options[COMMAND_MAX_OPTIONS];
+    int (*run)(struct app *app, const struct arguments *arguments); /* returns the exit status */
+};
+
+#define DATA_OPTION {"data", "DIR", "the folder of the store", "data"}
+#define CUSTOMER_OPTION {"customer-id", "ID", "act for this customer, which opens personal tools and fills bind"}
+
+/* Prints each error to standard error. Returns EXIT_FAULT, or 0 if there are none. */
+int command_report(const struct error *errors);
+
+/* "FILE:LINE: LABEL: POINTER: MESSAGE" */
+void command_print_errors(FILE *stream, const char *label, const struct error *errors);
+
+/* For words that the table cannot check. Returns EXIT_USAGE. */
+int command_misuse(const struct command *command, const char *problem);

@@ -1,0 +1,58 @@
+#include "dialog/approval.h"
+
+#include "base/token.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+void approval_request(struct turn *turn, const json *call, const char *question)
+{
+    struct arena *arena = turn->arena;
+    json *approval = json_new_object(arena);
+    json_set_text(arena, approval, "id", token_new_id(arena, "a_"));
+    json_set_text(arena, approval, "text", text_copy(arena, question));
+    json_set(arena, approval, "call", call);
+    turn_set_state(turn, "approval", approval);
+    turn_log(turn, EVENT_APPROVAL_REQUESTED, approval);
+}
+
+const json *approval_resolve(struct turn *turn, bool approved)
+{
+    const json *approval = json_get(turn->state, "approval");
+    if (!approval)
+        return NULL;
+    json *resolved = json_new_object(turn->arena);
+    json_set(turn->arena, resolved, "id", json_get(approval, "id"));
+    json_set_boolean(turn->arena, resolved, "approved", approved);
+    turn_set_state(turn, "approval", NULL);
+    turn_log(turn, EVENT_APPROVAL_RESOLVED, resolved);
+    return json_get(approval, "call");
+}
+
+static bool is_listed(const char *list, const char *word)
+{
+    for (const char *found = list; (found = strstr(found, word)); found++)
+        if (found[-1] == ' ' && found[strlen(word)] == ' ')
+            return true;
+    return false;
+}
+
+bool approval_is_plain_yes(const char *text)
+{
+    static const char agreeing[] =
+        " yes yeah yep yup ok okay sure confirm confirmed approve approved correct proceed "
+        "да ага угу ок окей хорошо конечно подтверждаю верно согласен согласна давай давайте ";
+    /* Alone these agree to nothing, and "thanks" may well be a polite no. */
+    static const char neutral[] = " please thanks thank you i do it go ahead that's пожалуйста спасибо я всё все ";
+    char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text), *rest = folded;
+    bool agrees = false, says_more = !folded;
+    for (const char *word; !says_more && (word = strsep(&rest, " \t\r\n,.!-"));) {
+        if (*word && is_listed(agreeing, word))
+            agrees = true;
+        else if (*word)
+            says_more = !is_listed(neutral, word);
+    }
+    free(folded);
+    return agrees && !says_more;
+}

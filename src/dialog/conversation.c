@@ -1,0 +1,151 @@
+#include "dialog/conversation.h"
+
+#include "base/token.h"
+#include "dialog/turn.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct dialog *dialog_new(const struct tool_runtime *runtime, const struct catalog_source *catalogs)
+{
+    struct dialog *dialog = memory_zeroed(sizeof *dialog);
+    *dialog = (struct dialog){.runtime = runtime, .catalogs = catalogs, .is_idle = true};
+    return dialog;
+}
+
+static void note_idleness(struct dialog *dialog)
+{
+    dialog->is_idle = !dialog->input_count;
+}
+
+struct conversation *conversation_open(struct dialog *dialog, const char *id)
+{
+    struct conversation *conversation = map_get(&dialog->conversations, id);
+    if (conversation)
+        return conversation;
+    conversation = memory_zeroed(sizeof *conversation + strlen(id) + 1);
+    conversation->dialog = dialog;
+    conversation->id = memcpy(conversation + 1, id, strlen(id));
+    TAILQ_INIT(&conversation->inbox);
+    TAILQ_INIT(&conversation->followers);
+    map_put(&dialog->conversations, conversation->id, conversation);
+    return conversation;
+}
+
+static void take_next_step(void *data)
+{
+    struct conversation *conversation = data;
+    struct dialog_input *input = TAILQ_FIRST(&conversation->inbox);
+    if (conversation->turn)
+        return;
+    if (input) {
+        TAILQ_REMOVE(&conversation->inbox, input, link);
+        conversation->inbox_length--;
+        turn_begin(conversation, input);
+    } else if (TAILQ_EMPTY(&conversation->followers)) {
+        map_remove(&conversation->dialog->conversations, conversation->id);
+        free(conversation);
+    }
+}
+
+void conversation_review(struct conversation *conversation)
+{
+    task_defer(&conversation->next_step, conversation->dialog->runtime->loop, take_next_step, conversation);
+}
+
+void conversation_end_turn(struct conversation *conversation)
+{
+    conversation->turn = NULL;
+    conversation->dialog->input_count--;
+    note_idleness(conversation->dialog);
+    conversation_review(conversation);
+}
+
+static void report_refusal(void *data)
+{
+    struct dialog_input *input = data;
+    input->on_done(input->user, NULL, input->refused_for);
+}
+
+static const struct error *reason_to_refuse(const struct dialog *dialog, const struct dialog_input *input)
+{
+    static const struct error stopping = {ERROR_UNAVAILABLE, "the server is stopping; try again shortly", ""},
+                              overloaded = {ERROR_UNAVAILABLE, "the server has too many turns at once; try again", ""},
+                              crowded = {ERROR_RATE_LIMITED, "too many messages are waiting in this conversation", ""};
+    if (dialog->is_draining)
+        return &stopping;
+    if (dialog->input_count >= DIALOG_MAX_INPUTS)
+        return &overloaded;
+    const struct conversation *conversation = map_get(&dialog->conversations, input->conversation_id);
+    size_t room = input->kind->ends_for ? 2 * DIALOG_MAX_WAITING_INPUTS : DIALOG_MAX_WAITING_INPUTS;
+    return conversation && conversation->inbox_length >= room ? &crowded : NULL;
+}
+
+static struct conversation *open_new(struct dialog *dialog)
+{
+    struct arena *scratch = arena_new();
+    struct conversation *conversation = conversation_open(dialog, token_new_id(scratch, "c_"));
+    arena_free(scratch);
+    return conversation;
+}
+
+void dialog_submit(struct dialog *dialog, struct dialog_input *input)
+{
+    if ((input->refused_for = reason_to_refuse(dialog, input))) {
+        task_defer(&input->refusal, dialog->runtime->loop, report_refusal, input);
+        return;
+    }
+    struct conversation *conversation =
+        input->kind->makes_conversation ? open_new(dialog) : conversation_open(dialog, input->conversation_id);
+    if (input->kind->makes_conversation)
+        input->conversation_id = conversation->id;
+    dialog->input_count++;
+    note_idleness(dialog);
+    conversation->inbox_length++;
+    if (input->kind->ends_for)
+        TAILQ_INSERT_HEAD(&conversation->inbox, input, link);
+    else
+        TAILQ_INSERT_TAIL(&conversation->inbox, input, link);
+    if (input->kind->ends_for && conversation->turn)
+        turn_interrupt(conversation->turn, input->kind->ends_for(input));
+    conversation_review(conversation);
+}
+
+static void interrupt_turn([[maybe_unused]] void *user, [[maybe_unused]] const char *id, void *data)
+{
+    struct conversation *conversation = data;
+    if (conversation->turn)
+        turn_interrupt(conversation->turn, NULL);
+}
+
+struct draining {
+    struct dialog *dialog;
+    struct timer timer;
+};
+
+/* Repeats, since an input that was waiting starts when the turn before it is interrupted. */
+static void interrupt_all(void *data)
+{
+    enum { REPEAT_MS = 50 };
+    struct draining *draining = data;
+    map_each(&draining->dialog->conversations, interrupt_turn, NULL);
+    timer_start(&draining->timer, draining->dialog->runtime->loop, REPEAT_MS, interrupt_all, draining);
+}
+
+void dialog_drain(struct dialog *dialog, int64_t grace_ms)
+{
+    struct draining draining = {.dialog = dialog};
+    dialog->is_draining = true;
+    timer_start(&draining.timer, dialog->runtime->loop, grace_ms, interrupt_all, &draining);
+    loop_run_until(dialog->runtime->loop, &dialog->is_idle);
+    timer_close(&draining.timer);
+}
+
+void dialog_free(struct dialog *dialog)
+{
+    if (!dialog)
+        return;
+    while (dialog->conversations.count)
+        loop_run_once(dialog->runtime->loop);
+    free(dialog);
+}

@@ -1,0 +1,33 @@
+/* A conversation is in memory only while it has an input or a follower. Private to this folder. */
+#pragma once
+#include "base/map.h"
+#include "dialog/dialog.h"
+
+struct dialog {
+    const struct tool_runtime *runtime;
+    const struct catalog_source *catalogs;
+    struct map conversations;
+    size_t input_count;
+    bool is_draining, is_idle;
+};
+
+struct conversation {
+    struct dialog *dialog;
+    char *id;
+    struct turn *turn;
+    TAILQ_HEAD(, dialog_input) inbox;
+    size_t inbox_length;
+    TAILQ_HEAD(, follower) followers;
+    struct task next_step;
+};
+
+struct conversation *conversation_open(struct dialog *dialog, const char *id);
+
+/* Call after anything has let go of it: soon it starts its next input, or leaves memory. */
+void conversation_review(struct conversation *conversation);
+
+/* For a turn to call when it is over. */
+void conversation_end_turn(struct conversation *conversation);
+
+void followers_publish(struct conversation *conversation, const struct event *event);
+void followers_close(struct conversation *conversation);

@@ -1,0 +1,202 @@
+#include "dialog/history.h"
+
+#include "base/token.h"
+#include "tool/cap.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum { MAX_CALL_ID_BYTES = 40, MAX_ANSWER_TOKENS = 4096, KEPT_PERCENT = 70, SHORTEST_RESULT_BYTES = 1024 };
+
+static bool has_call(const json *calls, const char *id)
+{
+    JSON_EACH (call, calls)
+        if (text_equal(json_get_text(call.value, "id"), id))
+            return true;
+    return false;
+}
+
+/* Some providers want their own ids back; others send none, or the same one every time. */
+static const char *choose_call_id(struct turn *turn, const json *earlier_calls, const char *offered)
+{
+    bool is_usable = offered && strlen(offered) <= MAX_CALL_ID_BYTES && !has_call(earlier_calls, offered);
+    LIST_EACH (event, turn->journal.events)
+        is_usable = is_usable && !has_call(json_get(event->data, "calls"), offered);
+    return is_usable ? text_copy(turn->arena, offered) : token_new_id(turn->arena, "call_");
+}
+
+static const json *describe_calls(struct turn *turn, const struct model_message *message, json *data)
+{
+    struct arena *arena = turn->arena;
+    json *calls = json_set_array(arena, data, "calls"), *private = json_set_object(arena, data, "private");
+    json *extras = json_set_object(arena, private, "extras");
+    json_set(arena, private, "reasoning", json_clone(arena, message->reasoning));
+    LIST_EACH (call, message->calls) {
+        const char *id = choose_call_id(turn, calls, call->id);
+        json *described = json_push(arena, calls, json_new_object(arena));
+        json_set_text(arena, described, "id", id);
+        json_set_text(arena, described, "name", text_excerpt(arena, slice_of(call->name), 100));
+        json_set_text(arena, described, "arguments", text_copy(arena, call->arguments));
+        json_set(arena, extras, id, json_clone(arena, call->extra));
+    }
+    return calls;
+}
+
+const json *history_log_reply(struct turn *turn, const struct model_reply *reply, int64_t duration_ms)
+{
+    struct arena *arena = turn->arena;
+    json *data = json_new_object(arena);
+    json_set_text(arena, data, "model", reply->message.model);
+    json_set_boolean(arena, data, "spoke", turn_end_text(turn) != NULL);
+    const json *calls = reply->message.calls.count ? describe_calls(turn, &reply->message, data) : NULL;
+    json *usage = json_set_object(arena, data, "usage");
+    json_set_integer(arena, usage, "input_tokens", reply->input_tokens);
+    json_set_integer(arena, usage, "cached_tokens", reply->cached_tokens);
+    json_set_integer(arena, usage, "output_tokens", reply->output_tokens);
+    json_set_integer(arena, data, "duration_ms", duration_ms);
+    turn_log(turn, EVENT_MODEL_FINISHED, data);
+    return calls;
+}
+
+struct entry {
+    struct model_message message;
+    const json *result;
+    int64_t tokens;
+    int64_t turn_seq; /* set where the history may be cut: at a user's message that no open call spans */
+};
+
+struct history {
+    struct arena *arena;
+    LIST(struct entry) entries;
+    size_t open_calls;
+};
+
+/* Providers refuse a history that holds broken arguments. The call's result tells the model what it sent. */
+static const char *presentable_arguments(struct arena *arena, const json *call)
+{
+    const json *text = json_get(call, "arguments");
+    return json_is_object(json_parse_or_null(arena, json_slice(text))) ? json_text(text) : "{}";
+}
+
+/* Each call gets its result's place at once, so results follow their calls whatever was logged between them. */
+static void add_step(struct history *history, const json *data)
+{
+    struct arena *arena = history->arena;
+    const json *calls = json_get(data, "calls"), *private = json_get(data, "private");
+    if (!calls)
+        return;
+    if (!json_is_true(json_get(data, "spoke")) || !history->entries.count)
+        LIST_PUSH(arena, history->entries, (struct entry){.message.role = MODEL_ASSISTANT});
+    struct entry *step = &history->entries.items[history->entries.count - 1];
+    step->message.model = json_get_text(data, "model");
+    step->message.reasoning = json_get(private, "reasoning");
+    step->tokens += model_estimate_tokens(json_print(arena, data));
+    JSON_EACH (call, calls) {
+        const char *id = json_get_text(call.value, "id"), *name = json_get_text(call.value, "name");
+        LIST_PUSH(arena, step->message.calls,
+                  (struct model_tool_call){id, *name ? name : "unnamed", presentable_arguments(arena, call.value),
+                                           json_get(json_get(private, "extras"), id)});
+    }
+    JSON_EACH (call, calls)
+        LIST_PUSH(arena, history->entries,
+                  (struct entry){.message = {.role = MODEL_TOOL, .call_id = json_get_text(call.value, "id")}});
+    history->open_calls = json_count(calls);
+}
+
+static void set_result(struct arena *arena, struct entry *entry, const json *result)
+{
+    entry->result = result;
+    entry->message.text = json_is_string(result) ? json_slice(result) : json_print(arena, result);
+    entry->tokens = model_estimate_tokens(entry->message.text);
+}
+
+static void add_result(struct history *history, const json *data)
+{
+    for (size_t i = history->entries.count; history->open_calls && i-- > 0;) {
+        struct entry *entry = &history->entries.items[i];
+        if (entry->result || !text_equal(entry->message.call_id, json_get_text(data, "call_id")))
+            continue;
+        json *failure = json_new_object(history->arena);
+        json_set(history->arena, failure, "error", json_get(data, "error"));
+        set_result(history->arena, entry, json_count(failure) ? failure : json_get(data, "result"));
+        history->open_calls--;
+        return;
+    }
+}
+
+static void add_event(struct history *history, const struct event *event)
+{
+    if (event_is(event, EVENT_MODEL_FINISHED)) {
+        add_step(history, event->data);
+    } else if (event_is(event, EVENT_TOOL_FINISHED)) {
+        add_result(history, event->data);
+    } else if (event_is(event, EVENT_MESSAGE)) {
+        bool is_user = event_is_from_user(event);
+        struct slice text = json_slice(json_get(event->data, "text"));
+        LIST_PUSH(history->arena, history->entries,
+                  (struct entry){.message = {.role = is_user ? MODEL_USER : MODEL_ASSISTANT, .text = text},
+                                 .tokens = model_estimate_tokens(text),
+                                 .turn_seq = is_user && !history->open_calls ? event->seq : 0});
+    }
+}
+
+static int64_t tokens_from(const struct history *history, size_t first)
+{
+    int64_t tokens = 0;
+    for (size_t i = first; i < history->entries.count; i++)
+        tokens += history->entries.items[i].tokens;
+    return tokens;
+}
+
+/* The earliest turn from which the rest fits the target, or else the last turn. */
+static size_t find_cut(const struct history *history, int64_t target)
+{
+    size_t cut = 0;
+    int64_t tokens = tokens_from(history, 0);
+    for (size_t i = 0; i < history->entries.count; tokens -= history->entries.items[i++].tokens) {
+        if (!history->entries.items[i].turn_seq)
+            continue;
+        cut = i;
+        if (tokens <= target)
+            break;
+    }
+    return cut;
+}
+
+/* One turn's results can overflow the context by themselves. They are shortened in this request only. */
+static void shorten_results(struct history *history, size_t first, int64_t budget)
+{
+    int64_t result_tokens = 0;
+    for (size_t i = first; i < history->entries.count; i++)
+        result_tokens += history->entries.items[i].result ? history->entries.items[i].tokens : 0;
+    int64_t room = MAX(0, budget - (tokens_from(history, first) - result_tokens));
+    for (size_t i = first; room < result_tokens && i < history->entries.count; i++) {
+        struct entry *entry = &history->entries.items[i];
+        size_t bytes = entry->message.text.length * room / result_tokens;
+        if (entry->result)
+            set_result(history->arena, entry,
+                       cap_result(history->arena, entry->result, MAX(bytes, SHORTEST_RESULT_BYTES)));
+    }
+}
+
+void history_add_messages(struct arena *arena, struct turn *turn, const struct model *model,
+                          struct model_request *request)
+{
+    struct history history = {.arena = arena};
+    LIST_EACH (event, turn->journal.events)
+        if (event->seq >= turn->row.context_seq)
+            add_event(&history, event);
+
+    int64_t budget = model->context_tokens - MIN(model->context_tokens / 8, MAX_ANSWER_TOKENS) -
+                     model_estimate_tokens(slice_of(request->system));
+    LIST_EACH (tool, request->tools)
+        budget -= model_estimate_tool_tokens(model, *tool);
+    size_t first = 0;
+    if (history.entries.count && tokens_from(&history, 0) > budget) {
+        first = find_cut(&history, budget * KEPT_PERCENT / 100);
+        turn->row.context_seq = MAX(turn->row.context_seq, history.entries.items[first].turn_seq);
+        shorten_results(&history, first, budget);
+    }
+    for (size_t i = first; i < history.entries.count; i++)
+        LIST_PUSH(arena, request->messages, history.entries.items[i].message);
+}

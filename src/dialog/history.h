@@ -1,0 +1,14 @@
+/* The model's history, which is read from the log. */
+#pragma once
+#include "dialog/turn.h"
+#include "model/model.h"
+
+/* Logs a reply's text, then its calls, each with an id of its own. Returns the calls: {id, name, arguments}. */
+const json *history_log_reply(struct turn *turn, const struct model_reply *reply, int64_t duration_ms);
+
+/*
+ * Adds the messages to a request that has its system prompt and tools. What does not fit the model's context is dropped
+ * for good, as whole turns and several at a time, so that the start of the request stays the same for a while.
+ */
+void history_add_messages(struct arena *arena, struct turn *turn, const struct model *model,
+                          struct model_request *request);

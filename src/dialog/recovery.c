@@ -1,0 +1,87 @@
+#include "dialog/recovery.h"
+
+#include "dialog/approval.h"
+#include "dialog/calls.h"
+#include "dialog/conversation.h"
+
+/* An event may have been streamed and then lost in a crash. Its number is not used again, so a resumed stream is whole.
+ */
+enum { SKIPPED_SEQS = 1000 };
+
+static const struct event *find_call_event(const struct turn *turn, size_t from, const char *type, const json *call_id)
+{
+    for (size_t i = from; i < turn->journal.events.count; i++) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, type) && json_equal(json_get(event->data, "call_id"), call_id))
+            return event;
+    }
+    return NULL;
+}
+
+/* The index just past the last event of this type, or 0. */
+static size_t after_last(const struct turn *turn, const char *type)
+{
+    size_t index = turn->journal.events.count;
+    while (index && !event_is(&turn->journal.events.items[index - 1], type))
+        index--;
+    return index;
+}
+
+void recovery_close_calls(struct turn *turn, enum error_code code, const char *message)
+{
+    approval_resolve(turn, false);
+    size_t step_end = after_last(turn, EVENT_MODEL_FINISHED);
+    JSON_EACH (call, step_end ? json_get(turn->journal.events.items[step_end - 1].data, "calls") : NULL) {
+        const json *id = json_get(call.value, "id");
+        if (find_call_event(turn, step_end, EVENT_TOOL_FINISHED, id))
+            continue;
+        const struct event *started = find_call_event(turn, step_end, EVENT_TOOL_STARTED, id);
+        struct error *error = started && json_is_true(json_get(started->data, "write"))
+                                  ? error_new(turn->arena, ERROR_OUTCOME_UNKNOWN,
+                                              "outcome unknown: the server stopped during the call. It may have taken "
+                                              "effect: check, or ask the user, before repeating it")
+                                  : error_new(turn->arena, code, "%s", message);
+        calls_log_result(turn, call.value, &(struct tool_outcome){.error = error});
+    }
+}
+
+const json *recovery_close_turn(struct turn *turn)
+{
+    size_t first_event = after_last(turn, EVENT_TURN_DONE);
+    turn->row.last_seq += SKIPPED_SEQS;
+    recovery_close_calls(turn, ERROR_INTERRUPTED, "the server stopped before this call finished; it changed nothing");
+    return turn_log_closing(
+        turn, first_event,
+        error_new(turn->arena, ERROR_INTERRUPTED, "the server stopped before the turn was finished"));
+}
+
+/* Loading does all the work. */
+static void begin_recovery(struct turn *turn)
+{
+    turn_finish(turn, NULL);
+}
+
+static const struct input_kind input_recover = {.begin = begin_recovery, .allows_ended = true};
+
+static void list_running(struct transaction *transaction, void *rows)
+{
+    *(struct conversation_rows *)rows = conversations_list_running(transaction);
+}
+
+static void ignore_answer([[maybe_unused]] void *user, [[maybe_unused]] const json *answer,
+                          [[maybe_unused]] const struct error *error)
+{
+}
+
+struct error *dialog_recover(struct arena *arena, struct dialog *dialog)
+{
+    struct conversation_rows running = {0};
+    struct error *error = store_write_now(dialog->runtime->store, arena, list_running, &running);
+    LIST_EACH (row, running.list) {
+        struct dialog_input *input = ARENA_NEW(arena, struct dialog_input);
+        *input = (struct dialog_input){.kind = &input_recover, .conversation_id = row->id, .on_done = ignore_answer};
+        dialog_submit(dialog, input);
+    }
+    loop_run_until(dialog->runtime->loop, &dialog->is_idle);
+    return error;
+}

@@ -1,0 +1,42 @@
+#include "dialog/settings.h"
+
+#include "base/embed.h"
+
+EMBED(settings_schema, "dialog/settings.yaml");
+
+static struct error *compile_networks(struct arena *arena, const json *config, const char *key, struct networks *out)
+{
+    struct error *errors = NULL;
+    JSON_EACH (item, json_get(config, key)) {
+        struct network network = {0};
+        error_append(&errors, error_at_index(arena, network_parse(arena, json_text(item.value), &network), item.index));
+        LIST_PUSH(arena, out->list, network);
+    }
+    return error_at(arena, errors, key);
+}
+
+static struct error *settings_compile(struct compilation *compilation, const json *config, const void **out)
+{
+    struct arena *arena = compilation->arena;
+    struct settings *settings = ARENA_NEW(arena, struct settings);
+    *settings = (struct settings){.config = config,
+                                  .timezone = json_get_text(config, "timezone"),
+                                  .token_lifetime_ms = config_duration_ms(config, "token_lifetime")};
+    struct error *errors = compile_networks(arena, config, "allowed_networks", &settings->allowed_networks);
+    error_append(&errors, compile_networks(arena, config, "trusted_proxies", &settings->trusted_proxies));
+    *out = settings;
+    return errors;
+}
+
+const struct resource_type settings_type = {
+    .name = "settings",
+    .singular = "settings",
+    .is_single = true,
+    .schema = settings_schema,
+    .compile = settings_compile,
+};
+
+const struct settings *settings_of(const struct catalog *catalog)
+{
+    return catalog->find(catalog, settings_type.name, SINGLE_RESOURCE);
+}

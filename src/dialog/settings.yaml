@@ -1,0 +1,41 @@
+description: What applies to the whole project.
+properties:
+  timezone:
+    description: The zone of `now`, and of the date that models are told.
+    type: string
+    format: time-zone
+    default: UTC
+  allowed_networks:
+    description: Private addresses or networks, such as `10.0.0.0/8`, that a redirect may lead to.
+    type: array
+    items: {type: string}
+  trusted_proxies:
+    description: The addresses or networks of your reverse proxies, whose `X-Forwarded-For` then names the guest.
+    type: array
+    items: {type: string}
+  token_lifetime:
+    description: How long a conversation's token works.
+    type: string
+    format: time-span
+    default: 24h
+  guest_limits:
+    description: What one guest's address may do in a minute.
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      conversations:
+        description: New conversations.
+        type: integer
+        minimum: 1
+        default: 30
+      messages:
+        description: Messages and approvals.
+        type: integer
+        minimum: 1
+        default: 60
+      other_requests:
+        description: All other requests.
+        type: integer
+        minimum: 1
+        default: 300

@@ -1,0 +1,98 @@
+/*
+ * One input's time with its conversation: it loads the state and a bounded tail of the log, appends, and ends.
+ * For this folder and for responders. turn.c runs the turn, and journal.c its log.
+ */
+#pragma once
+#include "dialog/dialog.h"
+#include "dialog/settings.h"
+#include "store/store.h"
+
+struct turn;
+
+struct input_kind {
+    /* Leads to one turn_refuse or turn_finish, at once or later. */
+    void (*begin)(struct turn *turn);
+    bool makes_conversation;
+    bool allows_ended;
+    /* If set, the input goes first and interrupts the running turn, which then ends the conversation for this reason.
+     */
+    const char *(*ends_for)(const struct dialog_input *input);
+};
+
+struct commit_waiter {
+    size_t event_count;
+    void (*resume)(void *user, const struct error *error);
+    void *user;
+};
+
+struct journal {
+    LIST(struct event) events;
+    size_t first_new, submitted, stored, published; /* counts of events */
+    size_t acknowledging;                           /* nothing is published before this many are stored */
+    int64_t stored_seq;
+    LIST(struct commit_waiter) waiters;
+    bool wants_commit, is_writing;
+    struct task flush;
+    const struct error *failure;
+
+    struct buffer text; /* of the message that is being streamed */
+    size_t published_text_bytes;
+};
+
+struct turn {
+    struct arena *arena;
+    struct conversation *conversation;
+    struct dialog_input *input;
+    const struct tool_runtime *runtime;
+    const struct catalog *catalog;
+    const struct settings *settings;
+
+    struct conversation_row row;
+    json *state; /* change it through turn_set_state */
+    bool state_has_changed;
+    struct journal journal;
+
+    /* Whoever is waiting on a model or a tool sets this, and must then lead to turn_finish. */
+    void (*on_interrupt)(void *user);
+    void *interrupt_user;
+    bool is_interrupted;
+    const char *end_reason; /* if set, turn_finish ends the conversation */
+
+    json *answer;
+    const struct error *error;
+    struct store_job load;
+    struct event earlier_request, earlier_answer; /* those of the input's request_key */
+};
+
+void turn_begin(struct conversation *conversation, struct dialog_input *input);
+
+/* Cancels the model and reads, never a started write. With a reason, the conversation ends too. */
+void turn_interrupt(struct turn *turn, const char *end_reason);
+
+/* Ends a turn that has logged nothing. */
+void turn_refuse(struct turn *turn, const struct error *error);
+
+/* Marks the turn as running, so that a crash is noticed, and commits what is logged without waiting for the disk. */
+void turn_accept(struct turn *turn);
+
+/* Commits, then answers. error may be NULL, and is copied. */
+void turn_finish(struct turn *turn, const struct error *error);
+
+/* Logs the error and the turn.done that close a running turn whose events start at this index. */
+json *turn_log_closing(struct turn *turn, size_t first_event, const struct error *error);
+
+/* A NULL value removes the key. The state and the row are stored with the next event, so log one. */
+void turn_set_state(struct turn *turn, const char *key, const json *value);
+
+/* data must live in the turn's arena. Nothing reaches the disk before turn_commit. */
+void turn_log(struct turn *turn, const char *type, const json *data);
+json *turn_log_message(struct turn *turn, const char *role, struct slice text);
+
+/* Stores what is logged, and then publishes it. resume may be NULL; it runs later, with the store's error if any. */
+void turn_commit(struct turn *turn, void (*resume)(void *user, const struct error *error), void *user);
+
+/* Streams text at once. Events that still wait for the disk go out first, so that the order holds. */
+void turn_stream_text(struct turn *turn, struct slice text);
+
+/* Logs the streamed text as a message. Returns the message, or NULL if there was no text. */
+json *turn_end_text(struct turn *turn);

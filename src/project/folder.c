@@ -1,0 +1,202 @@
+#include "project/folder.h"
+
+#include "base/file.h"
+#include "store/blobs.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct reader {
+    struct arena *arena;
+    const struct shapes *shapes;
+    struct project_folder *folder;
+
+    /* Of the resource being read. */
+    json *env_names;
+    struct error *errors;
+};
+
+static bool takes_type(const json *schema, const char *type)
+{
+    return text_equal(json_get_text(schema, "type"), type) || json_has_text(json_get(schema, "type"), type);
+}
+
+/* Only where the schema wants a plain value: in a body or in parameters, {env: prod} is the owner's own data. */
+static bool is_env_reference(const struct schema_place *place)
+{
+    bool wants_plain =
+        (json_get(place->schema, "type") && !takes_type(place->schema, "object")) || json_get(place->schema, "enum");
+    return wants_plain && json_get_text(place->value, "env") &&
+           json_count(place->value) == 1U + (json_get(place->value, "default") != NULL);
+}
+
+static struct error *resolve_env(struct reader *reader, const struct schema_place *place)
+{
+    struct arena *arena = reader->arena;
+    const char *name = json_get_text(place->value, "env"), *text = getenv(name);
+    const json *value = json_get(place->value, "default");
+    if (text && (*text || !value)) {
+        bool is_typed = json_get(place->schema, "type") && !takes_type(place->schema, "string");
+        value = is_typed ? json_parse_or_null(arena, slice_of(text)) : NULL;
+        value = value ? value : json_new_text(arena, text);
+        json_set_text(arena, reader->env_names, place->pointer, name);
+    }
+    json_replace(place->value, value ? value : json_new_text(arena, ""));
+    if (text && !text_is_utf8(slice_of(text)))
+        return error_new(arena, ERROR_INVALID, "the environment variable %s is not UTF-8 text", name);
+    return value ? NULL
+                 : error_new(arena, ERROR_INVALID, "the environment variable %s is not set; set it, or add a default",
+                             name);
+}
+
+/* A file outside the folder is known by its last name. */
+static struct error *add_file(struct reader *reader, json *reference)
+{
+    struct arena *arena = reader->arena;
+    const char *written = json_text(reference), *name = written + (text_starts_with(written, "./") ? 2 : 0);
+    const char *path = *written == '/' ? written : text_format(arena, "%s/%s", reader->folder->path, name);
+    if (shapes_check_name(arena, &file_type, name))
+        name = basename(text_copy(arena, name));
+    json_replace(reference, json_new_text(arena, name));
+    struct blob blob;
+    struct error *error = blob_import(arena, NULL, path, &blob);
+    if (error)
+        return error;
+    const struct type_shapes *files = shapes_find(reader->shapes, file_type.name);
+    LIST_EACH (edit, reader->folder->edits.list) {
+        if (edit->type != files || !text_equal(edit->name, name))
+            continue;
+        bool is_same = text_equal(json_get_text(edit->config, "digest"), blob.digest);
+        return is_same ? NULL
+                       : error_new(arena, ERROR_INVALID, "another file is also named %s; rename one of them", name);
+    }
+    json *config = json_new_object(arena);
+    json_set_text(arena, config, "digest", blob.digest);
+    json_set_integer(arena, config, "size", blob.size);
+    LIST_PUSH(arena, reader->folder->edits.list, (struct edit){files, name, config, .local_path = path});
+    return NULL;
+}
+
+static bool resolve_place(void *data, const struct schema_place *place)
+{
+    struct reader *reader = data;
+    struct error *error = is_env_reference(place) ? resolve_env(reader, place) : NULL;
+    const char *format = json_get_text(place->schema, "format"), *text = json_text(place->value);
+    bool names_file = text_equal(format, "file") || (text_equal(format, "file-or-url") && text && !strstr(text, "://"));
+    if (!error && names_file && text)
+        error = add_file(reader, place->value);
+    error_append(&reader->errors, error_under(reader->arena, error, place->pointer));
+    return true;
+}
+
+static void read_resource(struct reader *reader, const struct type_shapes *type, const char *name, const json *written)
+{
+    struct arena *arena = reader->arena;
+    json *config = json_clone(arena, written);
+    const struct schema *schema;
+    reader->env_names = json_new_object(arena);
+    reader->errors = NULL;
+    if (!shapes_select(arena, type, config, &schema))
+        schema_walk(arena, schema, config, resolve_place, reader);
+    error_append(&reader->folder->errors, error_under(arena, reader->errors, resource_pointer(arena, type, name)));
+    LIST_PUSH(arena, reader->folder->edits.list, (struct edit){type, name, config, .env_names = reader->env_names});
+}
+
+static struct error *unknown_section(const struct reader *reader, const char *key)
+{
+    struct suggestion suggestion = {.typed = key};
+    struct buffer known = {.arena = reader->arena};
+    LIST_EACH (type, reader->shapes->types) {
+        if (type->type != &file_type) {
+            suggestion_offer(&suggestion, type->type->name);
+            buffer_join(&known, ", ", type->type->name);
+        }
+    }
+    return suggestion.best ? error_new(reader->arena, ERROR_INVALID, "unknown key \"%s\"; did you mean \"%s\"?", key,
+                                       suggestion.best)
+                           : error_new(reader->arena, ERROR_INVALID, "unknown key \"%s\"; the sections are: %s", key,
+                                       buffer_text(&known));
+}
+
+static struct error *read_section(struct reader *reader, const char *key, const json *section)
+{
+    const struct type_shapes *type = shapes_find(reader->shapes, key);
+    if (!type || type->type == &file_type)
+        return unknown_section(reader, key);
+    if (json_is_nothing(section))
+        return NULL;
+    if (!json_is_object(section))
+        return error_new(reader->arena, ERROR_INVALID, "must be an object of names and values, not %s",
+                         json_type_phrase(section));
+    if (type->type->is_single)
+        read_resource(reader, type, SINGLE_RESOURCE, section);
+    else
+        JSON_EACH (entry, section)
+            read_resource(reader, type, entry.key, entry.value);
+    return NULL;
+}
+
+void folder_read(struct arena *arena, const struct shapes *shapes, const char *path, struct project_folder *out)
+{
+    bool names_file = text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
+    *out = (struct project_folder){
+        .path = names_file ? dirname(text_copy(arena, path)) : path,
+        .yaml_path =
+            names_file ? path : text_format(arena, "%s%sbeseda.yaml", path, text_ends_with(path, "/") ? "" : "/")};
+    struct slice text;
+    json *root = NULL;
+    if ((out->errors = file_read(arena, out->yaml_path, FOLDER_MAX_YAML_BYTES, &text)) ||
+        (out->errors = yaml_parse(arena, text, &root, &out->lines)))
+        return;
+    if (!json_is_object(root)) {
+        out->errors = error_new(arena, ERROR_INVALID, "the file must have sections such as models, tools and agents");
+        return;
+    }
+    struct reader reader = {.arena = arena, .shapes = shapes, .folder = out};
+    JSON_EACH (section, root)
+        error_append(&out->errors, error_at(arena, read_section(&reader, section.key, section.value), section.key));
+}
+
+static bool has_error_at(const struct error *errors, const char *pointer)
+{
+    for (; errors; errors = errors->next)
+        if (text_equal(errors->pointer, pointer))
+            return true;
+    return false;
+}
+
+struct error *folder_compile(struct arena *arena, const struct project_folder *folder, struct build *build,
+                             struct snapshot **out)
+{
+    build->edits = folder->edits;
+    *out = snapshot_build(arena, build);
+    struct error *errors = error_copy(arena, folder->errors);
+    /* A value that could not be read would be reported a second time, as missing or malformed. */
+    for (struct error *error = build->errors, *next; error; error = next) {
+        next = error->next;
+        error->next = NULL;
+        if (!has_error_at(folder->errors, error->pointer))
+            error_append(&errors, error);
+    }
+    build->errors = NULL;
+    return errors;
+}
+
+struct error *folder_locate(const struct project_folder *folder, struct error *errors)
+{
+    struct error *sorted = NULL;
+    for (struct error *error = errors, *next; error; error = next) {
+        next = error->next;
+        if (!error->file && folder->lines) {
+            error->file = folder->yaml_path;
+            error->line = error->line ? error->line : yaml_line(folder->lines, error->pointer);
+        }
+        struct error **link = &sorted;
+        while (*link && (!text_equal((*link)->file, error->file) || (*link)->line <= error->line))
+            link = &(*link)->next;
+        error->next = *link;
+        *link = error;
+    }
+    return sorted;
+}

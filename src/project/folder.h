@@ -1,0 +1,36 @@
+/* A project as a folder: beseda.yaml and the files that it names. These block. */
+#pragma once
+#include "base/yaml.h"
+#include "project/project.h"
+
+enum { FOLDER_MAX_YAML_BYTES = 32 * 1024 * 1024 };
+
+struct project_folder {
+    const char *path, *yaml_path;
+    struct yaml_lines *lines;
+    struct edits edits;   /* every resource, with {env: NAME} resolved; a file has its local_path */
+    struct error *errors; /* found while reading. What could be read is in edits all the same */
+};
+
+void folder_read(struct arena *arena, const struct shapes *shapes, const char *path, struct project_folder *out);
+
+/* Compiles it alone, with no store. Returns every fault, those of reading too. *out is set in any case. */
+[[nodiscard]] struct error *folder_compile(struct arena *arena, const struct project_folder *folder,
+                                           struct build *build, struct snapshot **out);
+
+/* Gives errors that point into the project their file and line, and sorts them by it. */
+struct error *folder_locate(const struct project_folder *folder, struct error *errors);
+
+enum apply_mode {
+    APPLY_CHANGED, /* only the resources that have changed in the file since it was last applied */
+    APPLY_ALL,     /* also those that were edited elsewhere */
+};
+
+/* Stores the folder's resources, and deletes those that it named before and no longer does. *applied lists the edits.
+ */
+[[nodiscard]] struct error *folder_apply(struct arena *arena, struct project *project, struct store *store,
+                                         const struct vault *vault, const struct project_folder *folder,
+                                         enum apply_mode mode, struct change *applied);
+
+/* Writes a snapshot as a folder. Secrets stay behind. */
+[[nodiscard]] struct error *folder_export(struct arena *arena, const struct snapshot *snapshot, const char *path);

@@ -1,0 +1,11 @@
+/* From what the model gave to what the function gets. Private to the dispatcher. */
+#pragma once
+#include "tool/tool.h"
+
+/* Drops what the model gave for a bound parameter, and checks the rest. */
+[[nodiscard]] struct error *arguments_validate(struct arena *arena, const struct function *function, const json *given,
+                                               json **out);
+
+/* Adds the server's values. */
+json *arguments_bind(struct arena *arena, const struct function *function, const struct caller *caller,
+                     const json *arguments);

@@ -1,0 +1,171 @@
+#include "tool/dispatch.h"
+
+#include "base/clock.h"
+#include "tool/arguments.h"
+#include "tool/cap.h"
+#include "tool/kind.h"
+
+struct dispatch {
+    struct tool_call call;
+    struct dispatch_request request;
+    enum { CHECKING, RECORDING, RUNNING, FINISHED } state;
+    bool is_interrupted;
+    int64_t started_at_ms;
+    struct tool_outcome outcome;
+    struct task next_step;
+    struct timer deadline;
+};
+
+static void report(void *data)
+{
+    struct dispatch *dispatch = data;
+    dispatch->request.on_done(dispatch->request.user, &dispatch->outcome);
+    timer_close(&dispatch->deadline);
+    arena_free(dispatch->call.arena);
+}
+
+static void conclude(struct dispatch *dispatch)
+{
+    struct loop *loop = dispatch->call.runtime->loop;
+    dispatch->state = FINISHED;
+    dispatch->outcome.duration_ms = loop_now_ms(loop) - dispatch->started_at_ms;
+    timer_stop(&dispatch->deadline);
+    task_defer(&dispatch->next_step, loop, report, dispatch);
+}
+
+void tool_call_finish(struct tool_call *call, const json *result, struct error *error)
+{
+    struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
+    struct arena *arena = call->arena;
+    bool reply_was_lost = error && (error->code == ERROR_NETWORK || error->code == ERROR_TIMEOUT);
+    if (reply_was_lost && dispatch->state == RUNNING && call->function->is_write && !call->was_never_sent)
+        error = error_new(arena, ERROR_OUTCOME_UNKNOWN,
+                          "outcome unknown: %s. It may have taken effect: check, or ask the user, before repeating it",
+                          error->message);
+    redact_error(arena, &call->redactor, error);
+    dispatch->outcome.error = error;
+    dispatch->outcome.trace = call->trace ? redact_json(arena, &call->redactor, call->trace) : NULL;
+    if (!error)
+        dispatch->outcome.result =
+            cap_result(arena, redact_json(arena, &call->redactor, result ? result : json_new_null(arena)),
+                       call->function->tool->max_response_bytes);
+    conclude(dispatch);
+}
+
+static void finish_cancelled(struct tool_call *call)
+{
+    tool_call_finish(call, NULL,
+                     error_new(call->arena, ERROR_CANCELLED, "the call was cancelled, and changed nothing"));
+}
+
+static void on_deadline(void *data)
+{
+    struct tool_call *call = data;
+    const struct tool *tool = call->function->tool;
+    tool->kind->cancel(call);
+    tool_call_finish(call, NULL,
+                     error_new(call->arena, ERROR_TIMEOUT, "timed out: %s did not finish within its timeout of %s",
+                               tool->name, duration_format(call->arena, tool->timeout_ms)));
+}
+
+void dispatch_proceed(struct dispatch *dispatch, const struct error *error)
+{
+    struct tool_call *call = &dispatch->call;
+    const struct tool *tool = call->function->tool;
+    if (error) {
+        tool_call_finish(call, NULL, error_copy(call->arena, error));
+    } else if (dispatch->is_interrupted) {
+        finish_cancelled(call);
+    } else {
+        dispatch->state = RUNNING;
+        dispatch->started_at_ms = loop_now_ms(call->runtime->loop);
+        timer_start(&dispatch->deadline, call->runtime->loop, tool->timeout_ms, on_deadline, call);
+        tool->kind->start(call);
+    }
+}
+
+static struct error *admit(struct tool_call *call, const json *given, json **valid)
+{
+    const struct function *function = call->function;
+    if (!function_is_offered(call->arena, function, call->caller))
+        return error_new(call->arena, ERROR_FORBIDDEN,
+                         "%s is not offered here: it needs a customer_id, or another value that is missing",
+                         function->signature.name);
+    struct error *error = arguments_validate(call->arena, function, given, valid);
+    if (error)
+        return error;
+    call->arguments = arguments_bind(call->arena, function, call->caller, *valid);
+    return function->tool->kind->prepare ? function->tool->kind->prepare(call) : NULL;
+}
+
+static void check(void *data)
+{
+    struct dispatch *dispatch = data;
+    struct tool_call *call = &dispatch->call;
+    const struct dispatch_request *request = &dispatch->request;
+    json *valid = NULL;
+    struct error *error = admit(call, request->arguments, &valid);
+    if (error || dispatch->is_interrupted) {
+        dispatch_proceed(dispatch, error);
+    } else if (call->function->question && !request->is_approved) {
+        json *context = json_copy(call->arena, call->caller->context);
+        json_set(call->arena, context, "args", valid);
+        dispatch->outcome.question = template_render(call->arena, call->function->question, context);
+        conclude(dispatch);
+    } else if (request->record_intent) {
+        dispatch->state = RECORDING;
+        request->record_intent(request->user, dispatch, call->arguments);
+    } else {
+        dispatch_proceed(dispatch, NULL);
+    }
+}
+
+struct dispatch *dispatch_start(const struct dispatch_request *request)
+{
+    struct arena *arena = arena_new();
+    struct dispatch *dispatch = ARENA_NEW(arena, struct dispatch);
+    dispatch->request = *request;
+    dispatch->started_at_ms = loop_now_ms(request->runtime->loop);
+    dispatch->call = (struct tool_call){.arena = arena,
+                                        .runtime = request->runtime,
+                                        .function = request->function,
+                                        .caller = request->caller,
+                                        .redactor.parent = request->function->tool->redactor,
+                                        .trace = request->wants_trace ? json_new_object(arena) : NULL};
+    redactor_add(arena, &dispatch->call.redactor, request->caller->user_token);
+    task_defer(&dispatch->next_step, request->runtime->loop, check, dispatch);
+    return dispatch;
+}
+
+void dispatch_interrupt(struct dispatch *dispatch)
+{
+    struct tool_call *call = &dispatch->call;
+    dispatch->is_interrupted = true;
+    if (dispatch->state == RUNNING && !call->function->is_write) {
+        call->function->tool->kind->cancel(call);
+        finish_cancelled(call);
+    }
+}
+
+struct error *dispatch_parse_arguments(struct arena *arena, struct slice text, json **out)
+{
+    if (text.length > DISPATCH_MAX_ARGUMENT_BYTES)
+        return error_new(arena, ERROR_INVALID_ARGUMENTS, "the arguments are over %d bytes",
+                         DISPATCH_MAX_ARGUMENT_BYTES);
+    *out = json_new_object(arena);
+    struct error *error = slice_trim(text).length ? json_parse(arena, text, JSON_STRICT, out) : NULL;
+    if (!error && json_is_nothing(*out))
+        *out = json_new_object(arena);
+    return error ? error_new(arena, ERROR_INVALID_ARGUMENTS, "the arguments cannot be read: %s",
+                             error_describe(arena, error))
+                 : NULL;
+}
+
+void tool_outcome_describe(struct arena *arena, const struct tool_outcome *outcome, json *object)
+{
+    json_set_boolean(arena, object, "ok", !outcome->error);
+    if (outcome->error)
+        json_set(arena, object, "error", json_from_error(arena, error_copy(arena, outcome->error)));
+    else
+        json_set(arena, object, "result", json_clone(arena, outcome->result));
+}

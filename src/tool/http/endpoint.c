@@ -1,0 +1,173 @@
+#include "tool/http/endpoint.h"
+
+#include "net/form.h"
+#include "net/url.h"
+#include "tool/http/url_template.h"
+
+#include <strings.h>
+
+struct endpoint {
+    const json *config;
+    const char *method;
+    struct url_template url;
+    const struct json_template *query, *headers, *body;
+    json *paths_read; /* by its templates */
+    bool sends_rest_in_query;
+};
+
+static struct error *compile_method(struct arena *arena, struct endpoint *endpoint)
+{
+    static const char *const methods[] = {"GET", "POST", "PUT", "PATCH", "DELETE"};
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        if (strcasecmp(json_get_text(endpoint->config, "method"), methods[i]) == 0)
+            endpoint->method = methods[i];
+    endpoint->sends_rest_in_query = text_equal(endpoint->method, "GET") || text_equal(endpoint->method, "DELETE");
+    return endpoint->method ? NULL : error_new(arena, ERROR_INVALID, "must be GET, POST, PUT, PATCH or DELETE");
+}
+
+static struct error *compile_templates(struct compilation *compilation, const struct tool *tool,
+                                       struct endpoint *endpoint)
+{
+    struct arena *arena = compilation->arena;
+    const json *config = endpoint->config;
+    json *names = function_template_names(arena, json_get(config, "parameters"), json_get(config, "bind"));
+    json_merge(arena, json_set_object(arena, names, "secrets"), json_get(tool->config, "secrets"));
+
+    struct error *errors =
+        error_at(arena, url_template_compile(compilation, json_get_text(config, "url"), names, &endpoint->url), "url");
+    template_list_paths(arena, endpoint->url.path, endpoint->paths_read);
+    template_list_paths(arena, endpoint->url.query, endpoint->paths_read);
+    const struct {
+        const char *key;
+        const struct json_template **template;
+    } parts[] = {{"query", &endpoint->query}, {"headers", &endpoint->headers}, {"body", &endpoint->body}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct error *error = json_template_compile(arena, json_get(config, parts[i].key), names, parts[i].template);
+        error_append(&errors, error_at(arena, error, parts[i].key));
+        json_template_list_paths(arena, *parts[i].template, endpoint->paths_read);
+    }
+    JSON_EACH (header, json_get(config, "headers"))
+        error_append(&errors,
+                     error_at(arena, error_at(arena, header_check_name(arena, header.key), header.key), "headers"));
+    if (endpoint->body && text_equal(endpoint->method, "GET"))
+        error_append(&errors,
+                     error_at(arena, error_new(arena, ERROR_INVALID, "a GET has no body; set method: POST"), "body"));
+    return errors;
+}
+
+static bool is_placed(struct arena *arena, const struct endpoint *endpoint, const char *argument)
+{
+    return json_get(endpoint->paths_read, "args") ||
+           (json_count(endpoint->paths_read) &&
+            json_get(endpoint->paths_read, text_format(arena, "args.%s", argument)));
+}
+
+/* With a body template, an argument that no template reads is sent nowhere. */
+static struct error *find_unsent(struct arena *arena, const struct endpoint *endpoint, const char *pointer)
+{
+    struct error *errors = NULL;
+    if (!endpoint->body || endpoint->sends_rest_in_query)
+        return NULL;
+    JSON_EACH (argument, json_pointer(endpoint->config, pointer))
+        if (argument.key && !is_placed(arena, endpoint, argument.key))
+            error_append(&errors,
+                         error_under(arena,
+                                     error_new(arena, ERROR_INVALID,
+                                               "this is never sent; put {{ args.%s }} in the body", argument.key),
+                                     pointer_join(arena, pointer, argument.key)));
+    return errors;
+}
+
+struct error *endpoint_compile(struct compilation *compilation, const struct tool *tool, const char *name,
+                               const json *config, struct error **advice, struct function **out)
+{
+    struct arena *arena = compilation->arena;
+    struct endpoint *endpoint = ARENA_NEW(arena, struct endpoint);
+    *endpoint = (struct endpoint){.config = config, .paths_read = json_new_object(arena)};
+    struct error *errors = error_at(arena, compile_method(arena, endpoint), "method");
+    error_append(&errors, compile_templates(compilation, tool, endpoint));
+    struct function_definition definition = {.name = name,
+                                             .is_write = !text_equal(endpoint->method, "GET"),
+                                             .confirms_by_default = text_equal(endpoint->method, "DELETE"),
+                                             .config = config,
+                                             .implementation = endpoint};
+    error_append(&errors, function_compile(arena, tool, &definition, advice, out));
+    error_append(&errors, find_unsent(arena, endpoint, "/bind"));
+    error_append(advice, find_unsent(arena, endpoint, "/parameters/properties"));
+    /* For a guest, "?customer={{ customer_id }}" would ask for everybody's records. */
+    (*out)->needs_customer |= json_is_true(json_get(endpoint->paths_read, "customer_id"));
+    return errors;
+}
+
+static struct error *build_url(struct arena *arena, const struct endpoint *endpoint, const json *context,
+                               const json *rest, const char **out)
+{
+    struct buffer url = {.arena = arena}, query = {.arena = arena};
+    buffer_add_text(&url, endpoint->url.origin);
+    struct error *error = url_template_expand_path(arena, &endpoint->url, context, &url);
+    url_template_expand_query(arena, &endpoint->url, context, &query);
+    JSON_EACH (parameter, json_template_render(arena, endpoint->query, context))
+        form_add(arena, &query, parameter.key, parameter.value);
+    /* What the owner fixed in the query is not the model's to override. */
+    const char *fixed = text_copy(arena, buffer_text(&query));
+    JSON_EACH (argument, endpoint->sends_rest_in_query ? rest : NULL)
+        if (!url_query_get(arena, fixed, argument.key))
+            form_add(arena, &query, argument.key, argument.value);
+    if (query.length)
+        buffer_format(&url, "?%s", buffer_text(&query));
+    *out = buffer_text(&url);
+    return error;
+}
+
+static void build_body(struct arena *arena, const struct endpoint *endpoint, const json *body,
+                       struct web_request *request)
+{
+    bool is_form = text_equal(json_get_text(endpoint->config, "body_format"), "form");
+    headers_set(arena, &request->headers, "Content-Type",
+                is_form ? "application/x-www-form-urlencoded" : "application/json");
+    struct buffer text = {.arena = arena};
+    if (!is_form)
+        json_write(&text, body);
+    JSON_EACH (field, is_form && json_is_object(body) ? body : NULL)
+        form_add(arena, &text, field.key, field.value);
+    request->body = buffer_slice(&text);
+}
+
+static struct error *build_headers(struct arena *arena, const struct endpoint *endpoint, const json *context,
+                                   struct headers *headers)
+{
+    JSON_EACH (header, json_template_render(arena, endpoint->headers, context)) {
+        struct slice value = json_to_text(arena, header.value);
+        struct error *error = header_check_value(arena, value);
+        if (error)
+            return error_new(arena, ERROR_INVALID_ARGUMENTS, "%s: %s", header.key, error->message);
+        if (!json_is_nothing(header.value))
+            headers_set(arena, headers, header.key, value.data);
+    }
+    return NULL;
+}
+
+struct error *endpoint_prepare(struct tool_call *call)
+{
+    struct arena *arena = call->arena;
+    const struct tool *tool = call->function->tool;
+    const struct endpoint *endpoint = call->function->implementation;
+    json *context = json_copy(arena, call->caller->context), *rest = json_new_object(arena);
+    json_set(arena, context, "args", call->arguments);
+    json_set(arena, context, "secrets", json_get(tool->config, "secrets"));
+    JSON_EACH (argument, call->arguments)
+        if (!is_placed(arena, endpoint, argument.key))
+            json_add(arena, rest, slice_of(argument.key), argument.value);
+
+    struct web_request request = {
+        .access = tool->state, .method = endpoint->method, .picking = json_get(endpoint->config, "result")};
+    if (endpoint->body || !endpoint->sends_rest_in_query)
+        build_body(arena, endpoint, endpoint->body ? json_template_render(arena, endpoint->body, context) : rest,
+                   &request);
+    struct error *error = build_url(arena, endpoint, context, rest, &request.url);
+    if (!error)
+        error = build_headers(arena, endpoint, context, &request.headers);
+    if (!error)
+        web_call_prepare(call, &request);
+    return error;
+}

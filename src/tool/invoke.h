@@ -1,0 +1,22 @@
+/* Calls one function by name, outside any conversation: for commands, test buttons and other servers' clients. */
+#pragma once
+#include "tool/dispatch.h"
+#include "tool/toolset.h"
+
+/* Zero it and set everything but the toolset's on_ready and user. Keep it until on_done, which runs once, later. */
+struct invocation {
+    struct toolset toolset;
+    const char *name;
+    const json *arguments;
+    bool is_approved, wants_trace;
+    void (*on_done)(void *user, const struct tool_outcome *outcome);
+    void *user;
+};
+
+void invocation_start(struct invocation *invocation);
+
+/* [{"name", "tool", "description", "parameters"}] */
+json *functions_describe(struct arena *arena, const struct functions *functions);
+
+/* The error for a name that is not among the functions, with the nearest one that is. */
+struct error *functions_not_found(struct arena *arena, const struct functions *functions, const char *name);

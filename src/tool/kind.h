@@ -1,0 +1,57 @@
+/*
+ * What a kind of tool implements: the folder NAME here defines NAME_kind in its kind.c. Access, validation, approval,
+ * deadlines, redaction and the cap on results live once, in the dispatcher.
+ */
+#pragma once
+#include "tool/tool.h"
+
+/* One call, as a kind sees it. */
+struct tool_call {
+    struct arena *arena; /* freed when the call ends */
+    const struct tool_runtime *runtime;
+    const struct function *function;
+    const struct caller *caller;
+    json *arguments;          /* valid, and with the bound ones in place */
+    struct redactor redactor; /* the tool's secrets; a kind adds those that it gets while it runs */
+    json *trace;              /* if set, an object in which the kind shows the owner what it sent and got */
+    void *state;              /* the kind's own */
+
+    /* Unless a kind sets this, a write that meets ERROR_NETWORK or ERROR_TIMEOUT has an unknown outcome. */
+    bool was_never_sent;
+};
+
+struct tool_kind {
+    const char *name;
+    const char *schema; /* the fields that it adds to those of tool.yaml */
+
+    /* Turns the configuration into functions, with function_compile. */
+    struct error *(*compile)(struct compilation *compilation, struct tool *tool);
+
+    /* Optional. Does what can fail without I/O, before the user is asked or the intent is recorded. */
+    struct error *(*prepare)(struct tool_call *call);
+    /* Leads to one tool_call_finish, at once or later, unless cancel comes first. */
+    void (*start)(struct tool_call *call);
+    /* After this the kind must not touch the call. */
+    void (*cancel)(struct tool_call *call);
+};
+
+/* Takes a result or an error, which must live in the call's arena or longer. */
+void tool_call_finish(struct tool_call *call, const json *result, struct error *error);
+
+struct function_definition {
+    const char *name; /* without the tool's prefix */
+    const char *description;
+    const json *parameters; /* NULL for none */
+    bool is_write;
+    bool confirms_by_default;
+    const json *config; /* the owner's description, parameters, bind, confirm and read_only, which win; may be NULL */
+    const void *implementation;
+};
+
+/* Errors point into config. advice may be NULL. *out lives in arena, and is for the kind to add to its list. */
+[[nodiscard]] struct error *function_compile(struct arena *arena, const struct tool *tool,
+                                             const struct function_definition *definition, struct error **advice,
+                                             struct function **out);
+
+/* The names that a template may read when it has the function's arguments, as args. */
+json *function_template_names(struct arena *arena, const json *parameters, const json *bind);

@@ -1,0 +1,48 @@
+#include "base/embed.h"
+#include "lists.h"
+#include "tool/kind.h"
+
+EMBED(tool_schema, "tool/tool.yaml");
+
+#define X(name) extern const struct tool_kind name##_kind;
+TOOL_KINDS(X)
+#undef X
+
+static const struct tool_kind *const kinds[] = {
+#define X(name) &name##_kind,
+    TOOL_KINDS(X)
+#undef X
+};
+
+static bool tool_kind_at(size_t index, const char **name, const char **schema)
+{
+    if (index >= COUNT_OF(kinds))
+        return false;
+    *name = kinds[index]->name;
+    *schema = kinds[index]->schema;
+    return true;
+}
+
+static struct error *tool_compile(struct compilation *compilation, const json *config, const void **out)
+{
+    size_t kind = 0;
+    while (kind + 1 < COUNT_OF(kinds) && !text_equal(kinds[kind]->name, json_get_text(config, "kind")))
+        kind++;
+    struct tool *tool = ARENA_NEW(compilation->arena, struct tool);
+    *tool = (struct tool){.name = compilation->name,
+                          .kind = kinds[kind],
+                          .config = config,
+                          .redactor = compilation->redactor,
+                          .timeout_ms = config_duration_ms(config, "timeout"),
+                          .max_response_bytes = json_get_integer(config, "max_response_bytes")};
+    *out = tool;
+    return tool->kind->compile(compilation, tool);
+}
+
+const struct resource_type tool_type = {
+    .name = "tools",
+    .singular = "tool",
+    .schema = tool_schema,
+    .kind_at = tool_kind_at,
+    .compile = tool_compile,
+};

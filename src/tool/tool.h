@@ -1,0 +1,63 @@
+/* Tools. Whatever its kind, a tool is a set of functions, and dispatch.h runs them all. */
+#pragma once
+#include "base/resource.h"
+#include "base/signature.h"
+#include "base/template.h"
+#include "net/fetch.h"
+#include "schema/schema.h"
+
+extern const struct resource_type tool_type;
+
+/* A parameter that the server fills. The model neither sees nor sets it. */
+struct binding {
+    const char *name;
+    const struct expression *source;
+    const json *schema; /* as the owner declared it, or NULL */
+};
+
+struct function {
+    struct signature signature;
+    const struct tool *tool;
+    const struct schema *schema;
+    LIST(struct binding) bindings;
+    const struct template *question; /* if set, the user must approve each call */
+    bool is_write;
+    bool needs_customer;
+    const void *implementation; /* the kind's own */
+};
+
+struct functions {
+    LIST(struct function *) list;
+};
+
+struct tool {
+    const char *name;
+    const struct tool_kind *kind;
+    const json *config;
+    const struct redactor *redactor;
+    int64_t timeout_ms;
+    size_t max_response_bytes;
+    struct functions functions;
+    void *state; /* the kind's own; it registers its clean-up with the compilation's arena */
+};
+
+/* On whose behalf a function runs. */
+struct caller {
+    const json *context; /* what templates may read */
+    const json *trusted; /* the part of it that the server vouches for, which is all that bind may read */
+    const char *user_token;
+    const struct networks *allowed_networks;
+};
+
+/* What running a function may use. store and vault are NULL in a command that has no store. */
+struct tool_runtime {
+    struct loop *loop;
+    struct fetcher *fetcher;
+    struct store *store;
+    const struct vault *vault;
+};
+
+/* False for a personal tool without a customer, and for a function with a bound parameter that has no value. */
+bool function_is_offered(struct arena *arena, const struct function *function, const struct caller *caller);
+
+struct function *functions_find(const struct functions *functions, const char *name);

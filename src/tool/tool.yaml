@@ -1,0 +1,65 @@
+description: A set of functions that agents may call.
+required: [kind]
+properties:
+  kind:
+    description: What the functions do. Each kind has more fields of its own.
+    type: string
+  access:
+    description: A `personal` tool is hidden from a conversation that has no `customer_id`.
+    enum: [public, personal]
+    default: public
+  prefix:
+    description: Goes before each function's name, to keep apart two functions of one agent.
+    type: string
+    pattern: ^[A-Za-z][A-Za-z0-9_-]{0,31}$
+  timeout:
+    description: How long one call may take.
+    type: string
+    format: time-span
+    default: 10s
+  max_response_bytes:
+    description: A longer result is shortened and marked before the model sees it.
+    type: integer
+    minimum: 16
+    maximum: 8388608
+    default: 65536
+$defs:
+  description:
+    description: Tells the model what the function does and when to call it.
+    type: string
+  parameters:
+    description: The JSON Schema of the arguments that the model gives.
+    type: object
+  bind:
+    description: >-
+      Arguments that the server fills, from `customer_id`, `conversation_id`, `phone_number` or
+      `call_parameters.NAME`. Without a value the function is not offered.
+    type: object
+    additionalProperties: {type: string}
+  confirm:
+    description: A question that the user must approve before each call; `true` asks a plain one, and `false` none.
+    type: [string, boolean]
+  read_only:
+    description: Whether a call changes nothing, and so may run beside others and be interrupted.
+    type: boolean
+  ca_file:
+    description: Certificates (PEM) to trust in place of the system's.
+    type: string
+    format: file
+  auth:
+    description: How requests prove who sends them.
+    type: object
+    required: [type]
+    additionalProperties: false
+    properties:
+      type:
+        description: The scheme.
+        enum: [none, headers, bearer]
+      headers:
+        description: For `headers`. Their values are secrets.
+        type: object
+        additionalProperties: {type: string, writeOnly: true}
+      token:
+        description: For `bearer`.
+        type: string
+        writeOnly: true

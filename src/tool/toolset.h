@@ -1,0 +1,25 @@
+/* The functions that some tools have for one caller. A tool may have to ask its server, so the answer comes later. */
+#pragma once
+#include "tool/tool.h"
+
+struct tool_list {
+    LIST(const struct tool *) list;
+};
+
+/* Zero it and set the fields above the line. Keep it, and what it points to, until on_ready has run. */
+struct toolset {
+    struct arena *arena; /* the functions are valid as long as this is */
+    const struct tool_runtime *runtime;
+    struct tool_list tools;
+    const struct caller *caller;
+    bool includes_hidden; /* for the owner: also those that function_is_offered refuses */
+    void (*on_ready)(void *user);
+    void *user;
+
+    struct functions functions;
+    struct error *failures; /* each cost only its own tool or function, and names it */
+    struct task task;
+};
+
+/* on_ready runs once, later. */
+void toolset_open(struct toolset *toolset);

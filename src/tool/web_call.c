@@ -1,0 +1,200 @@
+#include "tool/web_call.h"
+
+#include "net/outbound.h"
+
+#include <string.h>
+#include <strings.h>
+#include <sys/param.h>
+
+enum { MAX_QUOTED_BYTES = 2000 };
+
+struct web_call {
+    struct fetch_request request;
+    const json *picking;
+    struct auth_request authorization;
+    struct fetch *fetch;
+};
+
+struct error *web_access_compile(struct compilation *compilation, const json *config, struct web_access *out)
+{
+    struct error *errors =
+        error_at(compilation->arena, auth_compile(compilation, json_get(config, "auth"), &out->auth), "auth");
+    error_append(&errors, outbound_compile_ca_file(compilation, config, &out->ca_file));
+    return errors;
+}
+
+static struct error *decode_text(struct arena *arena, const struct fetch_response *response, struct slice *out)
+{
+    const char *content_type = fetch_header(response, "Content-Type");
+    const char *charset = header_parameter(arena, content_type, "charset");
+    if (charset && strcasecmp(charset, "utf-8") != 0) {
+        if (text_decode(arena, response->body, charset, out))
+            return NULL;
+        return error_new(arena, ERROR_BAD_REPLY, "the reply is not in the charset that it declares, %s",
+                         text_excerpt(arena, slice_of(charset), 40));
+    }
+    *out = (struct slice){slice_copy(arena, response->body), response->body.length};
+    if (text_is_utf8(*out) && strlen(out->data) == out->length)
+        return NULL;
+    return error_new(arena, ERROR_BAD_REPLY,
+                     "the reply (%s, %zu bytes) is not UTF-8 text, and declares no other charset",
+                     text_excerpt(arena, slice_of(content_type ? content_type : "no Content-Type"), 80), out->length);
+}
+
+static const char *quote(struct tool_call *call, struct slice text)
+{
+    /* Through JSON if it is that, so that the model reads letters and not \u escapes. */
+    const json *value = json_parse_or_null(call->arena, text);
+    if (value)
+        text = json_print(call->arena, redact_json(call->arena, &call->redactor, value));
+    return text_excerpt(call->arena, redact_text(call->arena, &call->redactor, text),
+                        MIN(MAX_QUOTED_BYTES, call->function->tool->max_response_bytes));
+}
+
+static const json *pick(struct arena *arena, const json *reply, const json *picking)
+{
+    if (json_is_string(picking)) {
+        const json *found = json_pointer(reply, json_text(picking));
+        return found ? found : json_new_null(arena);
+    }
+    json *picked = json_new_object(arena);
+    JSON_EACH (member, picking)
+        json_set(arena, picked, member.key, pick(arena, reply, member.value));
+    return picked;
+}
+
+static struct error *read_success(struct tool_call *call, const struct fetch_response *response, const json **out)
+{
+    struct arena *arena = call->arena;
+    const json *picking = ((struct web_call *)call->state)->picking;
+    if (!slice_trim(response->body).length) {
+        json *empty = json_new_object(arena);
+        json_set_integer(arena, empty, "status", response->status);
+        *out = empty;
+        return NULL;
+    }
+    struct slice text;
+    struct error *error = decode_text(arena, response, &text);
+    if (error)
+        return error;
+    /* Many servers label JSON as text/html; but a plain "42" or "null" under such a label is text. */
+    bool must_be_json =
+        picking || text_ends_with(header_media_type(arena, fetch_header(response, "Content-Type")), "json");
+    json *value = NULL;
+    error = json_parse(arena, text, JSON_LENIENT, &value);
+    if (error && must_be_json)
+        return error_new(arena, ERROR_BAD_REPLY, "the reply is %s. It begins: %s", error->message,
+                         text_excerpt(arena, slice_of(quote(call, text)), 200));
+    if (picking)
+        *out = pick(arena, value, picking);
+    else
+        *out = must_be_json || json_is_object(value) || json_is_array(value) ? value : json_new_slice(arena, text);
+    return NULL;
+}
+
+static struct error *explain_status(struct tool_call *call, const struct fetch_response *response)
+{
+    struct slice text;
+    if (decode_text(call->arena, response, &text))
+        text = slice_of("");
+    /* A gateway answers so when it has lost the reply of the server behind it. */
+    bool reply_was_lost = call->function->is_write && (response->status == 502 || response->status == 504);
+    return error_new(call->arena, reply_was_lost ? ERROR_NETWORK : ERROR_HTTP_STATUS, "HTTP %d%s%s", response->status,
+                     slice_trim(text).length ? ": " : "", quote(call, text));
+}
+
+static void trace_response(struct tool_call *call, const struct fetch_response *response)
+{
+    json *shown = json_set_object(call->arena, call->trace, "response");
+    json_set_integer(call->arena, shown, "status", response->status);
+    json_set_text(call->arena, shown, "content_type", text_copy(call->arena, fetch_header(response, "Content-Type")));
+    json_set_integer(call->arena, shown, "bytes", (int64_t)response->body.length);
+    struct slice text;
+    if (!decode_text(call->arena, response, &text))
+        json_set_text(call->arena, shown, "body", quote(call, text));
+}
+
+static void on_fetched(void *data, const struct fetch_response *response, const struct error *failure)
+{
+    struct tool_call *call = data;
+    ((struct web_call *)call->state)->fetch = NULL;
+    call->was_never_sent = !response->was_sent;
+    if (call->trace && response->status)
+        trace_response(call, response);
+    const json *result = NULL;
+    struct error *error = error_copy(call->arena, failure);
+    if (!error)
+        error = fetch_succeeded(response) ? read_success(call, response, &result) : explain_status(call, response);
+    /* The model must not take a write that worked for one to be tried again. */
+    if (error && call->function->is_write && fetch_succeeded(response))
+        error =
+            error_new(call->arena, ERROR_BAD_REPLY, "the request succeeded with HTTP %d, so do not repeat it; but %s",
+                      response->status, error->message);
+    tool_call_finish(call, result, error);
+}
+
+static void on_authorized(void *data, struct error *error)
+{
+    struct tool_call *call = data;
+    struct web_call *web = call->state;
+    if (error)
+        tool_call_finish(call, NULL, error);
+    else
+        web->fetch = fetch_start(call->runtime->fetcher, &web->request);
+}
+
+static void trace_request(struct tool_call *call, const struct web_request *request)
+{
+    json *shown = json_set_object(call->arena, call->trace, "request");
+    json_set_text(call->arena, shown, "method", request->method);
+    json_set_text(call->arena, shown, "url", request->url);
+    json *headers = json_set_object(call->arena, shown, "headers");
+    LIST_EACH (header, request->headers.list)
+        json_set_text(call->arena, headers, header->name, header->value);
+    if (request->body.data)
+        json_set_text(call->arena, shown, "body", quote(call, request->body));
+}
+
+void web_call_prepare(struct tool_call *call, const struct web_request *request)
+{
+    struct web_call *web = call->state = ARENA_NEW(call->arena, struct web_call);
+    web->picking = request->picking;
+    web->request = (struct fetch_request){.method = request->method,
+                                          .url = request->url,
+                                          .headers = request->headers,
+                                          .body = request->body,
+                                          .trust = GATE_CONFIGURED,
+                                          .allowed_networks = call->caller->allowed_networks,
+                                          .ca_file = request->access->ca_file,
+                                          .is_write = call->function->is_write,
+                                          .follows_redirects = true,
+                                          .accepts_compression = true,
+                                          .max_bytes = WEB_CALL_MAX_REPLY_BYTES,
+                                          .on_done = on_fetched,
+                                          .user = call};
+    if (!headers_get(&request->headers, "Accept"))
+        headers_add(call->arena, &web->request.headers, "Accept", "application/json, */*;q=0.8");
+    web->authorization = (struct auth_request){.arena = call->arena,
+                                               .auth = request->access->auth,
+                                               .runtime = call->runtime,
+                                               .caller = call->caller,
+                                               .redactor = &call->redactor,
+                                               .request = &web->request,
+                                               .on_ready = on_authorized,
+                                               .user = call};
+    if (call->trace)
+        trace_request(call, request);
+}
+
+void web_call_start(struct tool_call *call)
+{
+    call->was_never_sent = true;
+    auth_apply(&((struct web_call *)call->state)->authorization);
+}
+
+void web_call_cancel(struct tool_call *call)
+{
+    struct web_call *web = call->state;
+    auth_cancel(&web->authorization);
+    call->was_never_sent = !fetch_cancel(web->fetch);
+}
