@@ -7,6 +7,7 @@
 struct loop {
     uv_loop_t uv;
     uv_prepare_t before_waiting;
+    size_t holds;
     const bool *done;
     TAILQ_HEAD(, task) tasks;
 };
@@ -37,12 +38,24 @@ void loop_free(struct loop *loop)
 {
     if (!loop)
         return;
+    while (loop->holds)
+        uv_run(&loop->uv, UV_RUN_ONCE);
     run_tasks(&loop->before_waiting);
     uv_close((uv_handle_t *)&loop->before_waiting, NULL);
     uv_run(&loop->uv, UV_RUN_NOWAIT);
     [[maybe_unused]] int busy = uv_loop_close(&loop->uv);
     assert(!busy && "a handle was left open");
     free(loop);
+}
+
+void loop_hold(struct loop *loop)
+{
+    loop->holds++;
+}
+
+void loop_release(struct loop *loop)
+{
+    loop->holds--;
 }
 
 void loop_run_until(struct loop *loop, const bool *done)

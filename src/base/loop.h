@@ -9,8 +9,12 @@ struct uv_loop_s;
 
 struct loop *loop_new(void);
 
-/* Everything on the loop must have been closed. */
+/* Everything on the loop must have been closed, or be under a hold. */
 void loop_free(struct loop *loop);
+
+/* For what winds down after its owner has gone: loop_free runs the loop until every hold is released. */
+void loop_hold(struct loop *loop);
+void loop_release(struct loop *loop);
 
 /* Runs until a callback sets *done. */
 void loop_run_until(struct loop *loop, const bool *done);

@@ -37,6 +37,11 @@ struct compilation {
     json *destinations;
     /* compile adds what is no fault but worth telling the owner. */
     struct error *advice;
+    /*
+     * compile may set this. It runs only when a resource without faults is being saved, once its secrets are known to
+     * be meant for its destinations, and may use the network for a few seconds to find more faults and advice.
+     */
+    struct error *(*check_on_save)(struct compilation *compilation, const void *compiled);
 
     /*
      * Finds a compiled resource of a type that is listed earlier. The result stays valid as long as this resource,

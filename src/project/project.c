@@ -188,6 +188,7 @@ static void begin_build(struct project *project, struct change *change)
     }
     project->build = project->blank_build;
     project->build.edits = change->edits;
+    project->build.is_saving = !change->is_trial;
     workers_submit(project->builder, &project->work);
 }
 

@@ -206,7 +206,10 @@ struct resource *resource_compile(struct builder *builder, const struct edit *ed
     resource->fingerprint = fingerprint_of(arena, builder, config);
     error_append(&errors, check_and_compile(&compiler, edit, schema, config));
     error_append(&errors, secrets_seal(secrets, compiler.compilation.destinations, stored));
+    if (!errors && compiler.compilation.check_on_save && builder->build->is_saving && !edit->is_from_store)
+        errors = compiler.compilation.check_on_save(&compiler.compilation, resource->compiled);
     redact_error(arena, &secrets->redactor, errors);
+    redact_error(arena, &secrets->redactor, compiler.compilation.advice);
     resource->errors = errors;
     resource->advice = compiler.compilation.advice;
     if (errors)

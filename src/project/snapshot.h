@@ -72,6 +72,7 @@ struct build {
     const struct snapshot *base; /* may be NULL */
     struct edits edits;
     bool tolerates_missing_secrets;
+    bool is_saving; /* and not loading, checking or trying */
 
     /* Results. They point into the project, as resource_pointer does. */
     struct error *errors; /* of resources that were edited, or that an edit broke */
