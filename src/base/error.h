@@ -22,6 +22,7 @@
     X(INTERRUPTED, "interrupted", 503) \
     X(UNKNOWN_FUNCTION, "unknown_function", 404) \
     X(INVALID_ARGUMENTS, "invalid_arguments", 400) \
+    X(AUTH_REQUIRED, "auth_required", 409) \
     X(DECLINED, "declined", 409) \
     X(BLOCKED_ADDRESS, "blocked_address", 502) \
     X(NETWORK, "network", 502) \

@@ -1,6 +1,6 @@
 #include "net/fetch.h"
 
-#include "base/buffer.h"
+#include "base/percent.h"
 #include "net/curl_pump.h"
 #include "net/url.h"
 
@@ -247,6 +247,16 @@ static bool is_same_path(const char *left, const char *right)
                        (struct slice){right, strlen(right) - text_ends_with(right, "/")});
 }
 
+static bool holds_secret(struct fetch *fetch, const char *url)
+{
+    const char *spellings[] = {url, percent_decode(fetch->arena, slice_of(url), false),
+                               percent_decode(fetch->arena, slice_of(url), true)};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (redact_text(fetch->arena, fetch->request.redactor, slice_of(spellings[i])).data != spellings[i])
+            return true;
+    return false;
+}
+
 static struct error *redirect(struct fetch *fetch, const char *location)
 {
     struct fetch_request *request = &fetch->request;
@@ -265,6 +275,10 @@ static struct error *redirect(struct fetch *fetch, const char *location)
     if (!is_plain && !points_at_result && (status < 307 || leaves_origin))
         return error_new(arena, ERROR_HTTP_STATUS, "HTTP %d: the address has moved to %s%s; correct it in the project",
                          status, to.origin, to.path);
+    if (leaves_origin && holds_secret(fetch, to.text))
+        return error_new(arena, ERROR_BAD_REPLY,
+                         "the redirect to %s was not followed, because its address holds a secret", to.origin);
+    fetch->response.was_diverted |= leaves_origin || (points_at_result && !is_plain);
     if (points_at_result && !text_equal(request->method, "HEAD")) {
         request->method = "GET";
         request->body = (struct slice){0};

@@ -1,6 +1,7 @@
 /* Outbound HTTP. Every request passes the gate at the address that it really connects to. */
 #pragma once
 #include "base/loop.h"
+#include "base/redactor.h"
 #include "net/gate.h"
 #include "net/headers.h"
 
@@ -17,7 +18,8 @@ struct loop *fetcher_loop(const struct fetcher *fetcher);
 struct fetch_response {
     int status; /* 0 until a reply arrives */
     struct slice body;
-    bool was_sent; /* the remote side may have got the request, whatever happened next */
+    bool was_sent;     /* the remote side may have got the request, whatever happened next */
+    bool was_diverted; /* after a redirect, this answers another request: one for a result, or to another origin */
     struct fetch *fetch;
 };
 
@@ -35,6 +37,7 @@ struct fetch_request {
     bool is_write;
     /* Headers and the body stay behind on a redirect to another origin. */
     bool follows_redirects;
+    const struct redactor *redactor; /* if set, a redirect may not carry one of its secrets to another origin */
     bool accepts_compression;
 
     int64_t timeout_ms; /* for the whole; 0 where the caller keeps the deadline */

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "tool/arguments.h"
+#include "tool/auth.h"
 #include "tool/cap.h"
-#include "tool/kind.h"
 
 struct dispatch {
     struct tool_call call;
@@ -44,6 +44,8 @@ void tool_call_finish(struct tool_call *call, const json *result, struct error *
                           error->message);
     redact_error(arena, &call->redactor, error);
     dispatch->outcome.error = error;
+    if (error && error->code == ERROR_AUTH_REQUIRED)
+        dispatch->outcome.sign_in = auth_sign_in(arena, call->runtime, call->function->tool, call->caller);
     dispatch->outcome.trace = call->trace ? redact_json(arena, &call->redactor, call->trace) : NULL;
     if (!error)
         dispatch->outcome.result =
@@ -88,9 +90,10 @@ static struct error *admit(struct tool_call *call, const json *given, json **val
 {
     const struct function *function = call->function;
     if (!function_is_offered(call->arena, function, call->caller))
-        return error_new(call->arena, ERROR_FORBIDDEN,
-                         "%s is not offered here: it needs a customer_id, or another value that is missing",
-                         function->signature.name);
+        return error_new(
+            call->arena, ERROR_FORBIDDEN,
+            "%s is not offered here: it needs a customer_id, a user's token, or another value that is missing",
+            function->signature.name);
     struct error *error = arguments_validate(call->arena, function, given, valid);
     if (error)
         return error;

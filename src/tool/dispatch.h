@@ -15,6 +15,7 @@ struct tool_outcome {
     const struct error *error;
     const char *question; /* nothing ran: the user must approve this first */
 
+    const json *sign_in; /* beside ERROR_AUTH_REQUIRED: what auth_sign_in gives. For the user, never the model */
     const json *trace;
     int64_t duration_ms;
 };

@@ -1,5 +1,5 @@
 /* What every kind's functions have in common: a name, parameters, bound arguments and a question. */
-#include "tool/kind.h"
+#include "tool/auth.h"
 
 #include <string.h>
 
@@ -167,7 +167,8 @@ bool function_is_offered(struct arena *arena, const struct function *function, c
     LIST_EACH (binding, function->bindings)
         if (!has_value(expression_evaluate(arena, binding->source, caller->trusted)))
             return false;
-    return !function->needs_customer || has_value(json_get(caller->trusted, "customer_id"));
+    return auth_admits(function->tool, caller) &&
+           (!function->needs_customer || has_value(json_get(caller->trusted, "customer_id")));
 }
 
 struct function *functions_find(const struct functions *functions, const char *name)

@@ -1,6 +1,6 @@
 #include "base/embed.h"
 #include "lists.h"
-#include "tool/kind.h"
+#include "tool/auth.h"
 
 EMBED(tool_schema, "tool/tool.yaml");
 
@@ -36,7 +36,9 @@ static struct error *tool_compile(struct compilation *compilation, const json *c
                           .timeout_ms = config_duration_ms(config, "timeout"),
                           .max_response_bytes = json_get_integer(config, "max_response_bytes")};
     *out = tool;
-    return tool->kind->compile(compilation, tool);
+    struct error *errors = tool->kind->compile(compilation, tool);
+    error_append(&errors, auth_compile(compilation, tool));
+    return errors;
 }
 
 const struct resource_type tool_type = {

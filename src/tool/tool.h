@@ -35,6 +35,7 @@ struct tool {
     const struct tool_kind *kind;
     const json *config;
     const struct redactor *redactor;
+    const struct auth *auth;
     int64_t timeout_ms;
     size_t max_response_bytes;
     struct functions functions;
@@ -55,9 +56,11 @@ struct tool_runtime {
     struct fetcher *fetcher;
     struct store *store;
     const struct vault *vault;
+    struct grants *grants;  /* the OAuth tokens in use */
+    const char *public_url; /* at which browsers reach this server, with no final slash; NULL if they cannot */
 };
 
-/* False for a personal tool without a customer, and for a function with a bound parameter that has no value. */
+/* False for a personal tool without a customer, a bound parameter with no value, or no user to act for. */
 bool function_is_offered(struct arena *arena, const struct function *function, const struct caller *caller);
 
 struct function *functions_find(const struct functions *functions, const char *name);

@@ -54,11 +54,25 @@ $defs:
     properties:
       type:
         description: The scheme.
-        enum: [none, headers, bearer]
+        enum: [none, headers, query, basic, bearer, passthrough]
       headers:
-        description: For `headers`. Their values are secrets.
+        description: For `headers`, or beside any other type. Their values are secrets.
         type: object
         additionalProperties: {type: string, writeOnly: true}
+      query:
+        description: For `query`. Parameters to add to each address; their values are secrets.
+        type: object
+        additionalProperties: {type: string, writeOnly: true}
+      user:
+        description: For `basic`.
+        type: string
+      password:
+        description: For `basic`.
+        type: string
+        writeOnly: true
+      header:
+        description: For `passthrough`. The header that gets the bare token, in place of `Authorization`.
+        type: string
       token:
         description: For `bearer`.
         type: string

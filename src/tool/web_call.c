@@ -17,10 +17,7 @@ struct web_call {
 
 struct error *web_access_compile(struct compilation *compilation, const json *config, struct web_access *out)
 {
-    struct error *errors =
-        error_at(compilation->arena, auth_compile(compilation, json_get(config, "auth"), &out->auth), "auth");
-    error_append(&errors, outbound_compile_ca_file(compilation, config, &out->ca_file));
-    return errors;
+    return outbound_compile_ca_file(compilation, config, &out->ca_file);
 }
 
 static struct error *decode_text(struct arena *arena, const struct fetch_response *response, struct slice *out)
@@ -117,10 +114,13 @@ static void trace_response(struct tool_call *call, const struct fetch_response *
 static void on_fetched(void *data, const struct fetch_response *response, const struct error *failure)
 {
     struct tool_call *call = data;
-    ((struct web_call *)call->state)->fetch = NULL;
-    call->was_never_sent = !response->was_sent;
+    struct web_call *web = call->state;
+    web->fetch = NULL;
     if (call->trace && response->status)
         trace_response(call, response);
+    if (!failure && auth_take_refusal(&web->authorization, response))
+        return;
+    call->was_never_sent = !response->was_sent;
     const json *result = NULL;
     struct error *error = error_copy(call->arena, failure);
     if (!error)
@@ -175,7 +175,7 @@ void web_call_prepare(struct tool_call *call, const struct web_request *request)
     if (!headers_get(&request->headers, "Accept"))
         headers_add(call->arena, &web->request.headers, "Accept", "application/json, */*;q=0.8");
     web->authorization = (struct auth_request){.arena = call->arena,
-                                               .auth = request->access->auth,
+                                               .tool = call->function->tool,
                                                .runtime = call->runtime,
                                                .caller = call->caller,
                                                .redactor = &call->redactor,

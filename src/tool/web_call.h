@@ -7,11 +7,10 @@ enum { WEB_CALL_MAX_REPLY_BYTES = 8 * 1024 * 1024 };
 
 /* What a tool's functions share. */
 struct web_access {
-    const struct auth *auth;
     const char *ca_file;
 };
 
-/* Reads the tool's "auth" and "ca_file". */
+/* Reads the tool's "ca_file". */
 [[nodiscard]] struct error *web_access_compile(struct compilation *compilation, const json *config,
                                                struct web_access *out);
 
