@@ -17,6 +17,3 @@ void invocation_start(struct invocation *invocation);
 
 /* [{"name", "tool", "description", "parameters"}] */
 json *functions_describe(struct arena *arena, const struct functions *functions);
-
-/* The error for a name that is not among the functions, with the nearest one that is. */
-struct error *functions_not_found(struct arena *arena, const struct functions *functions, const char *name);

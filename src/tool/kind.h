@@ -20,6 +20,17 @@ struct tool_call {
     bool was_never_sent;
 };
 
+/* A kind's part in opening a toolset. The kind sets the last two. */
+struct tool_listing {
+    struct arena *arena; /* the toolset's: the functions must stay valid until it is freed */
+    const struct tool_runtime *runtime;
+    const struct tool *tool;
+    const struct caller *caller;
+
+    struct functions functions;
+    struct error *failures; /* why the tool, or one of its functions, is missing */
+};
+
 struct tool_kind {
     const char *name;
     const char *schema; /* the fields that it adds to those of tool.yaml */
@@ -27,13 +38,21 @@ struct tool_kind {
     /* Turns the configuration into functions, with function_compile. */
     struct error *(*compile)(struct compilation *compilation, struct tool *tool);
 
+    /* Optional, for functions that only a server knows. Leads to one tool_listing_finish, at once or later. */
+    void (*list)(struct tool_listing *listing);
+
     /* Optional. Does what can fail without I/O, before the user is asked or the intent is recorded. */
     struct error *(*prepare)(struct tool_call *call);
     /* Leads to one tool_call_finish, at once or later, unless cancel comes first. */
     void (*start)(struct tool_call *call);
     /* After this the kind must not touch the call. */
     void (*cancel)(struct tool_call *call);
+
+    /* Optional. The owner's test of the tool as a whole, such as of its connection. Never offered to a model. */
+    const struct function *(*probe)(const struct tool *tool);
 };
+
+void tool_listing_finish(struct tool_listing *listing);
 
 /* Takes a result or an error, which must live in the call's arena or longer. */
 void tool_call_finish(struct tool_call *call, const json *result, struct error *error);

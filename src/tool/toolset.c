@@ -1,10 +1,127 @@
 #include "tool/toolset.h"
 
-void toolset_open(struct toolset *toolset)
+#include "base/map.h"
+#include "tool/kind.h"
+
+/* One for each tool, in their order, so that the model's list does not depend on which server answers first. */
+struct toolset_part {
+    struct tool_listing listing;
+    struct toolset *toolset;
+};
+
+static void offer(struct toolset *toolset, struct function *function)
+{
+    if ((toolset->includes_hidden || function_is_offered(toolset->arena, function, toolset->caller)) &&
+        !(toolset->lacks_approver && function->question))
+        LIST_PUSH(toolset->arena, toolset->functions.list, function);
+}
+
+/* A name stays with the function that the owner configured, or else with the earlier tool. */
+static void offer_listed(struct toolset *toolset, struct tool_listing *listing, struct map *owners)
+{
+    struct arena *arena = toolset->arena;
+    LIST_EACH (function, listing->functions.list) {
+        const char *name = (*function)->signature.name;
+        const struct tool *owner = map_get(owners, name);
+        if (owner && !toolset->includes_hidden) {
+            error_append(&listing->failures,
+                         error_new(arena, ERROR_CONFLICT,
+                                   "%s is left out, since the tool %s has that name too; give one of them a prefix",
+                                   name, owner->name));
+        } else {
+            map_put(owners, name, (void *)listing->tool);
+            offer(toolset, *function);
+        }
+    }
+    error_append(&toolset->failures, error_prefix(arena, listing->failures, "the tool %s", listing->tool->name));
+}
+
+static void gather(void *data)
+{
+    struct toolset *toolset = data;
+    struct map owners = {0};
+    if (toolset->parts)
+        LIST_EACH (tool, toolset->tools.list)
+            LIST_EACH (function, (*tool)->functions.list)
+                map_put(&owners, (*function)->signature.name, (void *)*tool);
+    for (size_t i = 0; i < toolset->tools.list.count; i++) {
+        LIST_EACH (function, toolset->tools.list.items[i]->functions.list)
+            offer(toolset, *function);
+        if (toolset->parts && toolset->parts[i].toolset)
+            offer_listed(toolset, &toolset->parts[i].listing, &owners);
+    }
+    map_clear(&owners);
+    toolset->on_ready(toolset->user);
+}
+
+static void finish_part(struct toolset *toolset)
+{
+    if (!--toolset->unfinished_parts)
+        task_defer(&toolset->task, toolset->runtime->loop, gather, toolset);
+}
+
+void tool_listing_finish(struct tool_listing *listing)
+{
+    finish_part(CONTAINER_OF(listing, struct toolset_part, listing)->toolset);
+}
+
+static void start_listing(struct toolset *toolset, size_t index)
+{
+    const struct tool *tool = toolset->tools.list.items[index];
+    if (!toolset->parts)
+        toolset->parts = ARENA_ARRAY(toolset->arena, struct toolset_part, toolset->tools.list.count);
+    struct toolset_part *part = &toolset->parts[index];
+    *part = (struct toolset_part){{toolset->arena, toolset->runtime, tool, toolset->caller}, toolset};
+    toolset->unfinished_parts++;
+    tool->kind->list(&part->listing);
+}
+
+static bool wants_configured_function(const struct toolset *toolset)
 {
     LIST_EACH (tool, toolset->tools.list)
-        LIST_EACH (function, (*tool)->functions.list)
-            if (toolset->includes_hidden || function_is_offered(toolset->arena, *function, toolset->caller))
-                LIST_PUSH(toolset->arena, toolset->functions.list, *function);
-    task_defer(&toolset->task, toolset->runtime->loop, toolset->on_ready, toolset->user);
+        if (toolset->wanted && functions_find(&(*tool)->functions, toolset->wanted))
+            return true;
+    return false;
+}
+
+static bool is_out_of_reach(const struct toolset *toolset, const struct tool *tool)
+{
+    return !toolset->includes_hidden && text_equal(json_get_text(tool->config, "access"), "personal") &&
+           !json_get(toolset->caller->trusted, "customer_id");
+}
+
+void toolset_open(struct toolset *toolset)
+{
+    toolset->unfinished_parts = 1;
+    if (!wants_configured_function(toolset))
+        LIST_EACH (tool, toolset->tools.list)
+            if ((*tool)->kind->list && !is_out_of_reach(toolset, *tool))
+                start_listing(toolset, tool - toolset->tools.list.items);
+    finish_part(toolset);
+}
+
+struct error *functions_not_found(struct arena *arena, const struct functions *functions, const char *name)
+{
+    struct suggestion suggestion = {.typed = name};
+    LIST_EACH (function, functions->list)
+        suggestion_offer(&suggestion, (*function)->signature.name);
+    return error_new(arena, ERROR_UNKNOWN_FUNCTION, "there is no function \"%s\"; %s", name,
+                     suggestion.best ? text_format(arena, "did you mean %s?", suggestion.best)
+                                     : "use only those that are listed");
+}
+
+struct error *toolset_find(const struct toolset *toolset, const struct function **out)
+{
+    struct arena *arena = toolset->arena;
+    *out = functions_find(&toolset->functions, toolset->wanted);
+    if (!*out && !toolset->failures)
+        return functions_not_found(arena, &toolset->functions, toolset->wanted);
+    if (!*out)
+        return error_new(arena, toolset->failures->code, "there is no function \"%s\" now; %s", toolset->wanted,
+                         error_describe(arena, toolset->failures));
+    LIST_EACH (other, toolset->functions.list)
+        if (*other != *out && text_equal((*other)->signature.name, toolset->wanted))
+            return error_new(arena, ERROR_CONFLICT, "the tools %s and %s both have a function %s; name the tool too",
+                             (*out)->tool->name, (*other)->tool->name, toolset->wanted);
+    return NULL;
 }

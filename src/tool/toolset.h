@@ -13,13 +13,23 @@ struct toolset {
     struct tool_list tools;
     const struct caller *caller;
     bool includes_hidden; /* for the owner: also those that function_is_offered refuses */
+    bool lacks_approver;  /* leaves out those that need a confirmation */
+    const char *wanted;   /* if set, the one name that matters: no server is asked when a configured function has it */
     void (*on_ready)(void *user);
     void *user;
 
     struct functions functions;
     struct error *failures; /* each cost only its own tool or function, and names it */
+    struct toolset_part *parts;
+    size_t unfinished_parts;
     struct task task;
 };
 
 /* on_ready runs once, later. */
 void toolset_open(struct toolset *toolset);
+
+/* The wanted function of an open toolset. */
+[[nodiscard]] struct error *toolset_find(const struct toolset *toolset, const struct function **out);
+
+/* The error for a name that is not among the functions, with the nearest one that is. */
+struct error *functions_not_found(struct arena *arena, const struct functions *functions, const char *name);
