@@ -1,7 +1,7 @@
 #include "tool/toolset.h"
 
 #include "base/map.h"
-#include "tool/kind.h"
+#include "tool/auth.h"
 
 /* One for each tool, in their order, so that the model's list does not depend on which server answers first. */
 struct toolset_part {
@@ -33,6 +33,10 @@ static void offer_listed(struct toolset *toolset, struct tool_listing *listing, 
             offer(toolset, *function);
         }
     }
+    if (listing->failures && listing->failures->code == ERROR_AUTH_REQUIRED) {
+        toolset->sign_ins = toolset->sign_ins ? toolset->sign_ins : json_new_array(arena);
+        json_push(arena, toolset->sign_ins, auth_sign_in(arena, toolset->runtime, listing->tool, toolset->caller));
+    }
     error_append(&toolset->failures, error_prefix(arena, listing->failures, "the tool %s", listing->tool->name));
 }
 
@@ -44,8 +48,9 @@ static void gather(void *data)
         LIST_EACH (tool, toolset->tools.list)
             LIST_EACH (function, (*tool)->functions.list)
                 map_put(&owners, (*function)->signature.name, (void *)*tool);
-    for (size_t i = 0; i < toolset->tools.list.count; i++) {
-        LIST_EACH (function, toolset->tools.list.items[i]->functions.list)
+    LIST_EACH (tool, toolset->tools.list) {
+        size_t i = tool - toolset->tools.list.items;
+        LIST_EACH (function, (*tool)->functions.list)
             offer(toolset, *function);
         if (toolset->parts && toolset->parts[i].toolset)
             offer_listed(toolset, &toolset->parts[i].listing, &owners);
@@ -86,8 +91,9 @@ static bool wants_configured_function(const struct toolset *toolset)
 
 static bool is_out_of_reach(const struct toolset *toolset, const struct tool *tool)
 {
-    return !toolset->includes_hidden && text_equal(json_get_text(tool->config, "access"), "personal") &&
-           !json_get(toolset->caller->trusted, "customer_id");
+    bool lacks_customer = text_equal(json_get_text(tool->config, "access"), "personal") &&
+                          !json_get(toolset->caller->trusted, "customer_id");
+    return !toolset->includes_hidden && (lacks_customer || !auth_admits(tool, toolset->caller));
 }
 
 void toolset_open(struct toolset *toolset)

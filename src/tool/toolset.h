@@ -20,6 +20,7 @@ struct toolset {
 
     struct functions functions;
     struct error *failures; /* each cost only its own tool or function, and names it */
+    json *sign_ins;         /* what auth_sign_in gave for tools whose user must sign in first; may be NULL */
     struct toolset_part *parts;
     size_t unfinished_parts;
     struct task task;
