@@ -15,12 +15,16 @@ enum {
     SEND_BUFFER_BYTES = 16384,
     /* Servers close idle connections after as little as 2 s, and a write that meets the close cannot be repeated. */
     WRITE_CONNECTION_IDLE_S = 1,
+    FORGOTTEN_TIMEOUT_MS = 1000,
+    FORGOTTEN_MAX_REPLY_BYTES = 16384,
 };
 
 struct fetcher {
     struct loop *loop;
     struct curl_pump *pump;
     TAILQ_HEAD(, fetch) fetches;
+    size_t forgotten_count;
+    bool has_sent_forgotten;
 };
 
 struct fetch {
@@ -363,6 +367,29 @@ struct fetch *fetch_start(struct fetcher *fetcher, const struct fetch_request *r
     return fetch;
 }
 
+static void on_forgotten_done(void *data, [[maybe_unused]] const struct fetch_response *response,
+                              [[maybe_unused]] const struct error *error)
+{
+    struct fetcher *fetcher = data;
+    fetcher->has_sent_forgotten = !--fetcher->forgotten_count;
+}
+
+void fetch_and_forget(struct fetcher *fetcher, const struct fetch_request *request)
+{
+    struct fetch *fetch = fetch_start(fetcher, &(struct fetch_request){.body = request->body,
+                                                                       .trust = GATE_CONFIGURED,
+                                                                       .timeout_ms = FORGOTTEN_TIMEOUT_MS,
+                                                                       .max_bytes = FORGOTTEN_MAX_REPLY_BYTES,
+                                                                       .on_done = on_forgotten_done,
+                                                                       .user = fetcher});
+    fetch->request.method = text_copy(fetch->arena, request->method);
+    fetch->request.url = text_copy(fetch->arena, request->url);
+    fetch->request.ca_file = text_copy(fetch->arena, request->ca_file);
+    fetch->request.headers = headers_copy(fetch->arena, &request->headers);
+    fetcher->forgotten_count++;
+    fetcher->has_sent_forgotten = false;
+}
+
 bool fetch_cancel(struct fetch *fetch)
 {
     if (!fetch)
@@ -399,6 +426,8 @@ void fetcher_free(struct fetcher *fetcher)
 {
     if (!fetcher)
         return;
+    if (fetcher->forgotten_count)
+        loop_run_until(fetcher->loop, &fetcher->has_sent_forgotten);
     for (struct fetch *fetch = TAILQ_FIRST(&fetcher->fetches), *next; fetch; fetch = next) {
         next = TAILQ_NEXT(fetch, link);
         fetch_free(fetch);

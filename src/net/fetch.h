@@ -56,6 +56,12 @@ struct fetch_request {
 
 struct fetch *fetch_start(struct fetcher *fetcher, const struct fetch_request *request);
 
+/*
+ * For a parting word to a configured origin, whose sender may be gone before it has left. Copies the method, address,
+ * headers, body and ca_file, and ignores the rest and the reply. fetcher_free waits for it, a second at most.
+ */
+void fetch_and_forget(struct fetcher *fetcher, const struct fetch_request *request);
+
 /* No callback follows. Returns whether the request may have been sent. Accepts NULL. Not for use in on_done. */
 bool fetch_cancel(struct fetch *fetch);
 

@@ -32,6 +32,14 @@ const char *headers_get(const struct headers *headers, const char *name)
     return header ? header->value : NULL;
 }
 
+struct headers headers_copy(struct arena *arena, const struct headers *headers)
+{
+    struct headers copy = {0};
+    LIST_EACH (header, headers->list)
+        headers_add(arena, &copy, text_copy(arena, header->name), text_copy(arena, header->value));
+    return copy;
+}
+
 struct error *header_check_name(struct arena *arena, const char *name)
 {
     static const char *const reserved[] = {"host",       "content-length", "transfer-encoding",

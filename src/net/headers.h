@@ -17,6 +17,9 @@ void headers_add(struct arena *arena, struct headers *headers, const char *name,
 void headers_set(struct arena *arena, struct headers *headers, const char *name, const char *value);
 const char *headers_get(const struct headers *headers, const char *name);
 
+/* Shares nothing, not even strings. */
+struct headers headers_copy(struct arena *arena, const struct headers *headers);
+
 /* Refuses a name that is no token, or that the HTTP client must set itself. */
 [[nodiscard]] struct error *header_check_name(struct arena *arena, const char *name);
 

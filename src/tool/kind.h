@@ -26,6 +26,7 @@ struct tool_listing {
     const struct tool_runtime *runtime;
     const struct tool *tool;
     const struct caller *caller;
+    bool is_patient; /* nobody can go on without the answer, so it is worth the tool's whole timeout */
 
     struct functions functions;
     struct error *failures; /* why the tool, or one of its functions, is missing */

@@ -48,6 +48,7 @@ struct caller {
     const json *trusted; /* the part of it that the server vouches for, which is all that bind may read */
     const char *user_token;
     const struct networks *allowed_networks;
+    struct mcp_relay *relay; /* set where the caller is itself a client of our MCP server */
 };
 
 /* What running a function may use. store and vault are NULL in a command that has no store. */

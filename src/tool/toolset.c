@@ -77,6 +77,7 @@ static void start_listing(struct toolset *toolset, size_t index)
         toolset->parts = ARENA_ARRAY(toolset->arena, struct toolset_part, toolset->tools.list.count);
     struct toolset_part *part = &toolset->parts[index];
     *part = (struct toolset_part){{toolset->arena, toolset->runtime, tool, toolset->caller}, toolset};
+    part->listing.is_patient = toolset->includes_hidden || toolset->wanted;
     toolset->unfinished_parts++;
     tool->kind->list(&part->listing);
 }
