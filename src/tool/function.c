@@ -1,5 +1,6 @@
 /* What every kind's functions have in common: a name, parameters, bound arguments and a question. */
 #include "tool/auth.h"
+#include "tool/search_index.h"
 
 #include <string.h>
 
@@ -152,6 +153,7 @@ struct error *function_compile(struct arena *arena, const struct tool *tool,
     error_append(&errors, error_at(arena, compile_parameters(arena, function, parameters, bind, advice), "parameters"));
     error_append(&errors, error_at(arena, compile_question(arena, function, definition, function->signature.parameters),
                                    "confirm"));
+    function->search_entry = search_entry_new(arena, &function->signature);
     if (advice && !function->signature.description)
         error_append(advice, error_new(arena, ERROR_INVALID, "add a description: the model chooses functions by it"));
     return errors;

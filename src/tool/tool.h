@@ -23,6 +23,7 @@ struct function {
     const struct template *question; /* if set, the user must approve each call */
     bool is_write;
     bool needs_customer;
+    const struct search_entry *search_entry;
     const void *implementation; /* the kind's own */
 };
 
