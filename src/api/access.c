@@ -178,7 +178,7 @@ struct error *access_check(struct request *request)
 {
     const struct route *route = request->compiled->route;
     if (route->needs_no_key)
-        return NULL;
+        return route->guest_limit ? check_rate(request) : NULL;
     struct error *error = read_credential(request);
     /* A page must be able to learn that its token has expired. */
     if (error && (route->allows_token || route->allows_publishable_key))

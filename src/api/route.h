@@ -32,7 +32,7 @@ struct route {
     bool allows_publishable_key;
     bool allows_token; /* the token of the conversation in the path's {conversation} */
     bool needs_no_key;
-    const char *guest_limit; /* a key of settings.guest_limits; other_requests by default */
+    const char *guest_limit; /* a key of settings.guest_limits; other_requests by default, or none with no key */
 
     /* Names of schemas in the group's YAML. Without body or is_raw, a body is refused unless it is empty or {}. */
     const char *query, *body, *reply;

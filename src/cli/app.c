@@ -1,6 +1,7 @@
 #include "cli/app.h"
 
 #include "dialog/agent.h"
+#include "tool/auth/grants.h"
 
 /* A resource may require only those of the types before its own. */
 static const struct resource_type *const resource_types[] = {&settings_type, &model_type, &tool_type, &agent_type};
@@ -14,6 +15,7 @@ void app_begin(struct app *app)
 {
     *app = (struct app){.arena = arena_new(), .runtime.loop = loop_new(), .from_folder = {folder_catalog}};
     app->runtime.fetcher = fetcher_new(app->runtime.loop);
+    app->runtime.grants = grants_new();
     app->shapes = shapes_new(app->arena, resource_types, COUNT_OF(resource_types));
 }
 
@@ -25,6 +27,7 @@ void app_end(struct app *app)
     dialog_free(app->dialog);
     project_close(app->project);
     snapshot_unref(app->snapshot);
+    grants_free(app->runtime.grants, app->runtime.loop);
     store_close(app->runtime.store);
     arena_free(app->arena);
     fetcher_free(app->runtime.fetcher);

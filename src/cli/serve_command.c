@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "cli/command.h"
+#include "net/url.h"
 #include "project/keys.h"
 
 #include <stdlib.h>
@@ -59,6 +60,22 @@ static void run_until_signal(struct app *app)
         loop_close_handle(handles[i]);
 }
 
+/* By default it is the address that the server listens on, unless that stands for every interface. */
+static struct error *set_public_url(struct app *app, const char *given)
+{
+    const char *listening = api_address(app->api);
+    if (!given && (text_starts_with(listening, "0.0.0.0:") || text_starts_with(listening, "[::]:")))
+        return NULL;
+    struct url url;
+    struct error *error = url_parse(app->arena, given ? given : text_format(app->arena, "http://%s", listening), &url);
+    if (!error && url.query)
+        error = error_new(app->arena, ERROR_INVALID, "it cannot have a query");
+    if (!error)
+        app->runtime.public_url =
+            slice_copy(app->arena, (struct slice){url.text, strlen(url.text) - text_ends_with(url.text, "/")});
+    return error_prefix(app->arena, error, "--public-url");
+}
+
 static struct error *start(struct app *app, const json *options)
 {
     const char *folder = json_get_text(options, "project");
@@ -77,6 +94,8 @@ static struct error *start(struct app *app, const json *options)
                                   .project = app->project,
                                   .dialog = app->dialog};
     error = api_start(app->arena, &serving, &app->api);
+    if (!error)
+        error = set_public_url(app, json_get_text(options, "public-url"));
     return error || owner_key.length ? error : make_owner_key_once(app);
 }
 
@@ -107,6 +126,7 @@ const struct command serve_command = {
     .options = {{"project", "DIR", "a project to apply first"},
                 DATA_OPTION,
                 {"listen", "HOST:PORT", "where to listen", "127.0.0.1:8080"},
+                {"public-url", "URL", "where browsers reach the server, for OAuth; by default where it listens"},
                 {"new-master-key", NULL, "go on after the master key is lost; its secrets must be entered again"}},
     .run = serve,
 };

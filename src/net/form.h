@@ -7,3 +7,6 @@
  * and deeper values get brackets, as in fields[PHONE][0][VALUE].
  */
 void form_add(struct arena *arena, struct buffer *form, const char *name, const json *value);
+
+/* The address with an object's members in its query, in place of any parameters of the same names. */
+char *form_set_query(struct arena *arena, const char *url, const json *parameters);

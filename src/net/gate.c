@@ -50,6 +50,14 @@ bool networks_contain(const struct networks *networks, const struct address *add
     return networks && any_contains(networks->list.items, networks->list.count, address);
 }
 
+struct networks networks_copy(struct arena *arena, const struct networks *networks)
+{
+    struct networks copy = {0};
+    for (size_t i = 0; networks && i < networks->list.count; i++)
+        LIST_PUSH(arena, copy.list, networks->list.items[i]);
+    return copy;
+}
+
 static struct address from_ipv4(const void *bytes)
 {
     struct address address = any_ipv4.address;

@@ -30,6 +30,7 @@ bool address_is_loopback(const struct address *address);
 
 /* networks may be NULL. */
 bool networks_contain(const struct networks *networks, const struct address *address);
+struct networks networks_copy(struct arena *arena, const struct networks *networks);
 
 enum gate_trust {
     GATE_UNTRUSTED,  /* the address came from a redirect, discovery or a script */

@@ -1,5 +1,7 @@
 #include "store/resources.h"
 
+#include "store/grant_rows.h"
+
 #define SELECT_VERSIONS \
     "SELECT type, name, author, version, created_at, config FROM resource_versions WHERE workspace = ?1 "
 
@@ -70,6 +72,9 @@ int64_t resources_add_version(struct transaction *transaction, const struct reso
             "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
             workspace, type, name, sql_integer(latest + 1), sql_slice(row->config), sql_text(row->author),
             sql_integer(row->created_at), sql_integer(row->config.data != NULL));
+    /* A later tool of the same name must not find its accounts connected. */
+    if (!row->config.data && text_equal(row->type, "tools"))
+        grant_rows_erase(transaction, row->name, NULL);
     return latest + 1;
 }
 

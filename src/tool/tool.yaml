@@ -54,7 +54,7 @@ $defs:
     properties:
       type:
         description: The scheme.
-        enum: [none, headers, query, basic, bearer, passthrough]
+        enum: [none, headers, query, basic, bearer, oauth, passthrough]
       headers:
         description: For `headers`, or beside any other type. Their values are secrets.
         type: object
@@ -74,6 +74,50 @@ $defs:
         description: For `passthrough`. The header that gets the bare token, in place of `Authorization`.
         type: string
       token:
-        description: For `bearer`.
+        description: For `bearer`; for `oauth`, an access token that you already have.
         type: string
         writeOnly: true
+      refresh_token:
+        description: For `oauth`, as are all below. A refresh token that you already have.
+        type: string
+        writeOnly: true
+      grant:
+        description: How tokens are got; by default `client_credentials` if there is a `token_url` and no `authorization_url`.
+        enum: [client_credentials, authorization_code]
+      per:
+        description: Whose account an authorization code connects; by default one for the whole `workspace`.
+        enum: [workspace, customer]
+      issuer:
+        description: The authorization server, whose metadata then gives the endpoints.
+        type: string
+      authorization_url:
+        description: The page at which people sign in.
+        type: string
+      token_url:
+        description: The token endpoint. With it, nothing is discovered.
+        type: string
+      revocation_url:
+        description: Where a disconnected account's token is revoked.
+        type: string
+      client_id:
+        description: Without it Beseda registers itself, where the server allows that.
+        type: [string, integer]
+      client_secret:
+        description: Leave it out for a public client.
+        type: string
+        writeOnly: true
+      client_auth:
+        description: Where the client's secret goes; by default as the metadata says, or else `basic`.
+        enum: [basic, body]
+      scopes:
+        description: A list, or words between spaces. By default those that an MCP server asks for.
+        type: [array, string]
+        items: {type: string}
+        maxItems: 1000
+      resource:
+        description: The `resource` to ask tokens for (RFC 8707); by default the discovered one.
+        type: string
+      parameters:
+        description: More for the sign-in page or the client credentials request, such as `audience` or `access_type`.
+        type: object
+        additionalProperties: {type: [string, number, boolean]}

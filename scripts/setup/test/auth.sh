@@ -1,0 +1,2 @@
+# A real OAuth server.
+npm_install tests/e2e/auth

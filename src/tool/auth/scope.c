@@ -1,0 +1,40 @@
+#include "tool/auth/scope.h"
+
+#include <string.h>
+
+static bool next_word(const char **rest, struct slice *word)
+{
+    if (!*rest)
+        return false;
+    word->data = *rest + strspn(*rest, " ");
+    word->length = strcspn(word->data, " ");
+    *rest = word->data + word->length;
+    return word->length;
+}
+
+static bool has_word(const char *scope, struct slice wanted)
+{
+    for (struct slice word; next_word(&scope, &word);)
+        if (slice_equal(word, wanted))
+            return true;
+    return false;
+}
+
+bool scope_covers(const char *scope, const char *wanted)
+{
+    for (struct slice word; next_word(&wanted, &word);)
+        if (!has_word(scope, word))
+            return false;
+    return true;
+}
+
+const char *scope_union(struct arena *arena, const char *scope, const char *more)
+{
+    struct buffer all = {.arena = arena};
+    const char *parts[] = {scope, more};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (struct slice word; next_word(&parts[i], &word);)
+            if (!has_word(buffer_text(&all), word))
+                buffer_join(&all, " ", slice_copy(arena, word));
+    return all.length ? buffer_text(&all) : NULL;
+}
