@@ -4,6 +4,8 @@
 
 #include <yyjson.h>
 
+enum { STACK_BYTES = 8192 };
+
 struct conversion {
     struct arena *arena;
     enum json_parse_mode mode;
@@ -100,9 +102,14 @@ struct error *json_parse(struct arena *arena, struct slice text, enum json_parse
         memcpy(copy, text.data, text.length);
     memset(copy + text.length, 0, YYJSON_PADDING_SIZE);
 
+    const yyjson_read_flag flags = YYJSON_READ_INSITU | YYJSON_READ_NUMBER_AS_RAW;
+    /* A model's stream is thousands of short texts, for which malloc would cost more than the parsing. */
+    char stack[STACK_BYTES];
+    yyjson_alc on_stack;
+    bool is_short = yyjson_read_max_memory_usage(text.length, flags) <= sizeof stack;
+    yyjson_alc_pool_init(&on_stack, stack, sizeof stack);
     yyjson_read_err failure;
-    yyjson_doc *document =
-        yyjson_read_opts(copy, text.length, YYJSON_READ_INSITU | YYJSON_READ_NUMBER_AS_RAW, NULL, &failure);
+    yyjson_doc *document = yyjson_read_opts(copy, text.length, flags, is_short ? &on_stack : NULL, &failure);
     if (!document)
         return syntax_error(arena, text, &failure);
     json *nodes = ARENA_ARRAY(arena, json, yyjson_doc_get_val_count(document));

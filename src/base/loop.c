@@ -12,13 +12,18 @@ struct loop {
     TAILQ_HEAD(, task) tasks;
 };
 
-static void run_tasks(uv_prepare_t *handle)
+void loop_run_tasks(struct loop *loop)
 {
-    struct loop *loop = CONTAINER_OF(handle, struct loop, before_waiting);
     for (struct task *task; (task = TAILQ_FIRST(&loop->tasks));) {
         task_cancel(task);
         task->run(task->user);
     }
+}
+
+static void prepare_to_wait(uv_prepare_t *handle)
+{
+    struct loop *loop = CONTAINER_OF(handle, struct loop, before_waiting);
+    loop_run_tasks(loop);
     if (loop->done && *loop->done)
         uv_stop(&loop->uv);
 }
@@ -30,7 +35,7 @@ struct loop *loop_new(void)
         abort();
     TAILQ_INIT(&loop->tasks);
     uv_prepare_init(&loop->uv, &loop->before_waiting);
-    uv_prepare_start(&loop->before_waiting, run_tasks);
+    uv_prepare_start(&loop->before_waiting, prepare_to_wait);
     return loop;
 }
 
@@ -40,7 +45,7 @@ void loop_free(struct loop *loop)
         return;
     while (loop->holds)
         uv_run(&loop->uv, UV_RUN_ONCE);
-    run_tasks(&loop->before_waiting);
+    loop_run_tasks(loop);
     uv_close((uv_handle_t *)&loop->before_waiting, NULL);
     uv_run(&loop->uv, UV_RUN_NOWAIT);
     [[maybe_unused]] int busy = uv_loop_close(&loop->uv);

@@ -39,6 +39,9 @@ struct task {
 void task_defer(struct task *task, struct loop *loop, void (*run)(void *user), void *user);
 void task_cancel(struct task *task);
 
+/* For the very end of a libuv callback. A busy pass of the loop is long, and what was deferred need not wait for it. */
+void loop_run_tasks(struct loop *loop);
+
 /* A one-shot timer. A zeroed one is idle, and its owner may be freed as soon as timer_close returns. */
 struct timer {
     void (*fire)(void *user);

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <uv.h>
 
 struct workers {
@@ -14,6 +13,7 @@ struct workers {
     size_t pending;
     pthread_t *threads;
     unsigned thread_count;
+    _Atomic int64_t last_arrival_ms;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t has_work, has_result;
@@ -22,32 +22,38 @@ struct workers {
 };
 
 /*
- * One caller that waits for each result is never slowed. Pacing starts when a batch is crowded, and ends after a few
- * pauses in a row have gathered nothing more.
+ * Pausing between batches pays only while work keeps arriving by itself. Callers who each wait for their result all
+ * arrive early in a pause, and would only be slowed. So a busy thread tries one pause, and goes on pausing for as long
+ * as work still arrives late in them.
  */
 struct pacing {
-    unsigned credit;
-    uint64_t batch_started_ns;
+    int64_t window_started_ms, resting_until_ms;
+    unsigned batches_in_window, pauses_left;
 };
 
-static void note_batch(struct pacing *pacing, const struct work_list *batch)
+static int64_t now_ms(void)
 {
-    enum { CROWD = 3, CREDIT = 4 };
-    unsigned count = 0;
-    for (const struct work *work = TAILQ_FIRST(batch); work && count < CROWD; work = TAILQ_NEXT(work, link))
-        count++;
-    if (count == CROWD)
-        pacing->credit = CREDIT;
-    else if (pacing->credit)
-        pacing->credit--;
-    pacing->batch_started_ns = uv_hrtime();
+    return (int64_t)(uv_hrtime() / 1000000);
 }
 
-static void pause_if_busy(const struct pacing *pacing, unsigned interval_ms)
+static void pause_if_busy(struct workers *workers, struct pacing *pacing, int64_t batch_started_ms)
 {
-    int64_t left_us = interval_ms * 1000LL - (int64_t)(uv_hrtime() - pacing->batch_started_ns) / 1000;
-    if (pacing->credit && left_us > 0)
-        usleep(left_us);
+    enum { WINDOW_INTERVALS = 10, BUSY_BATCHES = 2 * WINDOW_INTERVALS, PATIENCE = 3, REST_MS = 1000 };
+    int64_t interval_ms = workers->options.batch_interval_ms;
+    if (batch_started_ms - pacing->window_started_ms > WINDOW_INTERVALS * interval_ms) {
+        pacing->window_started_ms = batch_started_ms;
+        pacing->batches_in_window = 0;
+    }
+    if (++pacing->batches_in_window >= BUSY_BATCHES && !pacing->pauses_left &&
+        batch_started_ms >= pacing->resting_until_ms)
+        pacing->pauses_left = 1;
+    int64_t pause_ms = batch_started_ms + interval_ms - now_ms();
+    if (!pacing->pauses_left || pause_ms <= 0)
+        return;
+    uv_sleep(pause_ms);
+    bool arrived_late = now_ms() - workers->last_arrival_ms <= pause_ms / 2;
+    pacing->pauses_left = arrived_late ? PATIENCE : pacing->pauses_left - 1;
+    pacing->resting_until_ms = now_ms() + REST_MS;
 }
 
 /* False when it is time to stop. */
@@ -78,27 +84,26 @@ static void *run_thread(void *data)
     struct pacing pacing = {0};
     void *state = NULL;
     while (take_work(workers, &taken)) {
-        if (options->run_batch) {
-            note_batch(&pacing, &taken);
+        int64_t started_ms = now_ms();
+        if (options->run_batch)
             options->run_batch(options->user, &taken);
-        } else {
+        else
             TAILQ_FIRST(&taken)->run(TAILQ_FIRST(&taken), &state);
-        }
         pthread_mutex_lock(&workers->lock);
         TAILQ_CONCAT(&workers->finished, &taken, link);
         pthread_mutex_unlock(&workers->lock);
         pthread_cond_signal(&workers->has_result);
         uv_async_send(workers->wake_loop);
-        pause_if_busy(&pacing, options->batch_interval_ms);
+        if (options->batch_interval_ms)
+            pause_if_busy(workers, &pacing, started_ms);
     }
     if (state && options->free_thread_state)
         options->free_thread_state(state);
     return NULL;
 }
 
-static void deliver_results(uv_async_t *handle)
+static void deliver_results(struct workers *workers)
 {
-    struct workers *workers = handle->data;
     struct work_list finished = TAILQ_HEAD_INITIALIZER(finished);
     pthread_mutex_lock(&workers->lock);
     TAILQ_CONCAT(&finished, &workers->finished, link);
@@ -110,6 +115,14 @@ static void deliver_results(uv_async_t *handle)
     }
 }
 
+static void on_results(uv_async_t *handle)
+{
+    struct workers *workers = handle->data;
+    struct loop *loop = workers->loop;
+    deliver_results(workers);
+    loop_run_tasks(loop);
+}
+
 struct workers *workers_new(struct loop *loop, const struct workers_options *options)
 {
     struct workers *workers = memory_zeroed(sizeof *workers);
@@ -117,7 +130,7 @@ struct workers *workers_new(struct loop *loop, const struct workers_options *opt
     workers->loop = loop;
     workers->threads = memory_zeroed(options->max_threads * sizeof *workers->threads);
     workers->wake_loop = memory_zeroed(sizeof *workers->wake_loop);
-    uv_async_init(loop_uv(loop), workers->wake_loop, deliver_results);
+    uv_async_init(loop_uv(loop), workers->wake_loop, on_results);
     workers->wake_loop->data = workers;
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->has_work, NULL);
@@ -134,6 +147,7 @@ static void hand_over(void *data)
     while (workers->thread_count < workers->pending && workers->thread_count < workers->options.max_threads)
         if (pthread_create(&workers->threads[workers->thread_count++], NULL, run_thread, workers))
             abort();
+    workers->last_arrival_ms = now_ms();
     pthread_mutex_lock(&workers->lock);
     TAILQ_CONCAT(&workers->waiting, &workers->submitted, link);
     pthread_mutex_unlock(&workers->lock);
@@ -162,7 +176,7 @@ void workers_free(struct workers *workers)
         while (TAILQ_EMPTY(&workers->finished))
             pthread_cond_wait(&workers->has_result, &workers->lock);
         pthread_mutex_unlock(&workers->lock);
-        deliver_results(workers->wake_loop);
+        deliver_results(workers);
     }
     task_cancel(&workers->hand_over);
     pthread_mutex_lock(&workers->lock);

@@ -18,7 +18,7 @@ struct workers_options {
 
     /* If set, a thread takes all the waiting work at once and gives it to this, in place of each work's run. */
     void (*run_batch)(void *user, struct work_list *batch);
-    /* While work arrives faster than batches finish, batches start at least this far apart. */
+    /* Under a steady flow of work, batches start at least this far apart. */
     unsigned batch_interval_ms;
     void *user;
 };

@@ -54,10 +54,12 @@ static void lend_buffer(uv_handle_t *socket, [[maybe_unused]] size_t wanted, uv_
 static void on_read(uv_stream_t *socket, ssize_t count, const uv_buf_t *buffer)
 {
     struct connection *connection = CONTAINER_OF(socket, struct connection, socket);
+    struct loop *loop = connection->server->loop;
     if (count < 0)
         connection_close(connection);
     else
         request_read(connection, (struct slice){buffer->base, count});
+    loop_run_tasks(loop);
 }
 
 void connection_open(struct connection *connection)

@@ -34,8 +34,10 @@ static void on_socket_ready(uv_poll_t *poll, int status, int events)
     /* On an error libcurl must read the socket to learn the cause, and to get what arrived before it. */
     if (status < 0)
         events = UV_READABLE | UV_WRITABLE;
-    act(poll->data, CONTAINER_OF(poll, struct watched_socket, poll)->descriptor,
+    struct curl_pump *pump = poll->data;
+    act(pump, CONTAINER_OF(poll, struct watched_socket, poll)->descriptor,
         (events & UV_READABLE ? CURL_CSELECT_IN : 0) | (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+    loop_run_tasks(pump->loop);
 }
 
 static int watch_socket([[maybe_unused]] CURL *easy, curl_socket_t descriptor, int wanted, void *data, void *known)

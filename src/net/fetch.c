@@ -4,6 +4,7 @@
 #include "net/curl_pump.h"
 #include "net/url.h"
 
+#include <openssl/ssl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -201,6 +202,13 @@ static struct error *set_message(struct fetch *fetch)
     return NULL;
 }
 
+/* Otherwise each connection holds 33 KiB of buffers while it waits for the next word. */
+static CURLcode configure_tls([[maybe_unused]] CURL *easy, void *context, [[maybe_unused]] void *data)
+{
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    return CURLE_OK;
+}
+
 static void set_transport(struct fetch *fetch)
 {
     const struct fetch_request *request = &fetch->request;
@@ -211,6 +219,7 @@ static void set_transport(struct fetch *fetch)
     curl_easy_setopt(easy, CURLOPT_CAPATH, NULL); /* with a folder set, every connection parses the roots again */
     if (request->ca_file)
         curl_easy_setopt(easy, CURLOPT_CAINFO, request->ca_file);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, configure_tls);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* or cancelling would wait for a DNS look-up */
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);

@@ -45,10 +45,11 @@ static struct error *sqlite_open(struct arena *arena, const char *path, enum dat
                                  struct database **out)
 {
     static const char *const settings[] = {
-        /* A reader's cache is dropped whenever the writer commits, so a large one is no use. */
+        /* Caches are small: a reader's is dropped at each commit, and the writer touches only the newest pages. */
         [DATABASE_READ] = "PRAGMA query_only = ON; PRAGMA cache_size = -256",
-        [DATABASE_WRITE] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-                           "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432",
+        [DATABASE_WRITE] =
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            "PRAGMA cache_size = -512; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432",
     };
     struct sqlite_database *sqlite = memory_zeroed(sizeof *sqlite);
     sqlite->base.driver = &sqlite_driver;
