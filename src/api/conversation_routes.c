@@ -19,7 +19,23 @@ static void start_conversation(struct request *request)
 
 static void send_message(struct request *request)
 {
-    turn_request_submit(request, &input_message);
+    bool is_operator = text_equal(json_get_text(request->body, "role"), "operator");
+    turn_request_submit(request, is_operator ? &input_operator_message : &input_message);
+}
+
+static void take_over(struct request *request)
+{
+    turn_request_submit(request, &input_takeover);
+}
+
+static void hand_back(struct request *request)
+{
+    const char *agent = json_get_text(request->body, "agent");
+    struct error *error = agent ? access_check_agent(request, agent) : NULL;
+    if (error)
+        request_fail(request, error_at(request->arena, error, "agent"));
+    else
+        turn_request_submit(request, &input_release);
 }
 
 static void decide_approval(struct request *request)
@@ -113,6 +129,7 @@ static void read_list(struct transaction *transaction, void *data)
                                                    .agent = json_get_text(request->query, "agent"),
                                                    .customer_id = json_get_text(request->query, "customer_id"),
                                                    .status = json_get_text(request->query, "status"),
+                                                   .operator_status = json_get_text(request->query, "operator"),
                                                    .entry_agents = agents.data,
                                                    .max_count = limit + 1});
     json *list = json_set_array(arena, request->state = json_new_object(arena), "conversations");
@@ -148,6 +165,10 @@ static const struct route routes[] = {
      .body = "Ending", .reply = "Answer"},
     {"POST", CONVERSATION "/identify", "Say who a guest is", identify_user, .scope = SCOPE_WRITE, .body = "Identity",
      .reply = "Answer"},
+    {"POST", CONVERSATION "/takeover", "Give a conversation to a person", take_over, .scope = SCOPE_WRITE,
+     .body = "Takeover", .reply = "Answer"},
+    {"POST", CONVERSATION "/release", "Hand a conversation back to an agent", hand_back, .scope = SCOPE_WRITE,
+     .body = "Release", .reply = "Answer"},
     {"POST", CONVERSATION "/token", "Make a fresh token", renew_token, .scope = SCOPE_WRITE, .reply = "Token"},
 };
 

@@ -17,6 +17,7 @@ NewConversation:
     customer_id: {$ref: "#/components/schemas/CustomerId"}
     groups: {$ref: "#/components/schemas/Groups"}
     phone_number: {type: string, maxLength: 64}
+    direction: {enum: [inbound, outbound], description: Who began it; the user by default.}
     call_parameters: {type: object, description: Values for templates.}
     history:
       description: Earlier messages. With them there is no greeting.
@@ -35,7 +36,18 @@ NewMessage:
   additionalProperties: false
   properties:
     text: {type: string, minLength: 1, maxLength: 100000}
+    role: {enum: [user, operator], description: An operator may write after a takeover.}
     stream: {type: boolean}
+Takeover:
+  type: object
+  additionalProperties: false
+  properties:
+    operator: {type: string, minLength: 1, maxLength: 200, description: A name that the user sees.}
+Release:
+  type: object
+  additionalProperties: false
+  properties:
+    agent: {type: string, maxLength: 256, description: By default the one that had the conversation.}
 Decision:
   type: object
   required: [approve]
@@ -62,6 +74,7 @@ ConversationQuery:
     agent: {type: string}
     customer_id: {type: string}
     status: {enum: [active, ended]}
+    operator: {enum: [requested, active]}
     before: {type: string, description: The `next` of the page before.}
     limit: {type: integer, minimum: 1, maximum: 1000, default: 50}
 EventQuery:
@@ -78,6 +91,8 @@ Message:
     role: {type: string}
     agent: {type: string}
     text: {type: string}
+    operator: {type: string}
+    buttons: {type: array, items: {type: object}}
     interrupted: {type: boolean}
 Approval:
   type: object
@@ -94,6 +109,14 @@ Answer:
     approval: {$ref: "#/components/schemas/Approval"}
     agent: {type: string}
     status: {enum: [active, ended]}
+    end_reason: {type: string}
+    operator: {enum: [requested, active]}
+    auth_required:
+      description: Links by which the user can sign in to a tool.
+      type: array
+      items:
+        type: object
+        properties: {tool: {type: string}, url: {type: string}, expires_at: {type: string}}
 Token:
   type: object
   required: [token, token_expires_at]
@@ -120,6 +143,10 @@ Conversation:
     customer_id: {type: [string, "null"]}
     phone_number: {type: [string, "null"]}
     call_parameters: {type: object}
+    direction: {enum: [inbound, outbound]}
+    operator: {enum: [requested, active, null]}
+    custom_data: {type: object}
+    callback: {type: object}
     collectedFields: {type: object}
     form_status: {enum: [none, abandoned, partial, complete]}
     messages: {type: array, items: {$ref: "#/components/schemas/Message"}}

@@ -91,15 +91,13 @@ static struct error *find_agent(struct request *request, const struct agent **ou
 {
     struct arena *arena = request->arena;
     const char *name = request_path_part(request, "agent");
-    json *state = json_new_object(arena), *groups = json_set_array(arena, state, "groups");
+    json *groups = json_new_array(arena);
     char *rest = text_copy(arena, request_header(request, "X-Customer-Groups"));
     for (char *group; (group = strsep(&rest, ","));)
         json_push(arena, groups, json_new_text(arena, slice_copy(arena, slice_trim(slice_of(group)))));
     const struct responder *responder = NULL;
     struct error *error = access_check_agent(request, name);
-    if (error ||
-        (error = responder_find(&(struct turn){.arena = arena, .catalog = &request->snapshot->catalog, .state = state},
-                                name, &responder)))
+    if (error || (error = responder_look_up(arena, &request->snapshot->catalog, name, groups, &responder)))
         return error;
     *out = CONTAINER_OF(responder, const struct agent, responder);
     return responder->class == &agent_class

@@ -50,6 +50,9 @@ struct compilation {
     struct error *(*require)(struct compilation *compilation, const char *type, const char *name, const void **out);
     /* The unchecked configuration of a resource of any type, for references that may form a ring. Do not keep it. */
     struct error *(*peek)(struct compilation *compilation, const char *type, const char *name, const json **out);
+    /* Visits the compiled resources of a type that is listed earlier. Only one that is then required may be kept. */
+    void (*each)(struct compilation *compilation, const char *type, void (*visit)(void *user, const void *compiled),
+                 void *user);
 };
 
 struct resource_type {

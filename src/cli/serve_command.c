@@ -104,6 +104,7 @@ static int serve(struct app *app, const struct arguments *arguments)
     struct error *error = start(app, arguments->options);
     if (error)
         return command_report(error);
+    dialog_start_alarms(app->dialog);
     run_until_signal(app);
     log_info("stopping: turns under way have %d s to finish", GRACE_MS / 1000);
     api_stop_accepting(app->api);

@@ -1,6 +1,6 @@
 /* Agents: responders that answer with a model and its tools. */
 #pragma once
-#include "dialog/responder.h"
+#include "dialog/form.h"
 #include "model/model.h"
 #include "tool/toolset.h"
 
@@ -9,6 +9,9 @@ struct agent {
     const struct model *model;
     const struct template *prompt, *greeting;
     struct tool_list tools;
+    struct builtins builtins; /* its routes and save_answers too */
+    const struct form *form;
+    struct function_ref before_start;
     int64_t max_steps;
 };
 

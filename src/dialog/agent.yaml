@@ -41,3 +41,157 @@ properties:
     minimum: 1
     maximum: 100
     default: 10
+  mode:
+    description: A [listener](handoffs.md#listeners) never speaks.
+    enum: [speaker, listener]
+    default: speaker
+  before_start:
+    description: A function that [looks the user up](handoffs.md#before-the-start) before the greeting.
+    type: string
+  handoffs:
+    description: "[Routes](handoffs.md) to other agents and to scenarios."
+    type: array
+    maxItems: 100
+    items:
+      type: object
+      required: [to, when]
+      additionalProperties: false
+      properties:
+        to:
+          description: The name of an agent or a scenario. The route's function is `transfer_to_NAME`.
+          type: string
+        when:
+          description: The user's situation. Word for word, it is the description of the function.
+          type: string
+          minLength: 1
+          maxLength: 4000
+        say: {$ref: "#/$defs/say"}
+        if: {$ref: "#/$defs/if"}
+  builtins:
+    description: The [built-in functions](handoffs.md#built-ins) that it may call.
+    type: object
+    additionalProperties: false
+    properties:
+      end_call:
+        type: object
+        additionalProperties: false
+        properties:
+          guidance: {$ref: "#/$defs/guidance"}
+          if: {$ref: "#/$defs/if"}
+          say: {$ref: "#/$defs/say"}
+      schedule_callback:
+        type: object
+        additionalProperties: false
+        properties:
+          guidance: {$ref: "#/$defs/guidance"}
+          if: {$ref: "#/$defs/if"}
+          say: {$ref: "#/$defs/say"}
+          hours:
+            description: The name of the opening hours that a callback must be within; any of them by default.
+            type: string
+      transfer_to_human:
+        type: object
+        additionalProperties: false
+        properties:
+          guidance: {$ref: "#/$defs/guidance"}
+          if: {$ref: "#/$defs/if"}
+          say: {$ref: "#/$defs/say"}
+          to:
+            description: The number that a phone call is transferred to.
+            type: string
+          in_chat:
+            description: Whether a chat may ask for an operator. By default it may unless there is a `to`.
+            type: boolean
+      back_to_original_project:
+        type: object
+        additionalProperties: false
+        properties:
+          guidance: {$ref: "#/$defs/guidance"}
+          if: {$ref: "#/$defs/if"}
+          say: {$ref: "#/$defs/say"}
+          state:
+            description: The state at which the scenario resumes.
+            type: string
+          custom_data:
+            description: The JSON Schema of the data that the model hands back.
+            type: object
+  form:
+    description: The [answers](forms.md) that it collects.
+    type: object
+    additionalProperties: false
+    properties:
+      template:
+        description: Ready-made fields to start from.
+        enum: [booking, lead, payment_promise, survey]
+      fields:
+        description: In the order in which they are asked. One replaces the template's field of the same name.
+        type: array
+        maxItems: 200
+        items:
+          type: object
+          required: [name]
+          additionalProperties: false
+          properties:
+            name:
+              description: The answer's key, in Latin letters, digits and `_`.
+              type: string
+              pattern: ^[A-Za-z_][A-Za-z0-9_]{0,63}$
+            type:
+              description: What an answer must be.
+              enum: [string, integer, number, boolean, enum, date, time, datetime, phone, email]
+              default: string
+            question:
+              description: What to find out. The agent words it, so it may hold instructions.
+              type: string
+              maxLength: 4000
+            required:
+              description: The form is not complete without it, unless it is skipped.
+              type: boolean
+              default: false
+            values:
+              description: The choices of an `enum`.
+              type: array
+              minItems: 1
+              maxItems: 1000
+              uniqueItems: true
+              items: {type: [string, number], minLength: 1}
+            min:
+              description: The least value, the earliest time or the shortest text.
+              type: [number, string]
+            max:
+              description: The greatest value, the latest time or the longest text.
+              type: [number, string]
+            from:
+              description: Where to take the answer from without asking, such as `call_parameters.phone`.
+              type: string
+            skip_if:
+              description: A condition under which it is not asked, such as `guests > 8`.
+              type: string
+      submit:
+        description: "`{call, with}`: a function to call with the answers. Without `with`, it gets them by their names."
+        type: object
+        required: [call]
+        additionalProperties: false
+        properties:
+          call: {type: string}
+          with: {type: object}
+      closing:
+        description: What is said when the form is done, as a template. It may read the submit's `result`.
+        type: string
+        maxLength: 32000
+      end_call:
+        description: Whether the conversation then ends.
+        type: boolean
+        default: false
+$defs:
+  guidance:
+    description: Tells the model when to use it.
+    type: string
+    maxLength: 4000
+  if:
+    description: A condition without which it is not offered.
+    type: [string, boolean]
+  say:
+    description: What is said as it happens, as a template.
+    type: string
+    maxLength: 32000

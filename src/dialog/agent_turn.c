@@ -1,25 +1,31 @@
-/* An agent's answer to one input: model steps and their calls, until the model has only words left. */
+/* An agent's answer to one input: model steps and their calls, until only words are left or it gives the turn away. */
 #include "base/clock.h"
 #include "dialog/agent.h"
+#include "dialog/before_start.h"
 #include "dialog/calls.h"
 #include "dialog/context.h"
 #include "dialog/history.h"
+#include "dialog/offer.h"
 #include "dialog/recovery.h"
+#include "dialog/submission.h"
 
-enum step { OPEN_TOOLS, ASK_MODEL, RUN_CALLS, FINISH };
+enum step { OPEN_TOOLS, ASK_MODEL, RUN_CALLS, COMPLETE_FORM, FINISH };
 
 struct agent_turn {
     struct turn *turn;
     const struct agent *agent;
-    struct caller caller;
+    struct builtin_scope scope;
     struct toolset toolset;
+    struct offer offer;
     struct calls calls;
+    struct submission *submission;
 
     enum step step;
     int64_t model_steps, asked_at_ms;
     struct model_call *model_call;
     const json *requested_calls; /* by the last step, and not yet run */
     struct calls_options call_options;
+    const json *approved_submission;
     const struct error *error;
 };
 
@@ -27,17 +33,30 @@ static void advance(void *data);
 
 static const char *compose_prompt(struct arena *arena, const struct agent_turn *run)
 {
-    const char *zone = run->turn->settings->timezone,
-               *prompt = template_render(arena, run->agent->prompt, run->caller.context);
+    const char *zone = run->turn->settings->timezone;
+    struct buffer prompt = {.arena = arena};
+    buffer_add_text(&prompt, template_render(arena, run->agent->prompt, run->scope.caller.context));
+    buffer_join(&prompt, "\n\n", "");
+    if (run->agent->responder.is_listener)
+        buffer_add_text(&prompt, "A person is talking to the user, and you only listen: nobody sees your words. Call "
+                                 "functions when what you hear calls for it.\n\n");
+    if (run->agent->form)
+        form_add_to_prompt(&prompt, run->turn, run->agent->form);
+    const json *custom_data = json_get(run->turn->state, "custom_data");
+    if (json_count(custom_data))
+        buffer_format(&prompt, "This data came with the conversation: %s\n\n", json_print(arena, custom_data).data);
     struct tm today = clock_local(zone, clock_now_ms());
     char date[32];
     strftime(date, sizeof date, "%A, %F", &today);
-    return text_format(arena, "%s%sToday is %s (%s).", prompt, *prompt ? "\n\n" : "", date, zone);
+    buffer_format(&prompt, "Today is %s (%s).", date, zone);
+    return buffer_text(&prompt);
 }
 
 static void on_text(void *data, struct slice text)
 {
-    turn_stream_text(((struct agent_turn *)data)->turn, text);
+    struct agent_turn *run = data;
+    if (!run->agent->responder.is_listener)
+        turn_stream_text(run->turn, text);
 }
 
 /* The history keeps what the user has already seen. */
@@ -53,7 +72,7 @@ static void on_reply(void *data, const struct model_reply *reply, const struct e
     struct agent_turn *run = data;
     struct turn *turn = run->turn;
     run->model_call = NULL;
-    if (!error && !reply->message.text.length && !reply->message.calls.count)
+    if (!error && !reply->message.text.length && !reply->message.calls.count && !run->agent->responder.is_listener)
         error = error_new(turn->arena, ERROR_MODEL, "model %s: %s", reply->message.model,
                           reply->is_cut_off ? "it reached its limit on output before it said anything"
                                             : "its answer is empty");
@@ -71,10 +90,13 @@ static void ask_model(struct agent_turn *run)
 {
     struct turn *turn = run->turn;
     struct arena *scratch = arena_new();
+    offer_update(&run->offer, run->agent, &run->scope, &run->toolset.functions);
+    run->scope.effects = (struct effects){.end_reason = run->scope.effects.end_reason};
     /* The last step is for words, so that the user gets an answer even from a model that would go on calling. */
     struct model_request request = {.system = compose_prompt(scratch, run),
-                                    .forbids_calls = ++run->model_steps == run->agent->max_steps};
-    LIST_EACH (function, run->toolset.functions.list)
+                                    .forbids_calls =
+                                        ++run->model_steps == run->agent->max_steps || run->scope.effects.end_reason};
+    LIST_EACH (function, run->offer.shown.list)
         LIST_PUSH(scratch, request.tools, &(*function)->signature);
     history_add_messages(scratch, turn, run->agent->model, &request);
     run->asked_at_ms = loop_now_ms(turn->runtime->loop);
@@ -83,26 +105,75 @@ static void ask_model(struct agent_turn *run)
     arena_free(scratch);
 }
 
+static void say(const struct agent_turn *run, const char *text)
+{
+    if (text && !run->agent->responder.is_listener && !run->turn->is_interrupted && !history_just_said(run->turn, text))
+        turn_say(run->turn, text);
+}
+
+static void apply_effects(struct agent_turn *run)
+{
+    const struct effects *effects = &run->scope.effects;
+    struct turn *turn = run->turn;
+    say(run, effects->closing);
+    say(run, effects->closing || effects->plan.target ? NULL : effects->reply);
+    say(run, effects->parting_words);
+    if (effects->plan.target) {
+        switch_apply(turn, &effects->plan);
+        return;
+    }
+    turn->end_reason = turn->end_reason ? turn->end_reason : effects->end_reason;
+    turn_finish(turn, run->error);
+}
+
 static void finish(struct agent_turn *run)
 {
     struct turn *turn = run->turn;
-    if (run->requested_calls && !turn->is_interrupted)
+    if (run->requested_calls && !turn->is_interrupted && !run->scope.effects.end_reason)
         run->error = error_new(turn->arena, ERROR_STEP_LIMIT,
                                "the model was still calling functions after %lld steps (max_steps)",
                                (long long)run->model_steps);
     if (run->requested_calls)
         recovery_close_calls(turn, run->error ? run->error->code : ERROR_CANCELLED,
                              "the turn ended before this call ran");
-    turn_finish(turn, run->error);
+    /* The user's message was for the person, and it has reached them. */
+    if (run->error && run->agent->responder.is_listener) {
+        turn_log(turn, EVENT_LISTENER_FAILED, json_from_error(turn->arena, run->error));
+        run->error = NULL;
+    }
+    if (json_get(turn->state, "approval"))
+        turn_finish(turn, NULL);
+    else
+        apply_effects(run);
+}
+
+/* After a step's calls: whether the model has yet to see their results. */
+static bool needs_model(const struct agent_turn *run)
+{
+    const struct effects *effects = &run->scope.effects;
+    if (effects->needs_words && !run->agent->responder.is_listener)
+        return true;
+    if (effects->plan.target || effects->end_reason || effects->closing)
+        return false;
+    if (run->calls.list.count != 1)
+        return true;
+    return run->agent->responder.is_listener ? !effects->is_settled : !slice_trim(slice_of(effects->reply)).length;
 }
 
 static enum step next_step(const struct agent_turn *run)
 {
+    const struct form *form = run->agent->form;
+    if (run->approved_submission)
+        return COMPLETE_FORM;
     if (run->error || run->turn->is_interrupted || json_get(run->turn->state, "approval"))
         return FINISH;
     if (run->requested_calls)
-        return run->model_steps < run->agent->max_steps ? RUN_CALLS : FINISH;
-    return run->step == ASK_MODEL ? FINISH : ASK_MODEL;
+        return run->model_steps < run->agent->max_steps && !run->scope.effects.end_reason ? RUN_CALLS : FINISH;
+    if (run->step == ASK_MODEL)
+        return FINISH;
+    if (run->step == RUN_CALLS && form && form_stage(run->turn, form) == FORM_DUE)
+        return COMPLETE_FORM;
+    return needs_model(run) ? ASK_MODEL : FINISH;
 }
 
 static void advance(void *data)
@@ -114,6 +185,9 @@ static void advance(void *data)
     } else if (run->step == RUN_CALLS) {
         calls_run(&run->calls, run->requested_calls, run->call_options);
         run->requested_calls = NULL;
+    } else if (run->step == COMPLETE_FORM) {
+        run->submission = submission_start(&run->scope, run->agent->form, run->approved_submission, advance, run);
+        run->approved_submission = NULL;
     } else {
         finish(run);
     }
@@ -124,6 +198,8 @@ static void on_interrupt(void *data)
     struct agent_turn *run = data;
     if (run->step == RUN_CALLS) {
         calls_interrupt(&run->calls);
+    } else if (run->step == COMPLETE_FORM) {
+        submission_interrupt(run->submission);
     } else if (run->step == ASK_MODEL) {
         model_call_cancel(run->model_call);
         keep_partial_text(run->turn);
@@ -136,45 +212,107 @@ static void on_tools_ready(void *data)
     struct agent_turn *run = data;
     for (const struct error *failure = run->toolset.failures; failure; failure = failure->next)
         turn_log(run->turn, EVENT_TOOL_UNAVAILABLE, json_from_error(run->turn->arena, failure));
+    JSON_EACH (link, run->toolset.sign_ins)
+        calls_log_sign_in(run->turn, link.value);
+    if (run->requested_calls)
+        offer_update(&run->offer, run->agent, &run->scope, &run->toolset.functions);
     advance(run);
 }
 
-static void agent_respond(struct turn *turn, const struct responder *responder, const json *approved_call)
+static void take_cue(struct agent_turn *run, const struct cue *cue)
 {
-    struct arena *arena = turn->arena;
-    struct agent_turn *run = ARENA_NEW(arena, struct agent_turn);
-    run->turn = turn;
-    run->agent = CONTAINER_OF(responder, const struct agent, responder);
-    run->caller = context_caller(arena, turn->settings, &turn->row, turn->state);
-    run->caller.user_token = turn->input->user_token;
-    run->calls = (struct calls){
-        .turn = turn, .functions = &run->toolset.functions, .caller = &run->caller, .on_done = advance, .user = run};
-    if (approved_call) {
-        json *calls = json_new_array(arena);
-        json_push(arena, calls, approved_call);
+    struct turn *turn = run->turn;
+    if (cue->kind == CUE_RETURN && cue->data) {
+        json *merged = json_new_object(turn->arena);
+        json_merge(turn->arena, merged, json_get(turn->state, "custom_data"));
+        json_merge(turn->arena, merged, cue->data);
+        turn_set_state(turn, "custom_data", merged);
+    }
+    if (run->agent->form) {
+        form_enter(turn, run->agent->form);
+        run->approved_submission = submission_take_decision(turn, run->agent->form, cue->approved_call);
+    }
+    if (cue->approved_call && !run->approved_submission) {
+        json *calls = json_new_array(turn->arena);
+        json_push(turn->arena, calls, cue->approved_call);
         run->requested_calls = calls;
         run->call_options.is_approved = true;
     }
+}
+
+static void greet(struct turn *turn, const struct agent *agent, bool speaks)
+{
+    if (agent->form)
+        form_enter(turn, agent->form);
+    const json *context = agent->greeting ? context_of_turn(turn).context : NULL;
+    struct slice greeting = slice_trim(slice_of(template_render(turn->arena, agent->greeting, context)));
+    if (greeting.length && speaks && !agent->responder.is_listener)
+        turn_log_message(turn, "assistant", greeting);
+    turn_finish(turn, NULL);
+}
+
+static void agent_respond(struct turn *turn, const struct responder *responder, const struct cue *cue)
+{
+    const struct agent *agent = CONTAINER_OF(responder, const struct agent, responder);
+    /* A scenario has switched at the very start, so there is nothing to answer. */
+    if (turn->input->kind->makes_conversation && agent->greeting) {
+        greet(turn, agent, true);
+        return;
+    }
+    struct agent_turn *run = ARENA_NEW(turn->arena, struct agent_turn);
+    run->turn = turn;
+    run->agent = agent;
+    take_cue(run, cue);
+    run->scope = (struct builtin_scope){.caller = context_of_turn(turn), .turn = turn};
+    run->calls = (struct calls){
+        .turn = turn, .functions = &run->offer.callable, .caller = &run->scope.caller, .on_done = advance, .user = run};
     turn->on_interrupt = on_interrupt;
     turn->interrupt_user = run;
-    run->toolset = (struct toolset){.arena = arena,
+    if (!turn->row.is_running)
+        turn_accept(turn);
+    run->toolset = (struct toolset){.arena = turn->arena,
                                     .runtime = turn->runtime,
-                                    .tools = run->agent->tools,
-                                    .caller = &run->caller,
+                                    .tools = agent->tools,
+                                    .caller = &run->scope.caller,
+                                    .lacks_approver = responder->is_listener,
                                     .on_ready = on_tools_ready,
                                     .user = run};
     toolset_open(&run->toolset);
 }
 
-static void agent_greet(struct turn *turn, const struct responder *responder)
+struct opening_turn {
+    struct turn *turn;
+    const struct agent *agent;
+    bool speaks;
+};
+
+static void on_looked_up(void *data)
 {
-    const struct agent *agent = CONTAINER_OF(responder, const struct agent, responder);
-    const json *context =
-        agent->greeting ? context_caller(turn->arena, turn->settings, &turn->row, turn->state).context : NULL;
-    struct slice greeting = slice_trim(slice_of(template_render(turn->arena, agent->greeting, context)));
-    if (greeting.length)
-        turn_log_message(turn, "assistant", greeting);
-    turn_finish(turn, NULL);
+    const struct opening_turn *opening = data;
+    greet(opening->turn, opening->agent, opening->speaks);
 }
 
-const struct responder_class agent_class = {.greet = agent_greet, .respond = agent_respond};
+static void open_conversation(struct turn *turn, const struct responder *responder, bool speaks)
+{
+    const struct agent *agent = CONTAINER_OF(responder, const struct agent, responder);
+    if (!agent->before_start.name) {
+        greet(turn, agent, speaks);
+        return;
+    }
+    struct opening_turn *opening = ARENA_NEW(turn->arena, struct opening_turn);
+    *opening = (struct opening_turn){turn, agent, speaks};
+    before_start_run(turn, &agent->before_start, on_looked_up, opening);
+}
+
+static void agent_greet(struct turn *turn, const struct responder *responder)
+{
+    open_conversation(turn, responder, true);
+}
+
+static void agent_begin_silently(struct turn *turn, const struct responder *responder)
+{
+    open_conversation(turn, responder, false);
+}
+
+const struct responder_class agent_class = {
+    .greet = agent_greet, .begin_silently = agent_begin_silently, .respond = agent_respond};

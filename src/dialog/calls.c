@@ -1,6 +1,8 @@
 #include "dialog/calls.h"
 
+#include "base/token.h"
 #include "dialog/approval.h"
+#include "dialog/builtin.h"
 #include "tool/invoke.h"
 
 struct call {
@@ -21,18 +23,52 @@ static json *identify(struct arena *arena, const json *call)
     return data;
 }
 
-void calls_log_result(struct turn *turn, const json *call, const struct tool_outcome *outcome)
+json *calls_one(struct turn *turn, const char *name, const json *arguments)
+{
+    struct arena *arena = turn->arena;
+    json *calls = json_new_array(arena), *call = json_push(arena, calls, json_new_object(arena));
+    json_set_text(arena, call, "id", token_new_id(arena, "call_"));
+    json_set_text(arena, call, "name", text_copy(arena, name));
+    json_set_text(arena, call, "arguments", arguments ? json_print(arena, arguments).data : "{}");
+    return calls;
+}
+
+void calls_log_sign_in(struct turn *turn, const json *link)
+{
+    for (size_t i = turn->journal.first_new; link && i < turn->journal.events.count; i++) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, EVENT_AUTH_REQUIRED) && json_equal(json_get(event->data, "tool"), json_get(link, "tool")))
+            return;
+    }
+    if (link)
+        turn_log(turn, EVENT_AUTH_REQUIRED, json_clone(turn->arena, link));
+}
+
+const json *calls_log_start(struct turn *turn, const json *call, const json *arguments, bool is_write)
+{
+    json *started = identify(turn->arena, call);
+    json_set(turn->arena, started, "arguments", json_clone(turn->arena, arguments));
+    json_set_boolean(turn->arena, started, "write", is_write);
+    turn->row.is_running = true;
+    turn_log(turn, EVENT_TOOL_STARTED, started);
+    return started;
+}
+
+const json *calls_log_result(struct turn *turn, const json *call, const struct tool_outcome *outcome)
 {
     json *data = identify(turn->arena, call);
     tool_outcome_describe(turn->arena, outcome, data);
     json_set_integer(turn->arena, data, "duration_ms", outcome->duration_ms);
     turn_log(turn, EVENT_TOOL_FINISHED, data);
+    calls_log_sign_in(turn, outcome->sign_in);
+    return data;
 }
 
 static void refuse(struct call *call, const struct error *error)
 {
     call->state = SETTLED;
-    calls_log_result(call->calls->turn, call->request, &(struct tool_outcome){.error = error});
+    call->calls->last_result =
+        calls_log_result(call->calls->turn, call->request, &(struct tool_outcome){.error = error});
 }
 
 static void refuse_behind_approval(struct call *call)
@@ -51,11 +87,9 @@ static void record_intent(void *data, struct dispatch *dispatch, const json *arg
 {
     struct call *call = data;
     struct turn *turn = call->calls->turn;
-    json *started = identify(turn->arena, call->request);
-    json_set(turn->arena, started, "arguments", json_clone(turn->arena, arguments));
-    json_set_boolean(turn->arena, started, "write", call->function->is_write);
-    turn_log(turn, EVENT_TOOL_STARTED, started);
-    turn_commit(turn, call->function->is_write ? proceed : NULL, dispatch);
+    calls_log_start(turn, call->request, arguments, call->function->is_write);
+    if (!builtin_of(call->function))
+        turn_commit(turn, call->function->is_write ? proceed : NULL, dispatch);
     if (!call->function->is_write)
         dispatch_proceed(dispatch, NULL);
 }
@@ -77,22 +111,23 @@ static void on_outcome(void *data, const struct tool_outcome *outcome)
     call->state = SETTLED;
     call->dispatch = NULL;
     if (!outcome->question)
-        calls_log_result(turn, call->request, outcome);
+        calls->last_result = calls_log_result(turn, call->request, outcome);
     else if (json_get(turn->state, "approval"))
         refuse_behind_approval(call);
     else
         approval_request(turn, call->request, outcome->question);
     if (outcome->error && outcome->error->code == ERROR_OUTCOME_UNKNOWN)
-        LIST_PUSH(turn->arena, calls->unknown_outcomes, fingerprint(turn->arena, call));
+        LIST_PUSH(turn->arena, turn->unknown_outcomes, fingerprint(turn->arena, call));
     task_defer(&calls->next_step, turn->runtime->loop, advance, calls);
-    if (!outcome->question)
+    /* A built-in's result commits with its effect. */
+    if (!outcome->question && !builtin_of(call->function))
         turn_commit(turn, NULL, NULL);
 }
 
 /* Asking the model not to repeat such a write is not enough: only the user can know that it is wanted twice. */
 static bool repeats_unknown_write(const struct call *call)
 {
-    LIST_EACH (earlier, call->calls->unknown_outcomes)
+    LIST_EACH (earlier, call->calls->turn->unknown_outcomes)
         if (json_equal(*earlier, fingerprint(call->calls->turn->arena, call)))
             return true;
     return false;
@@ -101,9 +136,11 @@ static bool repeats_unknown_write(const struct call *call)
 static void start(struct call *call)
 {
     struct turn *turn = call->calls->turn;
+    const struct builtin *builtin = builtin_of(call->function);
+    bool acts = builtin ? builtin->class->takes_conversation : call->function->is_write;
     if (turn->is_interrupted) {
         refuse(call, error_new(turn->arena, ERROR_CANCELLED, "the call was cancelled, and changed nothing"));
-    } else if (call->function->is_write && json_get(turn->state, "approval")) {
+    } else if (acts && json_get(turn->state, "approval")) {
         refuse_behind_approval(call);
     } else if (repeats_unknown_write(call)) {
         refuse(
@@ -128,10 +165,17 @@ static void advance(void *data)
     struct calls *calls = data;
     bool is_busy = false, is_writing = false;
     LIST_EACH (call, calls->list) {
+        if (builtin_of(call->function))
+            continue;
         if (call->state == WAITING && !(call->function->is_write && is_writing))
             start(call);
         is_busy |= call->state != SETTLED;
         is_writing |= call->state != SETTLED && call->function->is_write;
+    }
+    LIST_EACH (call, calls->list) {
+        if (call->state == WAITING && !is_busy)
+            start(call);
+        is_busy |= call->state != SETTLED;
     }
     if (!is_busy)
         calls->on_done(calls->user);
@@ -155,6 +199,7 @@ void calls_run(struct calls *calls, const json *requested, struct calls_options 
 {
     struct turn *turn = calls->turn;
     calls->list.count = 0;
+    calls->last_result = NULL;
     JSON_EACH (request, requested)
         LIST_PUSH(turn->arena, calls->list,
                   (struct call){.calls = calls, .request = request.value, .is_approved = options.is_approved});

@@ -1,4 +1,4 @@
-/* The calls of one model step. Reads run side by side, writes in order, and each is logged with one result. */
+/* The calls of one model step. Reads run side by side, writes in order, built-ins last; each gets one result. */
 #pragma once
 #include "dialog/turn.h"
 #include "tool/dispatch.h"
@@ -11,8 +11,8 @@ struct calls {
     void (*on_done)(void *user); /* every call has its result, or one awaits approval */
     void *user;
 
+    const json *last_result; /* {ok, result or error} of the call that finished last; NULL if none did */
     LIST(struct call) list;
-    LIST(const json *) unknown_outcomes;
     struct task next_step;
 };
 
@@ -25,4 +25,12 @@ struct calls_options {
 void calls_run(struct calls *calls, const json *requested, struct calls_options options);
 void calls_interrupt(struct calls *calls);
 
-void calls_log_result(struct turn *turn, const json *call, const struct tool_outcome *outcome);
+/* For calls_run: one call that no model made. arguments may be NULL. */
+json *calls_one(struct turn *turn, const char *name, const json *arguments);
+
+/* Logs the links by which the user can sign in to a tool, each tool once in a turn. link may be NULL. */
+void calls_log_sign_in(struct turn *turn, const json *link);
+
+/* These return the event's data. */
+const json *calls_log_start(struct turn *turn, const json *call, const json *arguments, bool is_write);
+const json *calls_log_result(struct turn *turn, const json *call, const struct tool_outcome *outcome);

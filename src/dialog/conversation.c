@@ -1,7 +1,7 @@
 #include "dialog/conversation.h"
 
 #include "base/token.h"
-#include "dialog/turn.h"
+#include "dialog/alarm.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +13,25 @@ struct dialog *dialog_new(const struct tool_runtime *runtime, const struct catal
     return dialog;
 }
 
-static void note_idleness(struct dialog *dialog)
+void dialog_start_alarms(struct dialog *dialog)
 {
-    dialog->is_idle = !dialog->input_count;
+    dialog->alarms = alarms_start(dialog);
+}
+
+void dialog_observe(struct dialog *dialog, struct dialog_observer *observer)
+{
+    dialog->observer = observer;
+}
+
+void dialog_hold(struct dialog *dialog)
+{
+    dialog->input_count++;
+    dialog->is_idle = false;
+}
+
+void dialog_let_go(struct dialog *dialog)
+{
+    dialog->is_idle = !--dialog->input_count;
 }
 
 struct conversation *conversation_open(struct dialog *dialog, const char *id)
@@ -56,8 +72,7 @@ void conversation_review(struct conversation *conversation)
 void conversation_end_turn(struct conversation *conversation)
 {
     conversation->turn = NULL;
-    conversation->dialog->input_count--;
-    note_idleness(conversation->dialog);
+    dialog_let_go(conversation->dialog);
     conversation_review(conversation);
 }
 
@@ -99,8 +114,7 @@ void dialog_submit(struct dialog *dialog, struct dialog_input *input)
         input->kind->makes_conversation ? open_new(dialog) : conversation_open(dialog, input->conversation_id);
     if (input->kind->makes_conversation)
         input->conversation_id = conversation->id;
-    dialog->input_count++;
-    note_idleness(dialog);
+    dialog_hold(dialog);
     conversation->inbox_length++;
     if (input->kind->ends_for)
         TAILQ_INSERT_HEAD(&conversation->inbox, input, link);
@@ -145,6 +159,7 @@ void dialog_free(struct dialog *dialog)
 {
     if (!dialog)
         return;
+    alarms_stop(dialog->alarms);
     while (dialog->conversations.count)
         loop_run_once(dialog->runtime->loop);
     free(dialog);

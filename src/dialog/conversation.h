@@ -7,7 +7,9 @@ struct dialog {
     const struct tool_runtime *runtime;
     const struct catalog_source *catalogs;
     struct map conversations;
-    size_t input_count;
+    struct dialog_observer *observer;
+    struct alarms *alarms;
+    size_t input_count; /* and whatever else a drain must wait for */
     bool is_draining, is_idle;
 };
 
@@ -20,6 +22,10 @@ struct conversation {
     TAILQ_HEAD(, follower) followers;
     struct task next_step;
 };
+
+/* A drain waits until every hold has been let go. */
+void dialog_hold(struct dialog *dialog);
+void dialog_let_go(struct dialog *dialog);
 
 struct conversation *conversation_open(struct dialog *dialog, const char *id);
 

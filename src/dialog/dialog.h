@@ -13,6 +13,19 @@ struct dialog *dialog_new(const struct tool_runtime *runtime, const struct catal
 /* Closes the turns that a crash left open, so that every call has a result. Blocks; for start-up. */
 [[nodiscard]] struct error *dialog_recover(struct arena *arena, struct dialog *dialog);
 
+/* From now on timers fire and idle conversations end. For a process that stays running. */
+void dialog_start_alarms(struct dialog *dialog);
+
+struct turn;
+
+/* Hears the events that others may act on, while they are still to be committed: see turn_write_with_log. */
+struct dialog_observer {
+    void (*on_event)(struct dialog_observer *observer, struct turn *turn, const struct event *event);
+};
+
+/* Borrowed. There is at most one, and it hears nothing of test conversations. */
+void dialog_observe(struct dialog *dialog, struct dialog_observer *observer);
+
 /* Refuses new inputs, gives running turns this long, then interrupts them. Blocks until all have ended. */
 void dialog_drain(struct dialog *dialog, int64_t grace_ms);
 
@@ -20,11 +33,15 @@ void dialog_drain(struct dialog *dialog, int64_t grace_ms);
 void dialog_free(struct dialog *dialog);
 
 /* What can happen to a conversation. Each names the members of dialog_input.fields that it reads. */
-extern const struct input_kind input_start;    /* agent, customer_id, groups, phone_number, call_parameters, history */
-extern const struct input_kind input_message;  /* text */
-extern const struct input_kind input_approval; /* id, approve */
-extern const struct input_kind input_identify; /* customer_id, groups */
-extern const struct input_kind input_end;      /* reason */
+extern const struct input_kind
+    input_start; /* agent, customer_id, groups, phone_number, direction, call_parameters, history */
+extern const struct input_kind input_message;          /* text */
+extern const struct input_kind input_approval;         /* id, approve */
+extern const struct input_kind input_identify;         /* customer_id, groups */
+extern const struct input_kind input_takeover;         /* operator */
+extern const struct input_kind input_operator_message; /* text */
+extern const struct input_kind input_release;          /* agent */
+extern const struct input_kind input_end;              /* reason */
 extern const struct input_kind input_erase;
 
 /* Zero it and set the fields above the line. Keep it, and what it points to, until on_done. */

@@ -6,16 +6,22 @@
 
 static const struct {
     const char *type;
-    const char *fields[7];
+    const char *fields[9];
 } guest_fields[] = {
     {EVENT_TEXT_DELTA, {"text"}},
     {EVENT_TEXT_PARTIAL, {"text"}},
-    {EVENT_MESSAGE, {"role", "agent", "text", "buttons", "interrupted"}},
+    {EVENT_MESSAGE, {"role", "agent", "text", "buttons", "interrupted", "operator"}},
     {EVENT_TOOL_STARTED, {"call_id", "name"}},
     {EVENT_TOOL_FINISHED, {"call_id", "name", "ok"}},
     {EVENT_APPROVAL_REQUESTED, {"id", "text"}},
     {EVENT_APPROVAL_RESOLVED, {"id", "approved"}},
-    {EVENT_TURN_DONE, {"messages", "actions", "approval", "agent", "status"}},
+    {EVENT_TURN_DONE,
+     {"messages", "actions", "approval", "agent", "status", "end_reason", "operator", "auth_required"}},
+    {EVENT_AUTH_REQUIRED, {"tool", "url", "expires_at"}},
+    {EVENT_HANDOFF, {"from", "to"}},
+    {EVENT_OPERATOR_REQUESTED},
+    {EVENT_OPERATOR_JOINED, {"operator"}},
+    {EVENT_OPERATOR_LEFT},
     {EVENT_STARTED, {"agent"}},
     {EVENT_ENDED, {"end_reason"}},
 };

@@ -58,6 +58,17 @@ const json *history_log_reply(struct turn *turn, const struct model_reply *reply
     return calls;
 }
 
+bool history_just_said(const struct turn *turn, const char *text)
+{
+    for (size_t i = turn->journal.events.count; i-- > turn->journal.first_new;) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, EVENT_MESSAGE))
+            return !event_is_from_user(event) &&
+                   slice_equal(slice_trim(json_slice(json_get(event->data, "text"))), slice_trim(slice_of(text)));
+    }
+    return false;
+}
+
 struct entry {
     struct model_message message;
     const json *result;
@@ -124,6 +135,35 @@ static void add_result(struct history *history, const json *data)
     }
 }
 
+static void add_message(struct history *history, const struct event *event)
+{
+    bool is_user = event_is_from_user(event);
+    struct slice text = json_slice(json_get(event->data, "text"));
+    if (text_equal(json_get_text(event->data, "role"), "operator"))
+        text = slice_of(text_format(history->arena, "[A human operator wrote this] %s", text.data));
+    LIST_PUSH(history->arena, history->entries,
+              (struct entry){.message = {.role = is_user ? MODEL_USER : MODEL_ASSISTANT, .text = text},
+                             .tokens = model_estimate_tokens(text),
+                             .turn_seq = is_user && !history->open_calls ? event->seq : 0});
+}
+
+/* A handoff's phrase joins the step that asked for it, so that the next agent's request ends with a result. */
+static void fold_phrase_into_step(struct history *history)
+{
+    struct entry *entries = history->entries.items;
+    size_t count = history->entries.count;
+    if (count < 3 || entries[count - 1].message.role != MODEL_ASSISTANT || !entries[count - 2].result)
+        return;
+    size_t step = count - 2;
+    while (entries[step].message.role == MODEL_TOOL)
+        step--;
+    struct buffer text = {.arena = history->arena};
+    buffer_add(&text, entries[step].message.text);
+    buffer_join(&text, "\n", entries[count - 1].message.text.data);
+    entries[step].message.text = buffer_slice(&text);
+    entries[step].tokens += entries[--history->entries.count].tokens;
+}
+
 static void add_event(struct history *history, const struct event *event)
 {
     if (event_is(event, EVENT_MODEL_FINISHED)) {
@@ -131,12 +171,9 @@ static void add_event(struct history *history, const struct event *event)
     } else if (event_is(event, EVENT_TOOL_FINISHED)) {
         add_result(history, event->data);
     } else if (event_is(event, EVENT_MESSAGE)) {
-        bool is_user = event_is_from_user(event);
-        struct slice text = json_slice(json_get(event->data, "text"));
-        LIST_PUSH(history->arena, history->entries,
-                  (struct entry){.message = {.role = is_user ? MODEL_USER : MODEL_ASSISTANT, .text = text},
-                                 .tokens = model_estimate_tokens(text),
-                                 .turn_seq = is_user && !history->open_calls ? event->seq : 0});
+        add_message(history, event);
+    } else if (event_is(event, EVENT_HANDOFF)) {
+        fold_phrase_into_step(history);
     }
 }
 
@@ -199,4 +236,8 @@ void history_add_messages(struct arena *arena, struct turn *turn, const struct m
     }
     for (size_t i = first; i < history.entries.count; i++)
         LIST_PUSH(arena, request->messages, history.entries.items[i].message);
+    /* After a scenario's words, say. Providers refuse such a request, or go on writing that last message. */
+    if (!request->messages.count || request->messages.items[request->messages.count - 1].role == MODEL_ASSISTANT)
+        LIST_PUSH(arena, request->messages,
+                  (struct model_message){MODEL_USER, slice_of("[The conversation is now with you. Go on.]")});
 }

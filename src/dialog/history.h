@@ -12,3 +12,6 @@ const json *history_log_reply(struct turn *turn, const struct model_reply *reply
  */
 void history_add_messages(struct arena *arena, struct turn *turn, const struct model *model,
                           struct model_request *request);
+
+/* Whether this is the turn's last message already: models often write a reply both as text and as an argument. */
+bool history_just_said(const struct turn *turn, const char *text);

@@ -1,13 +1,15 @@
 /* What each kind of input does to a conversation. */
 #include "base/clock.h"
+#include "dialog/alarm.h"
 #include "dialog/approval.h"
 #include "dialog/conversation.h"
+#include "dialog/operator.h"
 #include "dialog/recovery.h"
 #include "dialog/responder.h"
 
 static struct error *refuse_guest_claims(struct arena *arena, const json *fields)
 {
-    static const char *const claims[] = {"customer_id", "groups", "phone_number", "history"};
+    static const char *const claims[] = {"customer_id", "groups", "phone_number", "direction", "history"};
     for (size_t i = 0; i < COUNT_OF(claims); i++)
         if (json_get(fields, claims[i]))
             return error_at(
@@ -39,7 +41,7 @@ static const char *customer_in(struct turn *turn)
 
 static void begin_start(struct turn *turn)
 {
-    static const char *const kept[] = {"groups", "phone_number", "call_parameters"};
+    static const char *const kept[] = {"groups", "phone_number", "direction", "call_parameters"};
     struct arena *arena = turn->arena;
     const struct dialog_input *input = turn->input;
     turn->row.agent = turn->row.entry_agent = json_get_text(input->fields, "agent");
@@ -59,28 +61,32 @@ static void begin_start(struct turn *turn)
     }
     json *started = json_new_object(arena);
     json_set_text(arena, started, "agent", turn->row.agent);
-    turn_log(turn, EVENT_STARTED, started);
+    turn_announce(turn, EVENT_STARTED, started);
     const json *history = json_get(input->fields, "history");
     JSON_EACH (entry, history) {
         json *message =
             turn_log_message(turn, json_get_text(entry.value, "role"), json_slice(json_get(entry.value, "text")));
         json_set_boolean(arena, message, "imported", true);
     }
-    if (json_count(history))
+    if (json_count(history) && !responder->class->begin_silently)
         turn_finish(turn, NULL);
     else
-        responder->class->greet(turn, responder);
+        (json_count(history) ? responder->class->begin_silently : responder->class->greet)(turn, responder);
 }
 
 const struct input_kind input_start = {.begin = begin_start, .makes_conversation = true};
 
 static void respond(struct turn *turn, const struct responder *responder, bool approves, const char *why_declined)
 {
-    const json *call = approval_resolve(turn, approves);
-    if (call && !approves)
+    const struct cue cue = {CUE_INPUT, .approved_call = approves ? approval_resolve(turn, true) : NULL};
+    if (json_get(turn->state, "approval"))
         recovery_close_calls(turn, ERROR_DECLINED, why_declined);
+    alarm_cancel(turn);
     turn_accept(turn);
-    responder->class->respond(turn, responder, approves ? call : NULL);
+    if (responder)
+        responder->class->respond(turn, responder, &cue);
+    else
+        turn_finish(turn, NULL);
 }
 
 static void begin_message(struct turn *turn)
@@ -88,6 +94,11 @@ static void begin_message(struct turn *turn)
     struct slice text = json_slice(json_get(turn->input->fields, "text"));
     const struct responder *responder;
     struct error *error = responder_find(turn, turn->row.agent, &responder);
+    /* The user can write to an operator whatever has become of the agent. */
+    if (operator_is_talking(turn) && (error || !responder->is_listener)) {
+        responder = NULL;
+        error = NULL;
+    }
     if (!error && !slice_trim(text).length)
         error = error_at(turn->arena, error_new(turn->arena, ERROR_INVALID, "must not be blank"), "text");
     if (error) {

@@ -1,13 +1,26 @@
 /* A turn's log: appending, committing and publishing. */
 #include "base/clock.h"
+#include "dialog/alarm.h"
 #include "dialog/conversation.h"
-#include "dialog/turn.h"
 
 void turn_log(struct turn *turn, const char *type, const json *data)
 {
     turn->row.updated_at = clock_now_ms();
     LIST_PUSH(turn->arena, turn->journal.events,
               (struct event){type, ++turn->row.last_seq, turn->row.updated_at, data});
+}
+
+void turn_announce(struct turn *turn, const char *type, const json *data)
+{
+    struct dialog_observer *observer = turn->conversation->dialog->observer;
+    turn_log(turn, type, data);
+    if (observer && !json_get(turn->state, "test"))
+        observer->on_event(observer, turn, &turn->journal.events.items[turn->journal.events.count - 1]);
+}
+
+void turn_write_with_log(struct turn *turn, struct side_write write)
+{
+    LIST_PUSH(turn->arena, turn->journal.side_writes.list, write);
 }
 
 json *turn_log_message(struct turn *turn, const char *role, struct slice text)
@@ -33,7 +46,8 @@ static void publish_events(struct turn *turn, size_t count)
     struct journal *journal = &turn->journal;
     while (journal->published < count) {
         size_t index = journal->published++;
-        publish(turn, &journal->events.items[index], index >= journal->first_new);
+        if (*journal->events.items[index].type)
+            publish(turn, &journal->events.items[index], index >= journal->first_new);
     }
 }
 
@@ -77,6 +91,13 @@ json *turn_end_text(struct turn *turn)
     return message;
 }
 
+/* It is not published before its commit, since it may report what only that commit makes true. */
+json *turn_say(struct turn *turn, const char *text)
+{
+    buffer_add(&turn->journal.text, slice_trim(slice_of(text)));
+    return turn_end_text(turn);
+}
+
 /* What one commit writes. It shares nothing that the turn changes, since the turn goes on meanwhile. */
 struct append {
     struct store_job job;
@@ -84,12 +105,15 @@ struct append {
     struct conversation_row row;
     int64_t previous_seq;
     LIST(struct event_row) events;
+    struct side_writes side_writes;
 };
 
 static void write_append(struct transaction *transaction, void *data)
 {
     const struct append *append = data;
     conversations_append(transaction, &append->row, append->previous_seq, append->events.items, append->events.count);
+    LIST_EACH (write, append->side_writes.list)
+        write->run(transaction, write->data);
 }
 
 static void flush(void *data);
@@ -124,6 +148,11 @@ static void on_appended(void *data, struct error *error)
     } else {
         journal->stored = journal->submitted;
         journal->stored_seq = append->row.last_seq;
+        LIST_EACH (write, append->side_writes.list)
+            if (write->on_stored)
+                write->on_stored(write->data);
+        if (append->row.wake_at)
+            alarms_expect(turn->conversation->dialog->alarms, append->row.wake_at);
         publish_events(turn, journal->stored);
         publish_text(turn);
     }
@@ -142,7 +171,9 @@ static void start_append(struct turn *turn)
     *append = (struct append){.job = {.arena = arena, .run = write_append, .done = on_appended, .user = append},
                               .turn = turn,
                               .row = turn->row,
-                              .previous_seq = journal->stored_seq};
+                              .previous_seq = journal->stored_seq,
+                              .side_writes = journal->side_writes};
+    journal->side_writes = (struct side_writes){0};
     append->row.state = turn->state_has_changed ? json_print(arena, turn->state) : (struct slice){0};
     turn->state_has_changed = false;
     for (; journal->submitted < journal->events.count; journal->submitted++) {
@@ -173,6 +204,9 @@ static void flush(void *data)
 void turn_commit(struct turn *turn, void (*resume)(void *user, const struct error *error), void *user)
 {
     struct journal *journal = &turn->journal;
+    /* A change of state with no event still takes a place in the log's order, so that waiters wait for it too. */
+    if (turn->state_has_changed && journal->stored_seq && journal->submitted == journal->events.count)
+        LIST_PUSH(turn->arena, journal->events, (struct event){.type = ""});
     if (resume)
         LIST_PUSH(turn->arena, journal->waiters, (struct commit_waiter){journal->events.count, resume, user});
     journal->wants_commit = true;

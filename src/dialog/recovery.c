@@ -27,22 +27,42 @@ static size_t after_last(const struct turn *turn, const char *type)
     return index;
 }
 
+static void close_call(struct turn *turn, size_t from, const json *call, const struct error *error)
+{
+    const json *id = json_get(call, "id");
+    if (find_call_event(turn, from, EVENT_TOOL_FINISHED, id))
+        return;
+    const struct event *started = find_call_event(turn, from, EVENT_TOOL_STARTED, id);
+    if (started && json_is_true(json_get(started->data, "write")))
+        error = error_new(turn->arena, ERROR_OUTCOME_UNKNOWN,
+                          "outcome unknown: the server stopped during the call. It may have taken effect: check, or "
+                          "ask the user, before repeating it");
+    calls_log_result(turn, call, &(struct tool_outcome){.error = error});
+}
+
+/* Those of a form or a scenario, which no model's step lists. */
+static void close_own_calls(struct turn *turn, const struct error *error)
+{
+    for (size_t i = after_last(turn, EVENT_TURN_DONE); i < turn->journal.events.count; i++) {
+        const json *data = turn->journal.events.items[i].data;
+        if (!event_is(&turn->journal.events.items[i], EVENT_TOOL_STARTED))
+            continue;
+        json *call = json_copy(turn->arena, data);
+        json_set(turn->arena, call, "id", json_get(data, "call_id"));
+        close_call(turn, i, call, error);
+    }
+}
+
 void recovery_close_calls(struct turn *turn, enum error_code code, const char *message)
 {
-    approval_resolve(turn, false);
+    const struct error *error = error_new(turn->arena, code, "%s", message);
+    const json *unapproved = approval_resolve(turn, false);
     size_t step_end = after_last(turn, EVENT_MODEL_FINISHED);
-    JSON_EACH (call, step_end ? json_get(turn->journal.events.items[step_end - 1].data, "calls") : NULL) {
-        const json *id = json_get(call.value, "id");
-        if (find_call_event(turn, step_end, EVENT_TOOL_FINISHED, id))
-            continue;
-        const struct event *started = find_call_event(turn, step_end, EVENT_TOOL_STARTED, id);
-        struct error *error = started && json_is_true(json_get(started->data, "write"))
-                                  ? error_new(turn->arena, ERROR_OUTCOME_UNKNOWN,
-                                              "outcome unknown: the server stopped during the call. It may have taken "
-                                              "effect: check, or ask the user, before repeating it")
-                                  : error_new(turn->arena, code, "%s", message);
-        calls_log_result(turn, call.value, &(struct tool_outcome){.error = error});
-    }
+    JSON_EACH (call, step_end ? json_get(turn->journal.events.items[step_end - 1].data, "calls") : NULL)
+        close_call(turn, step_end, call.value, error);
+    if (unapproved)
+        close_call(turn, step_end, unapproved, error);
+    close_own_calls(turn, error);
 }
 
 const json *recovery_close_turn(struct turn *turn)

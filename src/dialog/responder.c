@@ -24,14 +24,30 @@ static bool share_a_group(const json *allowed, const json *groups)
     return false;
 }
 
+static const char *const types[] = {"agents", "scenarios"};
+
+struct error *responder_peek(struct compilation *compilation, const char *name, const json **out)
+{
+    struct error *no_agent = compilation->peek(compilation, types[0], name, out);
+    return no_agent && compilation->peek(compilation, types[1], name, out) ? no_agent : NULL;
+}
+
+struct error *responder_look_up(struct arena *arena, const struct catalog *catalog, const char *name,
+                                const json *groups, const struct responder **out)
+{
+    const struct responder *responder = NULL;
+    for (size_t i = 0; !responder && i < COUNT_OF(types); i++)
+        responder = *out = catalog->find(catalog, types[i], name);
+    if (!responder)
+        return error_new(arena, ERROR_NOT_FOUND, "there is no agent \"%s\"", name);
+    if (responder->groups && !share_a_group(responder->groups, groups))
+        return error_new(arena, ERROR_FORBIDDEN, "the agent \"%s\" is not open to this user's groups", name);
+    if (!responder->is_active)
+        return error_new(arena, ERROR_AGENT_INACTIVE, "the agent \"%s\" is not active", name);
+    return NULL;
+}
+
 struct error *responder_find(struct turn *turn, const char *name, const struct responder **out)
 {
-    const struct responder *responder = *out = turn->catalog->find(turn->catalog, "agents", name);
-    if (!responder)
-        return error_new(turn->arena, ERROR_NOT_FOUND, "there is no agent \"%s\"", name);
-    if (responder->groups && !share_a_group(responder->groups, json_get(turn->state, "groups")))
-        return error_new(turn->arena, ERROR_FORBIDDEN, "the agent \"%s\" is not open to this user's groups", name);
-    if (!responder->is_active)
-        return error_new(turn->arena, ERROR_AGENT_INACTIVE, "the agent \"%s\" is not active", name);
-    return NULL;
+    return responder_look_up(turn->arena, turn->catalog, name, json_get(turn->state, "groups"), out);
 }

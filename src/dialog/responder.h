@@ -4,23 +4,49 @@
 
 struct responder;
 
-/* Each leads to one turn_finish. */
+/* Why a responder is asked to respond. */
+struct cue {
+    enum {
+        CUE_INPUT,  /* the user's message or decision is logged */
+        CUE_SWITCH, /* it has just been given the conversation */
+        CUE_RETURN, /* the conversation has come back to it */
+        CUE_TIMER,  /* the time that it set with alarm_set has come */
+    } kind;
+    const json *approved_call; /* with CUE_INPUT; if set, it is to run first */
+    const char *state;         /* with CUE_RETURN; may be NULL */
+    const json *data;          /* what came with the switch, the return or the timer; may be NULL */
+};
+
+/* Each but check_state leads to one turn_finish or switch_apply. */
 struct responder_class {
     void (*greet)(struct turn *turn, const struct responder *responder);
-    /* The user's input is logged. approved_call, if set, is to run first. */
-    void (*respond)(struct turn *turn, const struct responder *responder, const json *approved_call);
+    /* Optional. In place of greet, for a conversation that starts with a history. */
+    void (*begin_silently)(struct turn *turn, const struct responder *responder);
+    /* cue lives until this returns, and what it points to as long as the turn. */
+    void (*respond)(struct turn *turn, const struct responder *responder, const struct cue *cue);
+    /* Optional. Refuses a return to a state that it does not have. */
+    struct error *(*check_state)(struct arena *arena, const struct responder *responder, const char *state);
 };
 
 struct responder {
     const struct responder_class *class;
     const char *name;
     bool is_active, is_public;
-    const json *groups; /* if set, only for users in one of them */
+    const json *groups;   /* if set, only for users in one of them */
+    bool is_listener;     /* it never speaks, and so may run while an operator does */
+    const char *listener; /* the name of the one that stands in for it while an operator talks, or NULL */
 };
 
 /* Reads "active" and "visibility". */
 [[nodiscard]] struct error *responder_compile(struct compilation *compilation, const json *config,
                                               const struct responder_class *class, struct responder *out);
 
-/* Finds one that is active and open to the conversation's groups. */
+/* The unchecked configuration of the agent or scenario that another resource names. */
+[[nodiscard]] struct error *responder_peek(struct compilation *compilation, const char *name, const json **out);
+
+/* Finds an agent, or else a scenario, that is active and open to a user in these groups. *out is set if it exists. */
+[[nodiscard]] struct error *responder_look_up(struct arena *arena, const struct catalog *catalog, const char *name,
+                                              const json *groups, const struct responder **out);
+
+/* The same for the turn's conversation. */
 [[nodiscard]] struct error *responder_find(struct turn *turn, const char *name, const struct responder **out);

@@ -21,9 +21,12 @@ static struct error *settings_compile(struct compilation *compilation, const jso
     struct settings *settings = ARENA_NEW(arena, struct settings);
     *settings = (struct settings){.config = config,
                                   .timezone = json_get_text(config, "timezone"),
+                                  .phone_region = json_get_text(config, "phone_region"),
+                                  .idle_timeout_ms = config_duration_ms(config, "idle_timeout"),
                                   .token_lifetime_ms = config_duration_ms(config, "token_lifetime")};
     struct error *errors = compile_networks(arena, config, "allowed_networks", &settings->allowed_networks);
     error_append(&errors, compile_networks(arena, config, "trusted_proxies", &settings->trusted_proxies));
+    error_append(&errors, error_at(arena, hours_compile(arena, json_get(config, "hours"), &settings->hours), "hours"));
     *out = settings;
     return errors;
 }
@@ -39,4 +42,10 @@ const struct resource_type settings_type = {
 const struct settings *settings_of(const struct catalog *catalog)
 {
     return catalog->find(catalog, settings_type.name, SINGLE_RESOURCE);
+}
+
+const struct settings *settings_require(struct compilation *compilation)
+{
+    const void *settings;
+    return compilation->require(compilation, settings_type.name, SINGLE_RESOURCE, &settings) ? NULL : settings;
 }

@@ -5,6 +5,25 @@ properties:
     type: string
     format: time-zone
     default: UTC
+  phone_region:
+    description: The country of phone numbers that are given without a `+`, as two capital letters such as `RU`.
+    type: string
+    pattern: ^[A-Z]{2}$
+  hours:
+    description: Named [opening hours](handoffs.md#opening-hours), which conditions read as `hours.NAME`.
+    type: object
+    maxProperties: 100
+    propertyNames: {pattern: "^[A-Za-z_][A-Za-z0-9_]*$"}
+    additionalProperties:
+      type: array
+      minItems: 1
+      maxItems: 100
+      items: {type: string, maxLength: 200}
+  idle_timeout:
+    description: A conversation in which nothing has happened for this long ends, and its hooks fire.
+    type: string
+    format: time-span
+    default: 30m
   allowed_networks:
     description: Private addresses or networks, such as `10.0.0.0/8`, that a redirect may lead to.
     type: array

@@ -1,7 +1,9 @@
 #include "dialog/turn.h"
 
 #include "base/log.h"
+#include "dialog/alarm.h"
 #include "dialog/conversation.h"
+#include "dialog/operator.h"
 #include "dialog/recovery.h"
 
 static void end(struct turn *turn, const json *answer, const struct error *error)
@@ -42,10 +44,13 @@ static json *compose_answer(struct turn *turn, size_t first_event)
     struct arena *arena = turn->arena;
     json *answer = json_new_object(arena);
     json *messages = json_set_array(arena, answer, "messages"), *actions = json_set_array(arena, answer, "actions");
+    json *sign_ins = json_new_array(arena);
     for (size_t i = first_event; i < turn->journal.events.count; i++) {
         const struct event *event = &turn->journal.events.items[i];
         if (event_is(event, EVENT_TOOL_STARTED))
             json_push(arena, actions, json_get(event->data, "name"));
+        if (event_is(event, EVENT_AUTH_REQUIRED))
+            json_push(arena, sign_ins, event->data);
         if (!event_is(event, EVENT_MESSAGE) || event_is_from_user(event) || json_get(event->data, "imported"))
             continue;
         json *message = json_copy(arena, event->data);
@@ -60,6 +65,9 @@ static json *compose_answer(struct turn *turn, size_t first_event)
     }
     json_set_text(arena, answer, "agent", turn->row.agent);
     json_set_text(arena, answer, "status", turn->row.is_ended ? "ended" : "active");
+    json_set(arena, answer, "end_reason", json_get(turn->state, "end_reason"));
+    json_set_text(arena, answer, "operator", turn->row.operator_status);
+    json_set(arena, answer, "auth_required", json_count(sign_ins) ? sign_ins : NULL);
     return answer;
 }
 
@@ -79,7 +87,9 @@ static void log_end(struct turn *turn)
     recovery_close_calls(turn, ERROR_CANCELLED, "the conversation ended before this call ran");
     turn_set_state(turn, "end_reason", json_set_text(turn->arena, data, "end_reason", turn->end_reason));
     turn->row.is_ended = true;
-    turn_log(turn, EVENT_ENDED, data);
+    alarm_cancel(turn);
+    operator_clear(turn);
+    turn_announce(turn, EVENT_ENDED, data);
 }
 
 void turn_finish(struct turn *turn, const struct error *error)
@@ -142,6 +152,7 @@ static void load(struct transaction *transaction, void *data)
     turn->row.entry_agent = text_copy(arena, row.entry_agent);
     turn->row.agent = text_copy(arena, row.agent);
     turn->row.customer_id = text_copy(arena, row.customer_id);
+    turn->row.operator_status = text_copy(arena, row.operator_status);
     turn->row.state = (struct slice){0};
     struct event_rows tail =
         conversations_events(transaction, row.id, (struct event_filter){.after_seq = row.context_seq - 1});

@@ -25,12 +25,24 @@ struct commit_waiter {
     void *user;
 };
 
+struct side_write {
+    /* On a worker, after the log's own rows, and again after a rollback. data must not change meanwhile. */
+    void (*run)(struct transaction *transaction, void *data);
+    void (*on_stored)(void *data); /* optional; on the loop */
+    void *data;
+};
+
+struct side_writes {
+    LIST(struct side_write) list;
+};
+
 struct journal {
     LIST(struct event) events;
     size_t first_new, submitted, stored, published; /* counts of events */
     size_t acknowledging;                           /* nothing is published before this many are stored */
     int64_t stored_seq;
     LIST(struct commit_waiter) waiters;
+    struct side_writes side_writes; /* for the next commit */
     bool wants_commit, is_writing;
     struct task flush;
     const struct error *failure;
@@ -58,6 +70,9 @@ struct turn {
     bool is_interrupted;
     const char *end_reason; /* if set, turn_finish ends the conversation */
 
+    unsigned switch_count;
+    LIST(const json *) unknown_outcomes; /* the writes that this turn must not repeat */
+
     json *answer;
     const struct error *error;
     struct store_job load;
@@ -81,18 +96,27 @@ void turn_finish(struct turn *turn, const struct error *error);
 /* Logs the error and the turn.done that close a running turn whose events start at this index. */
 json *turn_log_closing(struct turn *turn, size_t first_event, const struct error *error);
 
-/* A NULL value removes the key. The state and the row are stored with the next event, so log one. */
+/* A NULL value removes the key. The state is stored with the next commit. */
 void turn_set_state(struct turn *turn, const char *key, const json *value);
 
 /* data must live in the turn's arena. Nothing reaches the disk before turn_commit. */
 void turn_log(struct turn *turn, const char *type, const json *data);
 json *turn_log_message(struct turn *turn, const char *role, struct slice text);
 
+/* As turn_log, for an event that the dialog's observer hears. Change the state first. */
+void turn_announce(struct turn *turn, const char *type, const json *data);
+
+/* Adds rows of another table to the transaction that stores what has been logged so far. */
+void turn_write_with_log(struct turn *turn, struct side_write write);
+
 /* Stores what is logged, and then publishes it. resume may be NULL; it runs later, with the store's error if any. */
 void turn_commit(struct turn *turn, void (*resume)(void *user, const struct error *error), void *user);
 
 /* Streams text at once. Events that still wait for the disk go out first, so that the order holds. */
 void turn_stream_text(struct turn *turn, struct slice text);
+
+/* Gives a whole message as a model's would come: as a delta, then logged. Returns it, or NULL if the text is blank. */
+json *turn_say(struct turn *turn, const char *text);
 
 /* Logs the streamed text as a message. Returns the message, or NULL if there was no text. */
 json *turn_end_text(struct turn *turn);

@@ -1,6 +1,7 @@
 #include "dialog/view.h"
 
 #include "base/clock.h"
+#include "dialog/context.h"
 
 static void set_or_null(struct arena *arena, json *view, const char *key, const json *value)
 {
@@ -18,6 +19,7 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     json_set_text(arena, view, "created_at", clock_format_utc(arena, row->created_at));
     json_set_text(arena, view, "updated_at", clock_format_utc(arena, row->updated_at));
     json_set_integer(arena, view, "last_seq", row->last_seq);
+    set_or_null(arena, view, "operator", json_new_text(arena, row->operator_status));
     if (approval)
         json_set(arena, view, "approval",
                  event_view(arena, &(struct event){EVENT_APPROVAL_REQUESTED, .data = approval}, true));
@@ -28,8 +30,11 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     json_set(arena, view, "groups", json_get(state, "groups"));
     json_set(arena, view, "test", json_get(state, "test"));
     json_merge(arena, json_set_object(arena, view, "call_parameters"), json_get(state, "call_parameters"));
-    json_set_object(arena, view, "collectedFields");
-    json_set_text(arena, view, "form_status", "none");
+    json_merge(arena, json_set_object(arena, view, "collectedFields"), json_get(state, "fields"));
+    json_set_text(arena, view, "form_status", context_form_status(state));
+    json_set_text(arena, view, "direction", context_direction(state));
+    json_set(arena, view, "custom_data", json_get(state, "custom_data"));
+    json_set(arena, view, "callback", json_get(state, "callback"));
     return view;
 }
 

@@ -85,7 +85,9 @@ static struct error *peek(struct compilation *compilation, const char *type_name
 {
     struct compiler *compiler = CONTAINER_OF(compilation, struct compiler, compilation);
     const struct type_shapes *type = shapes_find(compiler->builder->build->shapes, type_name);
-    *out = planned_config(compiler->builder, type, name);
+    *out = type ? planned_config(compiler->builder, type, name) : NULL;
+    if (!type)
+        return error_new(compilation->arena, ERROR_INVALID, "there are no %s", type_name);
     LIST_PUSH(compilation->arena, compiler->resource->dependencies,
               (struct dependency){type, text_copy(compilation->arena, name),
                                   .fingerprint = fingerprint_of(compilation->arena, compiler->builder, *out)});
@@ -109,6 +111,14 @@ static struct error *require(struct compilation *compilation, const char *type_n
     return *out ? NULL
                 : error_new(compilation->arena, ERROR_CONFLICT, "the %s \"%s\" has faults; mend it first",
                             type->type->singular, name);
+}
+
+static void each(struct compilation *compilation, const char *type, void (*visit)(void *user, const void *compiled),
+                 void *user)
+{
+    const struct catalog *catalog =
+        &CONTAINER_OF(compilation, struct compiler, compilation)->builder->snapshot->catalog;
+    catalog->each(catalog, type, visit, user);
 }
 
 /* Takes away the value that an error points at, or its nearest ancestor that is a member of an object. */
@@ -198,7 +208,8 @@ struct resource *resource_compile(struct builder *builder, const struct edit *ed
                                  .redactor = &secrets->redactor,
                                  .destinations = json_new_array(arena),
                                  .require = require,
-                                 .peek = peek},
+                                 .peek = peek,
+                                 .each = each},
                                 builder,
                                 resource};
     struct error *errors = shapes_check_name(arena, edit->type->type, edit->name);

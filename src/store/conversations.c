@@ -2,7 +2,7 @@
 
 #define SELECT_CONVERSATIONS \
     "SELECT id, entry_agent, agent, customer_id, is_ended, is_running, last_seq, context_seq, created_at, " \
-    "updated_at, state FROM conversations WHERE workspace = ?1 "
+    "updated_at, state, wake_at, operator FROM conversations WHERE workspace = ?1 "
 #define SELECT_EVENTS "SELECT seq, created_at, type, data FROM events WHERE workspace = ?1 AND conversation = ?2 "
 
 static struct conversation_rows read_conversations(struct rows rows)
@@ -20,7 +20,9 @@ static struct conversation_rows read_conversations(struct rows rows)
                                             .context_seq = row_integer(&rows, 7),
                                             .created_at = row_integer(&rows, 8),
                                             .updated_at = row_integer(&rows, 9),
-                                            .state = row_slice(&rows, 10)});
+                                            .state = row_slice(&rows, 10),
+                                            .wake_at = row_integer(&rows, 11),
+                                            .operator_status = row_text(&rows, 12)});
     return found;
 }
 
@@ -43,8 +45,8 @@ static bool write_row(struct transaction *transaction, const struct conversation
     if (!previous_seq)
         return SQL_RUN(transaction,
                        "INSERT INTO conversations (workspace, id, agent, customer_id, is_ended, is_running, last_seq, "
-                       "context_seq, updated_at, state, entry_agent, created_at) "
-                       "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+                       "context_seq, updated_at, state, entry_agent, created_at, seen_active_at) "
+                       "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?9)",
                        ROW_VALUES, sql_text(row->entry_agent), sql_integer(row->created_at));
     return SQL_RUN(transaction,
                    "UPDATE conversations SET agent = ?3, customer_id = ?4, is_ended = ?5, is_running = ?6, "
@@ -59,6 +61,13 @@ void conversations_append(struct transaction *transaction, const struct conversa
     if (!write_row(transaction, row, previous_seq))
         transaction_fail(transaction,
                          error_new(transaction->arena, ERROR_CONFLICT, "another writer has changed this conversation"));
+    /* Apart, since an UPDATE rewrites the index of every column that it names, changed or not. */
+    if (row->state.data)
+        SQL_RUN(transaction,
+                "UPDATE conversations SET wake_at = ?3, operator = NULLIF(?4, '') WHERE workspace = ?1 AND id = ?2 "
+                "AND (wake_at <> ?3 OR COALESCE(operator, '') <> ?4)",
+                sql_text(transaction->workspace), sql_text(row->id), sql_integer(row->wake_at),
+                sql_slice(slice_of(row->operator_status)));
     for (const struct event_row *event = events; event < events + count; event++)
         SQL_RUN(transaction,
                 "INSERT INTO events (workspace, conversation, seq, type, created_at, request_key, data) "
@@ -71,6 +80,8 @@ void conversations_erase(struct transaction *transaction, const char *id)
 {
     struct sql_value workspace = sql_text(transaction->workspace);
     SQL_RUN(transaction, "DELETE FROM events WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
+    SQL_RUN(transaction, "DELETE FROM callbacks WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
+    SQL_RUN(transaction, "DELETE FROM deliveries WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
     SQL_RUN(transaction, "DELETE FROM conversations WHERE workspace = ?1 AND id = ?2", workspace, sql_text(id));
 }
 
@@ -115,21 +126,59 @@ struct event_row conversations_find_request(struct transaction *transaction, con
 
 struct conversation_rows conversations_list(struct transaction *transaction, const struct conversation_filter *filter)
 {
-    /* The look-up by customer is a statement of its own, so that it uses its index. */
-#define LIST_CONVERSATIONS(by_customer) \
+    /* The look-ups by customer and by operator are statements of their own, so that they use their indexes. */
+#define LIST_CONVERSATIONS(condition) \
     SELECT_CONVERSATIONS "AND id < ?2 AND agent = COALESCE(?3, agent) AND is_ended <> ?4 " \
-                         "AND (?5 = '' OR replace(?5, ',' || entry_agent || ',', '') <> ?5) AND " by_customer \
+                         "AND (?5 = '' OR replace(?5, ',' || entry_agent || ',', '') <> ?5) AND " condition \
                          " ORDER BY id DESC LIMIT ?7"
     int excluded_state = !filter->status ? -1 : text_equal(filter->status, "active");
+    const char *sql = filter->customer_id       ? LIST_CONVERSATIONS("customer_id = ?6 AND (?8 = '' OR operator = ?8)")
+                      : filter->operator_status ? LIST_CONVERSATIONS("?6 = '' AND operator = ?8")
+                                                : LIST_CONVERSATIONS("?6 = '' AND ?8 = ''");
     return read_conversations(SQL_QUERY(
-        transaction, filter->customer_id ? LIST_CONVERSATIONS("customer_id = ?6") : LIST_CONVERSATIONS("?6 = ''"),
-        sql_text(transaction->workspace), sql_text(filter->before_id ? filter->before_id : "z"),
+        transaction, sql, sql_text(transaction->workspace), sql_text(filter->before_id ? filter->before_id : "z"),
         sql_text(filter->agent), sql_integer(excluded_state), sql_slice(slice_of(filter->entry_agents)),
-        sql_slice(slice_of(filter->customer_id)), sql_integer((int64_t)filter->max_count)));
+        sql_slice(slice_of(filter->customer_id)), sql_integer((int64_t)filter->max_count),
+        sql_slice(slice_of(filter->operator_status))));
 }
 
 struct conversation_rows conversations_list_running(struct transaction *transaction)
 {
     return read_conversations(
         SQL_QUERY(transaction, SELECT_CONVERSATIONS "AND is_running = 1", sql_text(transaction->workspace)));
+}
+
+static int64_t read_earliest(struct rows rows)
+{
+    int64_t earliest = INT64_MAX;
+    while (sql_next(&rows))
+        earliest = row_integer(&rows, 0);
+    return earliest;
+}
+
+struct conversations_due conversations_find_due(struct transaction *transaction, int64_t now, int64_t idle_since,
+                                                int64_t max_count)
+{
+#define WATCHED "FROM conversations WHERE workspace = ?1 AND seen_active_at > 0 "
+#define WAITING "FROM conversations WHERE workspace = ?1 AND wake_at > 0 "
+#define LAST_ACTIVITY "CASE WHEN is_ended = 1 THEN 0 WHEN wake_at > updated_at THEN wake_at ELSE updated_at END"
+#define OLDEST "AND seen_active_at <= ?2 ORDER BY seen_active_at LIMIT ?3"
+    struct sql_value workspace = sql_text(transaction->workspace), limit = sql_integer(max_count);
+    struct conversations_due due = {0};
+    SQL_RUN(transaction,
+            "UPDATE conversations SET seen_active_at = " LAST_ACTIVITY " WHERE id IN (SELECT id " WATCHED OLDEST ")",
+            workspace, sql_integer(idle_since), limit);
+    struct rows rows =
+        SQL_QUERY(transaction,
+                  "SELECT id FROM (SELECT id, is_ended, wake_at, updated_at, seen_active_at " WATCHED OLDEST
+                  ") AS oldest WHERE seen_active_at = " LAST_ACTIVITY " UNION SELECT id FROM (SELECT id " WAITING
+                  "AND wake_at <= ?4 ORDER BY wake_at LIMIT ?3) AS woken",
+                  workspace, sql_integer(idle_since), limit, sql_integer(now));
+    while (sql_next(&rows))
+        LIST_PUSH(transaction->arena, due.ids, row_text(&rows, 0));
+    due.next_wake_at =
+        read_earliest(SQL_QUERY(transaction, "SELECT wake_at " WAITING "ORDER BY wake_at LIMIT 1", workspace));
+    due.oldest_activity_at = read_earliest(
+        SQL_QUERY(transaction, "SELECT seen_active_at " WATCHED "ORDER BY seen_active_at LIMIT 1", workspace));
+    return due;
 }

@@ -6,7 +6,11 @@ struct conversation_row {
     const char *id, *entry_agent, *agent, *customer_id;
     bool is_ended, is_running;
     int64_t last_seq, context_seq, created_at, updated_at;
-    struct slice state; /* JSON. In an append, NULL data leaves it as it is */
+
+    /* In an append, a state with NULL data leaves these three as they are. */
+    struct slice state;          /* JSON */
+    int64_t wake_at;             /* 0 for no timer */
+    const char *operator_status; /* NULL, "requested" or "active" */
 };
 
 struct event_row {
@@ -44,8 +48,8 @@ struct event_rows conversations_events(struct transaction *transaction, const ch
 struct event_row conversations_find_request(struct transaction *transaction, const char *id, const char *request_key);
 
 struct conversation_filter {
-    const char *before_id, *agent, *customer_id, *status; /* each may be NULL */
-    const char *entry_agents;                             /* NULL, or names between commas: ",a,b," */
+    const char *before_id, *agent, *customer_id, *status, *operator_status; /* each may be NULL */
+    const char *entry_agents;                                               /* NULL, or names between commas: ",a,b," */
     size_t max_count;
 };
 struct conversation_rows {
@@ -55,3 +59,12 @@ struct conversation_rows {
 /* Newest first. */
 struct conversation_rows conversations_list(struct transaction *transaction, const struct conversation_filter *filter);
 struct conversation_rows conversations_list_running(struct transaction *transaction);
+
+struct conversations_due {
+    LIST(const char *) ids;
+    int64_t next_wake_at, oldest_activity_at; /* of all that have not ended; INT64_MAX where there is none */
+};
+
+/* Those whose timer is due, and those that have had no event since idle_since; up to max_count of each. A write. */
+struct conversations_due conversations_find_due(struct transaction *transaction, int64_t now, int64_t idle_since,
+                                                int64_t max_count);

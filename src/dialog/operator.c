@@ -1,0 +1,135 @@
+/* The row holds the status, for the operators' queue. state.operator holds {name, returns_to}. */
+#include "dialog/operator.h"
+
+#include "dialog/alarm.h"
+#include "dialog/recovery.h"
+#include "dialog/switch.h"
+
+static void set_status(struct turn *turn, const char *status)
+{
+    turn->row.operator_status = status;
+    turn->state_has_changed = true;
+}
+
+static void note(struct turn *turn, const char *key, const char *text)
+{
+    json *notes = json_new_object(turn->arena);
+    json_merge(turn->arena, notes, json_get(turn->state, "operator"));
+    json_set_text(turn->arena, notes, key, text_copy(turn->arena, text));
+    turn_set_state(turn, "operator", notes);
+}
+
+static const char *noted(const struct turn *turn, const char *key)
+{
+    return json_get_text(json_get(turn->state, "operator"), key);
+}
+
+void operator_request(struct turn *turn, const char *reason)
+{
+    if (turn->row.operator_status)
+        return;
+    json *request = json_new_object(turn->arena);
+    json_set_text(turn->arena, request, "reason", text_copy(turn->arena, reason));
+    set_status(turn, "requested");
+    turn_announce(turn, EVENT_OPERATOR_REQUESTED, request);
+}
+
+void operator_request_for_listener(struct turn *turn, const char *returns_to)
+{
+    note(turn, "returns_to", returns_to);
+    operator_request(turn, NULL);
+}
+
+bool operator_is_talking(const struct turn *turn)
+{
+    return text_equal(turn->row.operator_status, "active");
+}
+
+void operator_clear(struct turn *turn)
+{
+    set_status(turn, NULL);
+    turn_set_state(turn, "operator", NULL);
+}
+
+static void bring_listener(struct turn *turn)
+{
+    const struct responder *current, *listener;
+    if (responder_find(turn, turn->row.agent, &current) || !current->listener ||
+        responder_find(turn, current->listener, &listener))
+        return;
+    note(turn, "returns_to", current->name);
+    switch_record(turn, listener);
+}
+
+static void begin_takeover(struct turn *turn)
+{
+    const char *name = json_get_text(turn->input->fields, "operator"), *present = noted(turn, "name");
+    if (operator_is_talking(turn) && name != present && !text_equal(name, present)) {
+        turn_refuse(turn, error_new(turn->arena, ERROR_CONFLICT,
+                                    "another operator has this conversation; it must be released first"));
+        return;
+    }
+    if (!operator_is_talking(turn)) {
+        recovery_close_calls(turn, ERROR_CANCELLED, "an operator took over before this call was approved");
+        alarm_cancel(turn);
+        set_status(turn, "active");
+        note(turn, "name", name);
+        json *joined = json_new_object(turn->arena);
+        json_set_text(turn->arena, joined, "operator", name);
+        turn_log(turn, EVENT_OPERATOR_JOINED, joined);
+        bring_listener(turn);
+    }
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_takeover = {.begin = begin_takeover};
+
+static struct error *check_operator(struct turn *turn)
+{
+    if (turn->input->is_guest)
+        return error_new(turn->arena, ERROR_FORBIDDEN, "a guest cannot write as an operator; it needs a secret key");
+    if (!operator_is_talking(turn))
+        return error_new(turn->arena, ERROR_CONFLICT, "no operator has this conversation; post to its /takeover first");
+    return NULL;
+}
+
+static void begin_operator_message(struct turn *turn)
+{
+    struct slice text = json_slice(json_get(turn->input->fields, "text"));
+    struct error *error = check_operator(turn);
+    if (!error && !slice_trim(text).length)
+        error = error_at(turn->arena, error_new(turn->arena, ERROR_INVALID, "must not be blank"), "text");
+    if (error) {
+        turn_refuse(turn, error);
+        return;
+    }
+    json_set_text(turn->arena, turn_log_message(turn, "operator", text), "operator", noted(turn, "name"));
+    turn_accept(turn);
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_operator_message = {.begin = begin_operator_message};
+
+/* It also withdraws a request that nobody has taken. */
+static void begin_release(struct turn *turn)
+{
+    const char *name = json_get_text(turn->input->fields, "agent");
+    name = name ? name : noted(turn, "returns_to");
+    const struct responder *next = NULL;
+    struct error *error = turn->row.operator_status ? NULL : check_operator(turn);
+    if (!error && name && !text_equal(name, turn->row.agent))
+        error = error_at(turn->arena, responder_find(turn, name, &next), "agent");
+    if (error) {
+        turn_refuse(turn, error);
+        return;
+    }
+    operator_clear(turn);
+    turn_log(turn, EVENT_OPERATOR_LEFT, json_new_object(turn->arena));
+    if (next) {
+        recovery_close_calls(turn, ERROR_CANCELLED, "the conversation changed hands before this call was approved");
+        switch_record(turn, next);
+    }
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_release = {.begin = begin_release};

@@ -1,0 +1,12 @@
+/* Phone numbers, by libphonenumber. It takes megabytes, so it is loaded only for a project that needs it. */
+#pragma once
+#include "base/error.h"
+
+/* Loads the library, which blocks: call it while compiling. region may be NULL, and is checked. */
+[[nodiscard]] struct error *phone_prepare(struct arena *arena, const char *region);
+
+/* The number in E.164, or NULL if it is not a valid one. phone_prepare must have succeeded. */
+const char *phone_normalize(struct arena *arena, const char *text, const char *region);
+
+/* "must be …", for a number that was refused. */
+const char *phone_demand(const char *region);

@@ -1,0 +1,26 @@
+// The only C++: a shared module around libphonenumber, which phone.c carries inside the program and loads on demand.
+#include "dialog/phone_module.h"
+
+#include <cstdio>
+#include <phonenumbers/phonenumberutil.h>
+
+using i18n::phonenumbers::PhoneNumber;
+using i18n::phonenumbers::PhoneNumberUtil;
+
+static bool knows_region(const char *region)
+{
+    return PhoneNumberUtil::GetInstance()->GetCountryCodeForRegion(region) != 0;
+}
+
+static bool normalize(const char *text, const char *region, char out[PHONE_MAX_BYTES])
+{
+    const PhoneNumberUtil *numbers = PhoneNumberUtil::GetInstance();
+    PhoneNumber number;
+    if (numbers->Parse(text, region, &number) != PhoneNumberUtil::NO_PARSING_ERROR || !numbers->IsValidNumber(number))
+        return false;
+    std::string formatted;
+    numbers->Format(number, PhoneNumberUtil::E164, &formatted);
+    return std::snprintf(out, PHONE_MAX_BYTES, "%s", formatted.c_str()) < PHONE_MAX_BYTES;
+}
+
+extern "C" const struct phone_module phone_module = {knows_region, normalize};
