@@ -40,8 +40,8 @@ void auth_apply(struct auth_request *pending);
 
 /*
  * Show it each reply, from the fetch's on_done. True means that the server refused the credentials and did nothing
- * else: drop the reply, and on_ready runs once more, with new ones in the request or with an error. It asks for one
- * repeat at most.
+ * else: drop the reply, and on_ready runs once more, with new ones in the request or with an error. A 401 is repeated
+ * once.
  */
 bool auth_take_refusal(struct auth_request *pending, const struct fetch_response *response);
 

@@ -67,8 +67,8 @@ static struct error *explain_sign_in(const struct grant_job *job, const struct e
         return error_new(arena, ERROR_AUTH_REQUIRED,
                          "%s needs the user to sign in, but there is no link until the server has --public-url", name);
     return error_new(arena, ERROR_AUTH_REQUIRED,
-                     "the user must sign in to %s first, and is being shown a link. Ask them to open it and to write "
-                     "when they are done; then call again",
+                     "the user must sign in to %s first. In a conversation they are shown a link: ask them to open it "
+                     "and to write when they are done, then call again",
                      name);
 }
 
@@ -117,6 +117,8 @@ static void on_token_saved(struct grant_job *job, struct error *error)
 
 static void on_renewed(struct grant_job *job, struct error *error)
 {
+    if (!error && !challenge_wants_scope(json_get(job->record, "challenge")))
+        json_remove(job->record, "challenge");
     if (error)
         on_renewal_failed(job, error);
     else
@@ -178,7 +180,8 @@ static void choose_token(struct grant_job *job, struct error *error)
                      (job->oauth.grant == OAUTH_CLIENT_CREDENTIALS || json_get(job->record, "refresh_token"));
     const char *token = token_before(job, can_renew ? "renew_at" : "expires_at");
     /* An MCP server may serve some requests to anybody, and its refusal of the others starts discovery. */
-    bool tries_without = job->oauth.is_for_mcp && job->oauth.grant == OAUTH_AUTHORIZATION_CODE && !need->challenge;
+    bool tries_without = job->oauth.is_for_mcp && job->oauth.grant == OAUTH_AUTHORIZATION_CODE && !need->challenge &&
+                         !json_get(job->record, "server");
     if (error || !need->pending)
         deliver(job, NULL, error, NULL);
     else if (token || (!can_renew && tries_without))
@@ -220,8 +223,8 @@ bool access_token_take_refusal(struct auth_request *pending, const struct fetch_
     const json *challenge = challenge_parse(pending->arena, fetch_header(response, "WWW-Authenticate"));
     bool signs_in = oauth->grant == OAUTH_AUTHORIZATION_CODE, is_first = !request->refusals++;
     /* To ask again for a scope that was asked for before would send the user round in circles. */
-    bool wants_more = text_equal(json_get_text(challenge, "error"), "insufficient_scope") &&
-                      !scope_covers(request->sent_scope, json_get_text(challenge, "scope"));
+    bool wants_more =
+        challenge_wants_scope(challenge) && !scope_covers(request->sent_scope, json_get_text(challenge, "scope"));
     if (response->status == 401 && is_first && !(signs_in && wants_more))
         start_job(pending, challenge, false);
     else if (signs_in && request->refusals <= 2 && (wants_more || (response->status == 401 && oauth->is_for_mcp)))

@@ -43,3 +43,8 @@ json *challenge_parse(struct arena *arena, const char *header)
     }
     return challenge;
 }
+
+bool challenge_wants_scope(const json *challenge)
+{
+    return text_equal(json_get_text(challenge, "error"), "insufficient_scope");
+}

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MAX_SCOPES = 1000, MAX_QUOTED_BYTES = 300 };
+enum { MAX_SCOPE_LIST_BYTES = 8192, MAX_QUOTED_BYTES = 300 };
 
 struct discovery {
     struct provider_call call;
@@ -46,10 +46,10 @@ static bool is_same_issuer(const char *left, const char *right)
 static const char *join_scopes(struct arena *arena, const json *list)
 {
     struct buffer scope = {.arena = arena};
-    JSON_EACH (item, json_count(list) <= MAX_SCOPES ? list : NULL)
+    JSON_EACH (item, list)
         if (json_is_string(item.value))
             buffer_join(&scope, " ", json_text(item.value));
-    return scope_union(arena, buffer_text(&scope), NULL);
+    return scope.length && scope.length <= MAX_SCOPE_LIST_BYTES ? buffer_text(&scope) : NULL;
 }
 
 /* Tokens of a server on https never travel in the clear, whatever its metadata says. */

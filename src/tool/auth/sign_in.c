@@ -3,6 +3,7 @@
 #include "base/token.h"
 #include "net/form.h"
 #include "store/vault.h"
+#include "tool/auth/challenge.h"
 #include "tool/auth/client.h"
 #include "tool/auth/discovery.h"
 #include "tool/auth/provider.h"
@@ -144,7 +145,7 @@ static const char *choose_scope(struct grant_job *job, const json *server)
     struct arena *arena = job->arena;
     const json *challenge = json_get(job->record, "challenge");
     const char *scope = provider_field(job, server, "scope");
-    if (text_equal(json_get_text(challenge, "error"), "insufficient_scope"))
+    if (challenge_wants_scope(challenge))
         scope = scope_union(arena, scope_union(arena, json_get_text(job->record, "scope"), scope),
                             json_get_text(challenge, "scope"));
     /* Alone, offline_access would take the place of the provider's default scopes. */
