@@ -1,27 +1,29 @@
 #include "api/trial.h"
 #include "dialog/context.h"
 #include "tool/invoke.h"
+#include "tool/kind.h"
 
-static const char schemas[] = "ToolTest:\n"
-                              "  type: object\n"
-                              "  additionalProperties: false\n"
-                              "  properties:\n" TRIAL_CONFIG
-                              "    function: {type: string, description: Without it the functions are only listed.}\n"
-                              "    arguments: {type: object, default: {}}\n"
-                              "    customer_id: {$ref: '#/components/schemas/CustomerId'}\n"
-                              "    phone_number: {type: string}\n"
-                              "    call_parameters: {type: object}\n"
-                              "ToolTestResult:\n"
-                              "  type: object\n"
-                              "  required: [ok]\n"
-                              "  properties:\n"
-                              "    ok: {type: boolean}\n"
-                              "    result: {description: What the model would get.}\n"
-                              "    error: {$ref: '#/components/schemas/Fault'}\n"
-                              "    request: {type: object}\n"
-                              "    response: {type: object}\n"
-                              "    functions: {type: array, items: {type: object}}\n"
-                              "    duration_ms: {type: integer}\n";
+static const char schemas[] =
+    "ToolTest:\n"
+    "  type: object\n"
+    "  additionalProperties: false\n"
+    "  properties:\n" TRIAL_CONFIG
+    "    function: {type: string, description: Without it the functions are listed and a database is tried.}\n"
+    "    arguments: {type: object, default: {}}\n"
+    "    customer_id: {$ref: '#/components/schemas/CustomerId'}\n"
+    "    phone_number: {type: string}\n"
+    "    call_parameters: {type: object}\n"
+    "ToolTestResult:\n"
+    "  type: object\n"
+    "  required: [ok]\n"
+    "  properties:\n"
+    "    ok: {type: boolean}\n"
+    "    result: {description: What the model would get.}\n"
+    "    error: {$ref: '#/components/schemas/Fault'}\n"
+    "    request: {type: object}\n"
+    "    response: {type: object}\n"
+    "    functions: {type: array, items: {type: object}}\n"
+    "    duration_ms: {type: integer}\n";
 
 static void on_called(void *data, const struct tool_outcome *outcome)
 {
@@ -33,14 +35,30 @@ static void on_called(void *data, const struct tool_outcome *outcome)
     request_reply(request, 200, reply);
 }
 
-static void on_listed(void *data)
+static void reply_with_functions(void *data, const struct tool_outcome *outcome)
 {
     struct request *request = data;
     const struct toolset *toolset = &((struct invocation *)request->state)->toolset;
     json *reply = json_new_object(request->arena);
-    tool_outcome_describe(request->arena, &(struct tool_outcome){.error = toolset->failures}, reply);
+    tool_outcome_describe(request->arena, outcome, reply);
     json_set(request->arena, reply, "functions", functions_describe(request->arena, &toolset->functions));
     request_reply(request, 200, reply);
+}
+
+static void on_listed(void *data)
+{
+    struct request *request = data;
+    const struct toolset *toolset = &((struct invocation *)request->state)->toolset;
+    const struct tool *tool = toolset->tools.list.items[0];
+    if (toolset->failures || !tool->kind->probe)
+        reply_with_functions(request, &(struct tool_outcome){.error = toolset->failures});
+    else
+        dispatch_start(&(struct dispatch_request){.runtime = toolset->runtime,
+                                                  .function = tool->kind->probe(tool),
+                                                  .arguments = json_new_object(request->arena),
+                                                  .caller = toolset->caller,
+                                                  .on_done = reply_with_functions,
+                                                  .user = request});
 }
 
 static void run_test(struct request *request, const void *tool)

@@ -25,10 +25,10 @@ export interface Certificate {
   cert: string;
 }
 
-export function selfSignedCertificate(): Certificate {
+export function selfSignedCertificate(altNames = 'IP:127.0.0.1,DNS:localhost'): Certificate {
   const [key, cert] = [join(temporaryFolder(), 'key.pem'), join(temporaryFolder(), 'cert.pem')];
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=localhost';
-  const names = ['-addext', 'subjectAltName=IP:127.0.0.1,DNS:localhost'];
+  const names = ['-addext', `subjectAltName=${altNames}`];
   execFileSync('openssl', [...request.split(' '), ...names, '-keyout', key, '-out', cert], { stdio: 'ignore' });
   return { key: readFileSync(key, 'utf8'), cert: readFileSync(cert, 'utf8') };
 }

@@ -1,0 +1,207 @@
+/* Named queries on MySQL and MariaDB. */
+#include "tool/sql/mysql_link.h"
+#include "tool/sql/mysql_values.h"
+#include "tool/sql/times.h"
+
+#include <mysqld_error.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Reading this much that nobody wants is cheaper than stopping the query. */
+enum { MAX_DISCARDED_BYTES = 1024 * 1024, INSTANTS_AT_ONCE = 500 };
+
+struct execution {
+    struct sql_session *session;
+    struct mysql_statement bound;
+    MYSQL_STMT *statement;
+    struct mysql_reader reader;
+    bool was_killed;
+};
+
+/*
+ * No read-only mode refuses SELECT … INTO OUTFILE, which has no columns; nor ANALYZE TABLE, nor MariaDB's SET
+ * STATEMENT, which can turn that mode off.
+ */
+static struct error *prepare(struct execution *execution, const struct sql_query *query)
+{
+    struct sql_session *session = execution->session;
+    MYSQL_STMT *statement = execution->statement = mysql_stmt_init(mysql_link_use(session));
+    if (mysql_stmt_prepare(statement, execution->bound.sql, strlen(execution->bound.sql)))
+        return mysql_link_error(session, statement);
+    if (!mysql_stmt_field_count(statement) || !query->starts_as_select)
+        return sql_error_not_a_query(session);
+    if (mysql_stmt_param_count(statement) != execution->bound.parameters.count)
+        return sql_error_rejected(session, "it takes a parameter for a string or a comment; see its sql_mode");
+    return NULL;
+}
+
+static size_t row_bytes(const struct mysql_reader *reader)
+{
+    size_t bytes = 0;
+    for (unsigned i = 0; i < reader->count; i++)
+        bytes += sizeof(int32_t) + reader->columns[i].length_value;
+    return bytes;
+}
+
+/* sql_select_limit ends most queries one row past the cap, but not one with a LIMIT of its own. */
+static struct error *read_rows(struct execution *execution, struct table *table)
+{
+    size_t discarded_bytes = 0;
+    int status;
+    while ((status = mysql_stmt_fetch(execution->statement)) == 0 || status == MYSQL_DATA_TRUNCATED) {
+        if (!table->is_truncated) {
+            table_add_row(table, mysql_reader_row(&execution->reader));
+        } else if (!execution->was_killed && (discarded_bytes += row_bytes(&execution->reader)) > MAX_DISCARDED_BYTES) {
+            mysql_link_kill_query(execution->session);
+            execution->was_killed = true;
+        }
+    }
+    bool has_ended = status == MYSQL_NO_DATA ||
+                     (execution->was_killed && mysql_errno(mysql_link_use(execution->session)) == ER_QUERY_INTERRUPTED);
+    return has_ended ? NULL : mysql_link_error(execution->session, execution->statement);
+}
+
+static struct error *execute(struct execution *execution, struct table *table)
+{
+    MYSQL_STMT *statement = execution->statement;
+    if ((execution->bound.parameters.count && mysql_stmt_bind_param(statement, execution->bound.parameters.items)) ||
+        mysql_stmt_execute(statement))
+        return mysql_link_error(execution->session, statement);
+    const MYSQL_FIELD *fields = mariadb_stmt_fetch_fields(statement);
+    execution->reader = mysql_reader_begin(execution->session->arena, statement, fields);
+    for (unsigned i = 0; i < execution->reader.count; i++)
+        table_add_column(table, fields[i].name);
+    return read_rows(execution, table);
+}
+
+static bool quotes_a_parameter(const struct execution *execution, const char *warning)
+{
+    enum { QUOTED_BYTES = 32 }; /* the server shortens a long value */
+    const char *quoted = strchr(warning, '\'');
+    LIST_EACH (parameter, execution->bound.parameters) {
+        size_t length = parameter->buffer_length;
+        if (!quoted || parameter->buffer_type != MYSQL_TYPE_STRING)
+            continue;
+        /* Other characters come back escaped, so the comparison ends at the first. */
+        size_t plain = 0;
+        for (const char *text = parameter->buffer; plain < MIN(length, QUOTED_BYTES) && text[plain] >= ' ';)
+            plain++;
+        if (strncmp(quoted + 1, parameter->buffer, plain) == 0 && (plain < length || quoted[1 + plain] == '\''))
+            return true;
+    }
+    return false;
+}
+
+/* MySQL reads the text "7abc" as the number 7, and only warns. That would give customer 7abc the rows of customer 7. */
+static struct error *refuse_misread_values(const struct execution *execution)
+{
+    MYSQL_RES *warnings;
+    struct error *error = mysql_link_execute(execution->session, "SHOW WARNINGS LIMIT 1024", &warnings);
+    for (MYSQL_ROW row; !error && mysql_num_fields(warnings) == 3 && (row = mysql_fetch_row(warnings));) {
+        int64_t code = 0;
+        text_to_integer(row[1], &code);
+        if (code == ER_CUT_VALUE_GROUP_CONCAT ||
+            (code == ER_TRUNCATED_WRONG_VALUE && row[2] && quotes_a_parameter(execution, row[2])))
+            error = sql_error_rejected(execution->session, row[2]);
+    }
+    return error;
+}
+
+/* The session keeps the server's zone, in which NOW() agrees with DATETIME columns. Only the server knows its rules. */
+static struct error *convert_to_utc(struct sql_session *session, char **instants, size_t count)
+{
+    enum { WHOLE_SECONDS = sizeof "2026-12-31T09:30:00" - 1 };
+    struct buffer sql = {.arena = session->arena};
+    for (size_t i = 0; i < count; i++)
+        buffer_format(&sql, "%s UNIX_TIMESTAMP('%.*s') t", i ? "," : "SELECT", WHOLE_SECONDS, instants[i]);
+    MYSQL_RES *result;
+    struct error *error = mysql_link_execute(session, buffer_text(&sql), &result);
+    MYSQL_ROW row = error || mysql_num_fields(result) != count ? NULL : mysql_fetch_row(result);
+    for (size_t i = 0; !error && i < count; i++) {
+        if (!row || !row[i])
+            return sql_error_rejected(session, "it cannot convert a TIMESTAMP to UTC");
+        memcpy(instants[i], sql_seconds_to_iso(session->arena, strtoll(row[i], NULL, 10)), WHOLE_SECONDS);
+    }
+    return error;
+}
+
+static struct error *finish_result(const struct execution *execution)
+{
+    const struct mysql_reader *reader = &execution->reader;
+    /* The connector does not count the warnings of rows that are fetched one by one. */
+    struct error *error = refuse_misread_values(execution);
+    for (size_t i = 0; !error && i < reader->instants.count; i += INSTANTS_AT_ONCE)
+        error = convert_to_utc(execution->session, reader->instants.items + i,
+                               MIN(reader->instants.count - i, INSTANTS_AT_ONCE));
+    return error;
+}
+
+static void clean_up(struct execution *execution, const struct error *error)
+{
+    struct sql_session *session = execution->session;
+    bool is_clean = !execution->was_killed && (!error || error->code == ERROR_TOOL_FAILED);
+    if (error && (session->has_given_up || error->code == ERROR_BAD_REPLY))
+        mysql_link_kill_query(session);
+    /* Closing the connection first spares the statement from reading its remaining rows. */
+    if (!is_clean)
+        sql_session_close(session);
+    if (execution->statement)
+        mysql_stmt_close(execution->statement);
+    if (is_clean && mysql_link_execute(session, "ROLLBACK", NULL))
+        sql_session_close(session);
+}
+
+/* Without a table, the query is only prepared. */
+static struct error *mysql_run(struct sql_session *session, const struct sql_query *query, const json *values,
+                               struct table *table)
+{
+    struct execution execution = {session, mysql_statement_bind(session->arena, query, values)};
+    struct error *error = mysql_link_execute(session, "START TRANSACTION READ ONLY", NULL);
+    if (!error && !(error = prepare(&execution, query)) && table && !(error = execute(&execution, table)))
+        error = finish_result(&execution);
+    clean_up(&execution, error);
+    return error;
+}
+
+static struct error *mysql_check(struct sql_session *session, const struct sql_query *query)
+{
+    return mysql_run(session, query, NULL, NULL);
+}
+
+/* Of a line such as "GRANT SELECT, INSERT ON `shop`.* TO …". */
+static bool grants_writing(const char *grant)
+{
+    static const char *const writing[] = {" ALL",    " INSERT", " UPDATE", " DELETE", " DROP",
+                                          " CREATE", " ALTER",  " FILE",   " SUPER"};
+    const char *end = text_starts_with(grant, "GRANT") ? strstr(grant, " ON ") : NULL;
+    for (size_t i = 0; end && i < COUNT_OF(writing); i++)
+        if (memmem(grant, end - grant, writing[i], strlen(writing[i])))
+            return true;
+    return false;
+}
+
+static struct error *mysql_report_role(struct sql_session *session, struct sql_role_report *out)
+{
+    MYSQL *client = mysql_link_use(session);
+    out->server = text_format(session->arena, "%s %s", mysql_get_server_name(client), mysql_get_server_info(client));
+    out->uses_tls = mysql_get_ssl_cipher(client);
+    MYSQL_RES *grants;
+    struct error *error = mysql_link_execute(session, "SHOW GRANTS", &grants);
+    for (MYSQL_ROW row; !error && (row = mysql_fetch_row(grants));)
+        out->can_write |= grants_writing(row[0]);
+    if (error)
+        sql_session_close(session);
+    return error;
+}
+
+const struct sql_driver mysql_driver = {
+    .name = "mysql",
+    .dialect = SQL_MYSQL,
+    .default_port = 3306,
+    .connect = mysql_link_connect,
+    .close = mysql_link_close,
+    .run = mysql_run,
+    .check = mysql_check,
+    .report_role = mysql_report_role,
+};
