@@ -1,4 +1,5 @@
-# A shop's assistant that tracks orders. `make run` serves it, with the shop's own API (backend.c) on port 8090.
+# A shop's assistant that tracks orders and knows the catalogue.
+# `make run` serves it, with the shop's own API (backend.c) on port 8090.
 
 settings:
   timezone: Europe/Moscow
@@ -44,13 +45,17 @@ tools:
           required: [order_id]
         bind: {customer: customer_id}
         confirm: "Cancel order {{ args.order_id }}?"
+  catalog:
+    kind: duckdb
+    file: catalog.csv
+    about: Finds the products that the shop sells, with their prices in roubles and how many are in stock.
 
 agents:
   shop:
     model: main
     visibility: public
-    greeting: Hello! Ask me about an order.
+    greeting: Hello! Ask me about an order or a product.
     prompt: >-
-      You are the assistant of an online shop. Look orders up with your functions, and never guess.
+      You are the assistant of an online shop. Look orders and products up with your functions, and never guess.
       Answer in one or two sentences, in the customer's language.
-    tools: [orders]
+    tools: [orders, catalog]

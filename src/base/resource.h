@@ -25,6 +25,7 @@ struct project_file {
     const char *path; /* on this machine; the content there never changes */
     const char *digest;
     int64_t size;
+    const char *cache_folder; /* for what is made from files and can be made again; NULL where there is no store */
 };
 
 /* What compile is handed. It runs on a worker thread, and may read a project_file but not use the network. */

@@ -162,6 +162,7 @@ static const struct project_file *compile_file(const struct compiler *compiler, 
                                   .size = json_get_integer(config, "size")};
     file->path = edit->local_path ? text_copy(arena, edit->local_path)
                                   : blob_path(arena, compiler->builder->build->folder, file->digest);
+    file->cache_folder = edit->local_path ? NULL : text_format(arena, "%s/cache", compiler->builder->build->folder);
     return file;
 }
 

@@ -2,6 +2,7 @@
 
 #include "project/resource.h"
 #include "project/secrets.h"
+#include "tool/duckdb/dataset.h"
 
 static struct snapshot *snapshot_of(const struct catalog *catalog)
 {
@@ -155,6 +156,21 @@ static void place(void *data, const char *name, void *value)
     map_put(snapshot_resources(builder->snapshot, edit->type), resource->name, resource);
 }
 
+/* A file is judged by the resources that read it. One that has none yet is judged by what its name says it is. */
+static void check_unused_files(struct builder *builder)
+{
+    static struct error *(*const checks[])(struct compilation *, const struct project_file *) = {dataset_check_unused};
+    struct build *build = builder->build;
+    LIST_EACH (edit, build->edits.list) {
+        const struct resource *file = snapshot_find(builder->snapshot, edit->type, edit->name);
+        if (edit->type->type != &file_type || !file || !file->compiled || file->references > 1)
+            continue;
+        struct compilation compilation = {.arena = builder->arena, .name = file->name};
+        for (size_t i = 0; i < COUNT_OF(checks); i++)
+            report(builder, file, checks[i](&compilation, file->compiled), &build->errors);
+    }
+}
+
 /* An agent whose tool has faults adds nothing to the list of them. */
 static struct error *without_consequences(struct error *errors)
 {
@@ -185,6 +201,8 @@ struct snapshot *snapshot_build(struct arena *arena, struct build *build)
     plan(&builder);
     for (size_t i = 0; i < type_count; i++)
         map_each(&builder.plans[i], place, &builder);
+    if (build->is_saving && !build->errors)
+        check_unused_files(&builder);
     for (size_t i = 0; i < type_count; i++)
         map_clear(&builder.plans[i]);
     build->errors = without_consequences(build->errors);

@@ -1,0 +1,217 @@
+#include "tool/duckdb/csv/cells.h"
+#include "tool/duckdb/csv/profile.h"
+
+#include <string.h>
+
+enum { NARROW_DECIMAL_DIGITS = 18, MAX_NAME_BYTES = 200, UNSETTLED = -1 };
+
+struct chooser {
+    const struct csv_import *import;
+    const struct profile *profiles;
+    size_t count;
+};
+
+static bool fits_all(const struct fitness *fitness, const struct profile *profile, int reading)
+{
+    return !profile->is_text && profile->values && fitness->fitting[reading] == profile->values;
+}
+
+static int stated_reading(const struct csv_import *import, const char *setting, const char *first)
+{
+    const char *stated = json_get_text(import->settings, setting);
+    return stated ? !text_equal(stated, first) : UNSETTLED;
+}
+
+/* What the columns that can be read in only one way say, if they agree. */
+static int proven_reading(const struct chooser *chooser, bool of_numbers)
+{
+    bool is_proven[2] = {false, false};
+    for (const struct profile *other = chooser->profiles; other < chooser->profiles + chooser->count; other++) {
+        const struct fitness *fitness = of_numbers ? &other->numbers : &other->moments;
+        for (int reading = 0; reading < 2 && (of_numbers || other->has_open_order); reading++)
+            is_proven[reading] |= fits_all(fitness, other, reading) && !fits_all(fitness, other, !reading);
+    }
+    return is_proven[0] == is_proven[1] ? UNSETTLED : is_proven[1];
+}
+
+static bool groups_thousands_elsewhere(const struct chooser *chooser, int reading)
+{
+    for (const struct profile *other = chooser->profiles; other < chooser->profiles + chooser->count; other++)
+        if (other->is_grouped_by_mark[reading] && !fits_all(&other->numbers, other, !reading))
+            return true;
+    return false;
+}
+
+/* 1,234 is a fraction where that is the custom of the file, and a thousand only where the file has proven so. */
+static int settle_decimal_mark(const struct chooser *chooser, const struct profile *profile)
+{
+    int stated = stated_reading(chooser->import, "decimal", "point"), proven = proven_reading(chooser, true);
+    if (stated != UNSETTLED)
+        return stated;
+    if (proven != UNSETTLED)
+        return !profile->is_grouped_by_mark[proven] || groups_thousands_elsewhere(chooser, proven) ? proven : UNSETTLED;
+    char delimiter = chooser->import->delimiter;
+    int custom = delimiter == ';' ? DECIMAL_COMMA : DECIMAL_POINT;
+    return profile->is_grouped_by_mark[custom] ? UNSETTLED : custom;
+}
+
+static struct error *choose_number(const struct chooser *chooser, const struct profile *profile,
+                                   struct csv_column *column)
+{
+    const struct fitness *fitness = &profile->numbers;
+    column->reading = !fits_all(fitness, profile, DECIMAL_POINT);
+    if (fitness->ambiguous.line && fitness->fitting[0] == fitness->fitting[1] &&
+        (column->reading = settle_decimal_mark(chooser, profile)) == UNSETTLED)
+        return csv_refuse(chooser->import, "decimal",
+                          "line %u, column \"%s\": %s may be a fraction or thousands; set decimal to point or comma",
+                          fitness->ambiguous.line, column->name, fitness->ambiguous.text);
+    column->scale = profile->scale[column->reading];
+    int digits = profile->whole_digits[column->reading] + column->scale;
+    column->width = digits > NARROW_DECIMAL_DIGITS ? CSV_MAX_DIGITS : NARROW_DECIMAL_DIGITS;
+    /* Whole numbers of 19 digits fit, or they would be codes, unless they came with an exponent. */
+    bool is_integer = !column->scale && (digits <= NARROW_DECIMAL_DIGITS || !profile->has_exponent);
+    column->type = is_integer ? CSV_INTEGER : digits > CSV_MAX_DIGITS ? CSV_DOUBLE : CSV_DECIMAL;
+    if (profile->unit && !text_equal(profile->unit, "?"))
+        column->comment = text_format(chooser->import->arena, "in %s", profile->unit);
+    return NULL;
+}
+
+static struct error *choose_moment(const struct chooser *chooser, const struct profile *profile,
+                                   struct csv_column *column)
+{
+    const struct fitness *fitness = &profile->moments;
+    int stated = stated_reading(chooser->import, "date_order", "dmy");
+    column->type = profile->has_zone ? CSV_ZONED : profile->has_time ? CSV_TIMESTAMP : CSV_DATE;
+    if (profile->short_year.line && stated == UNSETTLED)
+        return csv_refuse(chooser->import, "date_order",
+                          "line %u, column \"%s\": %s may be a date with a short year; set date_order to dmy or mdy, "
+                          "or add the column to text_columns",
+                          profile->short_year.line, column->name, profile->short_year.text);
+    column->reading = !fits_all(fitness, profile, DAY_FIRST);
+    if (!fitness->ambiguous.line || fitness->fitting[0] != fitness->fitting[1])
+        return NULL;
+    column->reading = stated != UNSETTLED       ? stated
+                      : profile->has_open_order ? proven_reading(chooser, false)
+                                                : DAY_FIRST;
+    return column->reading != UNSETTLED
+               ? NULL
+               : csv_refuse(
+                     chooser->import, "date_order",
+                     "line %u, column \"%s\": %s may have the day or the month first; set date_order to dmy or mdy",
+                     fitness->ambiguous.line, column->name, fitness->ambiguous.text);
+}
+
+/*
+ * As text, prices and dates would sort and compare wrongly, so a stray word among them is a fault. Whole numbers are
+ * often mixed with words on purpose, as sizes and articles are.
+ */
+static struct error *explain_text(const struct csv_import *import, const struct profile *profile,
+                                  struct csv_column *column)
+{
+    bool of_numbers = profile->numbers.count >= profile->moments.count;
+    const struct fitness *fitness = of_numbers ? &profile->numbers : &profile->moments;
+    int reading = fitness->fitting[1] > fitness->fitting[0];
+    const struct example *stray = &fitness->misfit[reading];
+    const char *kind = of_numbers ? "numbers" : "dates";
+    if (profile->is_text || fitness->count * 2 < profile->values || !stray->line)
+        return NULL;
+    if ((!of_numbers || profile->scale[reading]) && fitness->count * 3 >= profile->values * 2)
+        return csv_refuse(import, "text_columns",
+                          "line %u, column \"%s\": \"%s\" is unlike the %s around it; correct it, or add the value to "
+                          "null_values, or the column to text_columns",
+                          stray->line, column->name, stray->text, kind);
+    csv_advise(import,
+               "column \"%s\" is text, since line %u has \"%s\" among its %s; if that means no value, add it to "
+               "null_values",
+               column->name, stray->line, stray->text, kind);
+    column->comment = of_numbers ? "numbers and words; use TRY_CAST to compare" : NULL;
+    return NULL;
+}
+
+static struct error *choose_type(const struct chooser *chooser, const struct profile *profile,
+                                 struct csv_column *column)
+{
+    struct error *error = NULL;
+    if (fits_all(&profile->numbers, profile, 0) || fits_all(&profile->numbers, profile, 1))
+        error = choose_number(chooser, profile, column);
+    else if (fits_all(&profile->moments, profile, 0) || fits_all(&profile->moments, profile, 1))
+        error = choose_moment(chooser, profile, column);
+    else if (!profile->is_text && profile->values && profile->booleans == profile->values)
+        column->type = CSV_BOOLEAN;
+    else
+        return explain_text(chooser->import, profile, column);
+    if (profile->missing)
+        csv_advise(chooser->import, "column \"%s\" has NULL for %zu such as \"%s\" in line %u", column->name,
+                   profile->missing, profile->first_missing.text, profile->first_missing.line);
+    return error;
+}
+
+/* On one line, with single spaces. */
+static const char *plain_name(struct arena *arena, struct slice written)
+{
+    char *name = text_excerpt(arena, written, MAX_NAME_BYTES), *to = name;
+    for (const char *from = name; *from; from++)
+        if (*from != ' ' || from[1] != ' ')
+            *to++ = *from;
+    *to = '\0';
+    return name;
+}
+
+static bool is_taken(const struct csv_table *table, const char *name)
+{
+    LIST_EACH (column, table->columns)
+        if (!strcasecmp(column->name, name))
+            return true;
+    return false;
+}
+
+static void name_columns(const struct csv_import *import, struct csv_table *table)
+{
+    struct arena *arena = import->arena;
+    for (size_t i = 0; i < import->header.count; i++) {
+        struct slice written = import->header.fields[i].text;
+        const char *name = written.length ? plain_name(arena, written) : text_format(arena, "column%zu", i + 1);
+        while (is_taken(table, name))
+            name = text_format(arena, "%s_%zu", name, i + 1);
+        LIST_PUSH(arena, table->columns, (struct csv_column){name, i});
+    }
+}
+
+static struct error *mark_text_columns(const struct csv_import *import, const struct csv_table *table,
+                                       struct profile *profiles)
+{
+    JSON_EACH (wanted, json_get(import->settings, "text_columns")) {
+        struct suggestion suggestion = {.typed = json_text(wanted.value)};
+        if (is_taken(table, suggestion.typed)) {
+            LIST_EACH (column, table->columns)
+                profiles[column->field].is_text |= !strcasecmp(column->name, suggestion.typed);
+            continue;
+        }
+        LIST_EACH (column, table->columns)
+            suggestion_offer(&suggestion, column->name);
+        return csv_refuse(import, "text_columns", "there is no column \"%s\"%s", suggestion.typed,
+                          suggestion.best ? text_format(import->arena, "; did you mean \"%s\"?", suggestion.best) : "");
+    }
+    return NULL;
+}
+
+struct error *csv_find_columns(const struct csv_import *import, struct csv_table *out)
+{
+    struct profile *profiles = ARENA_ARRAY(import->arena, struct profile, import->header.count);
+    struct chooser chooser = {import, profiles, import->header.count};
+    *out = (struct csv_table){0};
+    name_columns(import, out);
+    struct error *error = mark_text_columns(import, out, profiles);
+    if (error || (error = csv_profile(import, profiles, out)))
+        return error;
+    size_t kept = 0;
+    LIST_EACH (column, out->columns) {
+        const struct profile *profile = &profiles[column->field];
+        if ((error = choose_type(&chooser, profile, column)))
+            return error;
+        if (profile->values || profile->missing || import->header.fields[column->field].text.length)
+            out->columns.items[kept++] = *column;
+    }
+    out->columns.count = kept;
+    return NULL;
+}

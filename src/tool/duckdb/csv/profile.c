@@ -1,0 +1,205 @@
+#include "tool/duckdb/csv/profile.h"
+
+#include "tool/duckdb/csv/cells.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+/* A value, with its place. */
+struct cell {
+    const struct csv_import *import;
+    struct slice text;
+    unsigned line;
+};
+
+static void note_example(struct example *example, const struct cell *cell)
+{
+    if (!example->line)
+        *example = (struct example){cell->line, csv_excerpt(cell->import, cell->text)};
+}
+
+static void note_fit(struct fitness *fitness, const bool fits[2], bool differ, const struct cell *cell)
+{
+    fitness->count += fits[0] || fits[1];
+    for (int reading = 0; reading < 2; reading++) {
+        fitness->fitting[reading] += fits[reading];
+        if (!fits[reading])
+            note_example(&fitness->misfit[reading], cell);
+    }
+    if (fits[0] && fits[1] && differ)
+        note_example(&fitness->ambiguous, cell);
+}
+
+static double rough_value(const struct csv_number *number)
+{
+    return number->scale ? (double)number->digits * exp10(-number->scale) : (double)number->digits;
+}
+
+static bool note_number(struct profile *profile, const struct cell *cell)
+{
+    struct csv_number numbers[2];
+    bool fits[2] = {csv_read_number(cell->text, DECIMAL_POINT, &numbers[0])};
+    bool agree = fits[0] && !numbers[0].has_mark;
+    fits[1] = agree || csv_read_number(cell->text, DECIMAL_COMMA, &numbers[1]);
+    const struct csv_number *either = &numbers[!fits[0]];
+    if (!fits[0] && !fits[1])
+        return false;
+    if (!profile->numbers.count)
+        profile->unit = either->unit;
+    if (either->unit != profile->unit)
+        return false;
+    profile->is_text |= either->is_code;
+    profile->has_exponent |= either->scale < 0;
+    for (int reading = 0; reading < 2; reading++) {
+        const struct csv_number *number = &numbers[agree ? 0 : reading];
+        if (!fits[reading])
+            continue;
+        profile->whole_digits[reading] = MAX(profile->whole_digits[reading], number->whole_digits);
+        profile->scale[reading] = MAX(profile->scale[reading], number->scale);
+        profile->sum[reading] += rough_value(number);
+        profile->is_grouped_by_mark[reading] |= number->is_grouped_by_mark;
+    }
+    note_fit(&profile->numbers, fits, !agree, cell);
+    return true;
+}
+
+static bool note_moment(struct profile *profile, const struct cell *cell)
+{
+    struct csv_moment moments[2];
+    bool fits[2] = {csv_read_moment(cell->text, DAY_FIRST, &moments[0])};
+    bool has_two = moments[0].has_two_readings;
+    fits[1] = has_two ? csv_read_moment(cell->text, MONTH_FIRST, &moments[1]) : fits[0];
+    const struct csv_moment *either = &moments[!fits[0]];
+    if (!fits[0] && !fits[1])
+        return false;
+    if (!profile->moments.count)
+        profile->has_zone = either->has_zone;
+    if (either->has_zone != profile->has_zone)
+        return false;
+    profile->has_time |= either->has_time;
+    profile->has_open_order |= either->has_open_order;
+    if (either->has_short_year)
+        note_example(&profile->short_year, cell);
+    note_fit(&profile->moments, fits, has_two && moments[0].microseconds != moments[1].microseconds, cell);
+    return true;
+}
+
+static void note_cell(struct profile *profile, const struct cell *cell, const json *null_values)
+{
+    static const bool neither[2];
+    /* A column that has opened with this many words is one of text, whatever follows. */
+    enum { ENOUGH_WORDS = 1000 };
+    bool is_listed = csv_is_listed(cell->text, null_values), is_number = !is_listed && note_number(profile, cell);
+    bool is_moment = !is_listed && !is_number && note_moment(profile, cell), truth;
+    if (!is_number && !is_moment && (is_listed || csv_means_missing(cell->text))) {
+        profile->missing++;
+        note_example(&profile->first_missing, cell);
+        return;
+    }
+    profile->values++;
+    if (!is_number)
+        note_fit(&profile->numbers, neither, false, cell);
+    if (!is_moment)
+        note_fit(&profile->moments, neither, false, cell);
+    profile->booleans += !is_number && !is_moment && csv_read_boolean(cell->text, &truth);
+    size_t typed = profile->numbers.count + profile->moments.count + profile->booleans;
+    profile->is_text |= profile->values == ENOUGH_WORDS && typed * 10 < ENOUGH_WORDS;
+}
+
+static bool is_near_sum(const struct profile *profile, const struct csv_number *number, int reading)
+{
+    return profile->numbers.count > 1 && fabs(rough_value(number) - profile->sum[reading]) < 0.011;
+}
+
+/* The length of the label that a row of totals starts with. *is_sure is false where it may be a name too. */
+static size_t total_label(struct slice text, bool *is_sure)
+{
+    static const char *const labels[] = {"итого",       "общий итог", "итог",  "subtotal",
+                                         "grand total", "totals",     "total", "всего"};
+    enum { SURE_LABELS = 6 };
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        size_t length = csv_match_word(text, labels[i]);
+        bool has_colon = length && text.data[text.length - 1] == ':';
+        *is_sure = i < SURE_LABELS || has_colon;
+        if (length && (length == text.length || has_colon || csv_match_word(text, "итого по ")))
+            return length;
+    }
+    return 0;
+}
+
+/* A label, and nothing but numbers beside it. Kept, it would double every sum. */
+static bool is_total(const struct csv_record *record, const struct profile *profiles, size_t width)
+{
+    size_t label = 0;
+    bool is_sure;
+    while (!record->fields[label].text.length)
+        label++;
+    if (record->filled < 2 || !total_label(record->fields[label].text, &is_sure))
+        return false;
+    for (size_t i = label + 1; i < MIN(width, record->count); i++) {
+        bool is_number = false;
+        for (int reading = 0; reading < 2; reading++) {
+            struct csv_number number;
+            bool fits = csv_read_number(record->fields[i].text, reading, &number);
+            is_number |= fits;
+            is_sure |= fits && is_near_sum(&profiles[i], &number, reading);
+        }
+        if (!is_number && record->fields[i].text.length && !csv_means_missing(record->fields[i].text))
+            return false;
+    }
+    return is_sure;
+}
+
+/* As where two exports were joined. */
+static bool repeats_header(const struct csv_record *record, const struct csv_record *header)
+{
+    if (record->count != header->count || record->filled < 2)
+        return false;
+    for (size_t i = 0; i < record->count; i++)
+        if (!slice_equal(record->fields[i].text, header->fields[i].text))
+            return false;
+    return true;
+}
+
+/* Empty fields at the end do not count. */
+static struct error *check_width(const struct csv_import *import, const struct csv_record *record)
+{
+    const struct csv_record *header = &import->header;
+    bool is_short = record->count < header->count;
+    const struct csv_record *longer = is_short ? header : record;
+    for (size_t i = MIN(record->count, header->count); i < longer->count; i++)
+        if (longer->fields[i].text.length)
+            return csv_refuse(import, NULL, "line %u (%s) has %zu %s where line %u has %zu; %s", record->line,
+                              csv_excerpt(import, record->fields[0].text), record->count,
+                              record->count == 1 ? "field" : "fields", header->line, header->count,
+                              is_short ? "complete it or delete it" : "put a value that holds the separator in quotes");
+    return NULL;
+}
+
+struct error *csv_profile(const struct csv_import *import, struct profile *profiles, struct csv_table *table)
+{
+    struct csv_reader *reader = csv_read_data(import);
+    const json *null_values = json_get(import->settings, "null_values");
+    size_t width = import->header.count;
+    for (const struct csv_record *record; (record = csv_next(reader));) {
+        bool is_header = repeats_header(record, &import->header);
+        if (is_header || is_total(record, profiles, width)) {
+            csv_advise(import, "line %u %s, and is left out", record->line,
+                       is_header ? "repeats the header" : "is a row of totals");
+            LIST_PUSH(import->arena, table->skipped_lines, record->line);
+            continue;
+        }
+        struct error *error = check_width(import, record);
+        if (error)
+            return error;
+        for (size_t i = 0; i < MIN(width, record->count); i++) {
+            const struct csv_field *field = &record->fields[i];
+            profiles[i].is_text |= field->is_text;
+            if (field->text.length && profiles[i].is_text)
+                profiles[i].values++;
+            else if (field->text.length)
+                note_cell(&profiles[i], &(struct cell){import, field->text, record->line}, null_values);
+        }
+    }
+    return csv_reader_error(reader);
+}

@@ -1,0 +1,34 @@
+/* What one pass over a CSV file learns of each field. */
+#pragma once
+#include "tool/duckdb/csv/columns.h"
+
+struct example {
+    unsigned line; /* 0 where there is none */
+    const char *text;
+};
+
+/* How the values fare as numbers, or as dates, in each of the two readings. */
+struct fitness {
+    size_t count, fitting[2]; /* count: those that fit either */
+    struct example misfit[2], ambiguous;
+};
+
+struct profile {
+    size_t values, booleans, missing; /* values counts neither the empty nor the missing */
+    struct example first_missing;
+    bool is_text; /* by a setting, or since it holds a code */
+
+    struct fitness numbers;
+    int whole_digits[2], scale[2];
+    double sum[2];
+    bool is_grouped_by_mark[2], has_exponent;
+    const char *unit;
+
+    struct fitness moments;
+    bool has_time, has_zone, has_open_order;
+    struct example short_year;
+};
+
+/* profiles has one for each field of the header. Also fills the table's skipped_lines. */
+[[nodiscard]] struct error *csv_profile(const struct csv_import *import, struct profile *profiles,
+                                        struct csv_table *table);

@@ -1,0 +1,60 @@
+#include "tool/duckdb/csv/cells.h"
+
+#include <ctype.h>
+#include <utf8proc.h>
+
+size_t csv_match_word(struct slice text, const char *word)
+{
+    size_t offset = 0;
+    while (*word) {
+        if (offset == text.length)
+            return 0;
+        if ((unsigned char)*word < 0x80 || (unsigned char)text.data[offset] < 0x80) {
+            if (tolower((unsigned char)text.data[offset++]) != (unsigned char)*word++)
+                return 0;
+            continue;
+        }
+        utf8proc_int32_t found, wanted;
+        utf8proc_ssize_t bytes =
+            utf8proc_iterate((const utf8proc_uint8_t *)text.data + offset, text.length - offset, &found);
+        word += utf8proc_iterate((const utf8proc_uint8_t *)word, -1, &wanted);
+        if (bytes < 0 || utf8proc_tolower(found) != wanted)
+            return 0;
+        offset += bytes;
+    }
+    return offset;
+}
+
+static bool is_word(struct slice text, const char *word)
+{
+    return text.length && csv_match_word(text, word) == text.length;
+}
+
+bool csv_read_boolean(struct slice text, bool *out)
+{
+    *out = is_word(text, "true") || is_word(text, "истина");
+    return *out || is_word(text, "false") || is_word(text, "ложь");
+}
+
+bool csv_means_missing(struct slice text)
+{
+    static const char *const words[] = {"-",   "–",   "—",    "n/a",  "na",     "null",  "none",      "nan",
+                                        "\\n", "н/д", "#n/a", "#н/д", "#name?", "#имя?", "0000-00-00"};
+    enum { LONGEST_BYTES = 16 };
+    if (!text.length || text.length > LONGEST_BYTES)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (is_word(text, words[i]))
+            return true;
+    return *text.data == '#' && text.data[text.length - 1] == '!'; /* a spreadsheet's error, in any language */
+}
+
+bool csv_is_listed(struct slice text, const json *words)
+{
+    if (!words)
+        return false;
+    JSON_EACH (word, words)
+        if (slice_equal(json_slice(word.value), text))
+            return true;
+    return false;
+}

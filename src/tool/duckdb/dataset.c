@@ -1,0 +1,169 @@
+#include "tool/duckdb/dataset.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/token.h"
+#include "tool/duckdb/process.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PREPARE_TIMEOUT_MS = 10 * MINUTE_MS, PREPARE_MEMORY_MB = 1024, MAX_ANSWER_BYTES = 1024 * 1024, KEY_DIGITS = 16 };
+
+struct preparation {
+    struct arena *arena;
+    const struct project_file *file;
+    int source;
+    json *job;
+    const char *folder, *database_path, *answer_path;
+};
+
+static void close_descriptor(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+static struct error *open_until_freed(struct arena *arena, const char *path, int *out)
+{
+    int *descriptor = ARENA_NEW(arena, int);
+    *out = *descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (*out < 0)
+        return file_error(arena, "read", path);
+    arena_on_free(arena, close_descriptor, descriptor);
+    return NULL;
+}
+
+static struct error *await_answer(struct arena *arena, struct process *process, json **out)
+{
+    int64_t deadline_ms = clock_now_ms() + PREPARE_TIMEOUT_MS;
+    for (int64_t left_ms; (left_ms = deadline_ms - clock_now_ms()) > 0;) {
+        if (poll(&(struct pollfd){process->socket, POLLIN}, 1, (int)left_ms) <= 0)
+            continue;
+        char block[16384];
+        ssize_t count = read(process->socket, block, sizeof block);
+        if (count <= 0 || process->received.length > MAX_ANSWER_BYTES)
+            return error_new(arena, ERROR_INVALID, "DuckDB crashed on it; it is damaged, or needs too much memory");
+        if (process_receive(process, (struct slice){block, count}))
+            return process_take_answer(arena, process, out);
+    }
+    return error_new(arena, ERROR_INVALID, "it was not read within %s; make it smaller",
+                     duration_format(arena, PREPARE_TIMEOUT_MS));
+}
+
+/* Empties the folder of all but the names that start with kept, which may be NULL. */
+static void remove_others(const char *folder, const char *kept)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (entry->d_type != DT_DIR && !(kept && text_starts_with(entry->d_name, kept)))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+static struct error *run_worker(const struct preparation *preparation, json **answer)
+{
+    struct arena *arena = preparation->arena;
+    const char *output = text_format(arena, "%s/%s", preparation->folder, token_new_id(arena, "unfinished-"));
+    json_set_text(arena, preparation->job, "output", output);
+    struct process process;
+    struct error *error = process_start(arena, preparation->job, preparation->source, &process);
+    if (error)
+        return error;
+    error = await_answer(arena, &process, answer);
+    process_end(&process);
+    close(process.socket);
+    if (!error && json_is_true(json_get(*answer, "is_converted")) && rename(output, preparation->database_path))
+        error = file_error(arena, "write", preparation->database_path);
+    unlink(output);
+    return error;
+}
+
+/* The answer is written last, so where it is found the database is whole. */
+static struct error *prepare_once(const struct preparation *preparation, json **answer)
+{
+    struct arena *arena = preparation->arena;
+    struct slice kept;
+    if (!file_read(arena, preparation->answer_path, MAX_ANSWER_BYTES, &kept) &&
+        (*answer = json_parse_or_null(arena, kept)) &&
+        (!json_is_true(json_get(*answer, "is_converted")) || !access(preparation->database_path, R_OK)))
+        return NULL;
+    struct error *error = file_make_folder(arena, preparation->folder);
+    if (error || (error = run_worker(preparation, answer)))
+        return error;
+    remove_others(preparation->folder, preparation->file->digest);
+    return file_write(arena, preparation->answer_path, json_print(arena, *answer));
+}
+
+static json *new_job(struct arena *arena, const struct project_file *file, const json *config)
+{
+    static const char *const settings[] = {"encoding",   "delimiter",    "header_line", "decimal",
+                                           "date_order", "text_columns", "null_values"};
+    json *job = json_new_object(arena);
+    json_set_text(arena, job, "job", "prepare");
+    json_set_text(arena, job, "version", BESEDA_VERSION);
+    json_set_text(arena, job, "name", file->name);
+    json_set_integer(arena, job, "memory_mb", PREPARE_MEMORY_MB);
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        json_set(arena, job, settings[i], json_get(config, settings[i]));
+    return job;
+}
+
+static struct error *choose_paths(struct preparation *preparation)
+{
+    struct arena *arena = preparation->arena;
+    const struct project_file *file = preparation->file;
+    if (file->cache_folder) {
+        preparation->folder = text_format(arena, "%s/duckdb/%.*s", file->cache_folder, KEY_DIGITS,
+                                          token_sha256(arena, slice_of(file->name)));
+    } else {
+        const char *temporary = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+        if (!(preparation->folder = mkdtemp(text_format(arena, "%s/beseda-XXXXXX", temporary))))
+            return file_error(arena, "make a folder in", temporary);
+    }
+    const char *stem = text_format(arena, "%s/%s-%.*s", preparation->folder, file->digest, KEY_DIGITS,
+                                   token_sha256(arena, json_print(arena, preparation->job)));
+    preparation->database_path = text_format(arena, "%s.duckdb", stem);
+    preparation->answer_path = text_format(arena, "%s.json", stem);
+    return NULL;
+}
+
+struct error *dataset_open(struct compilation *compilation, const struct project_file *file, const json *config,
+                           struct dataset *out)
+{
+    struct arena *arena = compilation->arena;
+    struct preparation preparation = {.arena = arena, .file = file, .job = new_job(arena, file, config)};
+    struct error *error = open_until_freed(arena, file->path, &preparation.source);
+    if (error || (error = choose_paths(&preparation)))
+        return error;
+    json *answer = NULL;
+    error = prepare_once(&preparation, &answer);
+    *out = (struct dataset){preparation.source, json_get_text(answer, "tables")};
+    if (!error && json_is_true(json_get(answer, "is_converted")))
+        error = open_until_freed(arena, preparation.database_path, &out->database);
+    if (!file->cache_folder)
+        remove_others(preparation.folder, NULL);
+    rmdir(preparation.folder); /* only if it is empty */
+    JSON_EACH (note, json_get(answer, "advice"))
+        error_append(&compilation->advice,
+                     error_new(arena, ERROR_INVALID, "%s: %s", file->name, json_to_text(arena, note.value).data));
+    return error_prefix(arena, error, "%s", file->name);
+}
+
+struct error *dataset_check_unused(struct compilation *compilation, const struct project_file *file)
+{
+    static const char *const extensions[] = {".duckdb", ".ddb", ".parquet", ".csv", ".tsv"};
+    const char *extension = strrchr(file->name, '.');
+    bool holds_tables = false;
+    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
+        holds_tables |= !strcasecmp(extension, extensions[i]);
+    struct error *error = holds_tables ? dataset_open(compilation, file, NULL, &(struct dataset){0}) : NULL;
+    /* The tool that would carry the setting can be saved only after its file. */
+    return error && *error->pointer ? NULL : error;
+}

@@ -1,0 +1,264 @@
+#include "tool/duckdb/pool.h"
+
+#include "base/clock.h"
+#include "tool/duckdb/process.h"
+
+#include <stdlib.h>
+#include <uv.h>
+
+enum {
+    IDLE_MS = 5 * MINUTE_MS,
+    /* Most queries end sooner than a process starts, so a query waits this long for a busy worker first. */
+    PATIENCE_MS = 20,
+    /* So that one model step of many slow queries leaves workers for other conversations. */
+    WORKERS_PER_CALLER = 2,
+    MAX_WAITING = 1000,
+    /* Beyond max_response_bytes: an error's text, and the escapes of bytes that are not UTF-8. */
+    ANSWER_SLACK_BYTES = 1024 * 1024,
+};
+
+struct worker {
+    struct pool *pool;
+    struct process process;
+    uv_pipe_t *pipe;
+    bool is_ready;
+    struct query *query;
+    struct timer idle;
+    TAILQ_ENTRY(worker) link;
+};
+
+struct query {
+    struct tool_call *call;
+    struct worker *worker; /* NULL while it waits */
+    TAILQ_ENTRY(query) link;
+};
+
+struct pool {
+    const json *job;
+    int database;
+    size_t max_workers, worker_count, waiting_count;
+    struct loop *loop;
+    TAILQ_HEAD(, worker) workers; /* the first free one is used, so that the later ones go idle */
+    TAILQ_HEAD(, query) waiting;
+    struct timer patience;
+    bool is_patient;
+};
+
+static void advance(struct pool *pool);
+
+static void end_worker(struct worker *worker)
+{
+    TAILQ_REMOVE(&worker->pool->workers, worker, link);
+    worker->pool->worker_count--;
+    process_end(&worker->process);
+    loop_close_handle(worker->pipe);
+    timer_close(&worker->idle);
+    free(worker);
+}
+
+static void on_idle(void *worker)
+{
+    end_worker(worker);
+}
+
+static void stop_waiting(struct pool *pool, struct query *query)
+{
+    TAILQ_REMOVE(&pool->waiting, query, link);
+    pool->waiting_count--;
+}
+
+static size_t workers_of(const struct pool *pool, const struct caller *caller)
+{
+    size_t count = 0;
+    const struct worker *worker;
+    TAILQ_FOREACH (worker, &pool->workers, link)
+        count += worker->query && worker->query->call->caller == caller;
+    return count;
+}
+
+static struct query *next_query(const struct pool *pool)
+{
+    struct query *query = TAILQ_FIRST(&pool->waiting);
+    while (query && workers_of(pool, query->call->caller) >= WORKERS_PER_CALLER)
+        query = TAILQ_NEXT(query, link);
+    return query;
+}
+
+/* The call that a worker's failure costs. One that fails to start costs the next, or it would be started forever. */
+static struct tool_call *take_call(struct worker *worker)
+{
+    struct query *query = worker->is_ready ? worker->query : next_query(worker->pool);
+    if (query && !query->worker)
+        stop_waiting(worker->pool, query);
+    worker->query = NULL;
+    return query ? query->call : NULL;
+}
+
+static void on_crash(struct worker *worker)
+{
+    struct tool_call *call = take_call(worker);
+    end_worker(worker);
+    if (call)
+        tool_call_finish(call, NULL,
+                         error_new(call->arena, ERROR_TOOL_FAILED,
+                                   "DuckDB crashed or ran out of memory; try again with a simpler query"));
+}
+
+static void on_answer(struct worker *worker)
+{
+    if (!worker->is_ready && slice_equal(buffer_slice(&worker->process.received), slice_of("{}\n"))) {
+        worker->is_ready = true;
+        buffer_free(&worker->process.received);
+        return;
+    }
+    struct tool_call *call = take_call(worker);
+    json *answer = NULL;
+    struct error *error = call ? process_take_answer(call->arena, &worker->process, &answer) : NULL;
+    if (!answer || json_get(answer, "is_last"))
+        end_worker(worker);
+    if (call)
+        tool_call_finish(call, json_get(answer, "result"), error);
+}
+
+static void lend_buffer([[maybe_unused]] uv_handle_t *handle, [[maybe_unused]] size_t wanted, uv_buf_t *buffer)
+{
+    static char block[65536];
+    *buffer = uv_buf_init(block, sizeof block);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
+{
+    struct worker *worker = stream->data;
+    struct pool *pool = worker->pool;
+    size_t max_bytes = json_get_integer(pool->job, "max_bytes") + ANSWER_SLACK_BYTES;
+    if (count < 0 || worker->process.received.length > max_bytes) {
+        on_crash(worker);
+    } else if (process_receive(&worker->process, (struct slice){buffer->base, count})) {
+        timer_start(&worker->idle, pool->loop, IDLE_MS, on_idle, worker);
+        on_answer(worker);
+    }
+    advance(pool);
+}
+
+static void start_worker(struct pool *pool, struct query *for_query)
+{
+    struct process process;
+    struct error *error = process_start(for_query->call->arena, pool->job, pool->database, &process);
+    if (error) {
+        stop_waiting(pool, for_query);
+        tool_call_finish(for_query->call, NULL, error);
+        return;
+    }
+    struct worker *worker = memory_zeroed(sizeof *worker);
+    *worker = (struct worker){.pool = pool, .process = process, .pipe = memory_zeroed(sizeof *worker->pipe)};
+    uv_pipe_init(loop_uv(pool->loop), worker->pipe, false);
+    uv_pipe_open(worker->pipe, process.socket);
+    worker->pipe->data = worker;
+    uv_read_start((uv_stream_t *)worker->pipe, lend_buffer, on_read);
+    TAILQ_INSERT_TAIL(&pool->workers, worker, link);
+    pool->worker_count++;
+}
+
+/* A failed write shows as the end of the stream. */
+static void on_written(uv_write_t *request, [[maybe_unused]] int status)
+{
+    free(request->data);
+    free(request);
+}
+
+static void send_query(struct worker *worker, struct query *query)
+{
+    stop_waiting(worker->pool, query);
+    timer_stop(&worker->idle);
+    worker->query = query;
+    query->worker = worker;
+    struct buffer line = {0};
+    json_write(&line, query->call->arguments);
+    buffer_add_byte(&line, '\n');
+    uv_write_t *request = memory_zeroed(sizeof *request);
+    request->data = line.data;
+    if (uv_write(request, (uv_stream_t *)worker->pipe, &(uv_buf_t){line.data, line.length}, 1, on_written))
+        on_written(request, 0);
+}
+
+static bool needs_worker(const struct pool *pool)
+{
+    size_t starting = 0;
+    const struct worker *worker;
+    TAILQ_FOREACH (worker, &pool->workers, link)
+        starting += !worker->is_ready;
+    return !starting && pool->worker_count < pool->max_workers && next_query(pool);
+}
+
+static void on_patience_over(void *data)
+{
+    struct pool *pool = data;
+    pool->is_patient = false;
+    if (needs_worker(pool))
+        start_worker(pool, next_query(pool));
+    advance(pool);
+}
+
+static void advance(struct pool *pool)
+{
+    struct worker *worker;
+    struct query *query;
+    TAILQ_FOREACH (worker, &pool->workers, link)
+        if (worker->is_ready && !worker->query && (query = next_query(pool)))
+            send_query(worker, query);
+    bool is_short = needs_worker(pool);
+    if (!is_short)
+        timer_stop(&pool->patience);
+    else if (!pool->is_patient)
+        timer_start(&pool->patience, pool->loop, pool->worker_count ? PATIENCE_MS : 0, on_patience_over, pool);
+    pool->is_patient = is_short;
+}
+
+void pool_start_call(struct tool_call *call)
+{
+    struct pool *pool = call->function->tool->state;
+    if (pool->waiting_count >= MAX_WAITING) {
+        tool_call_finish(
+            call, NULL,
+            error_new(call->arena, ERROR_UNAVAILABLE, "%d queries are waiting already; try again later", MAX_WAITING));
+        return;
+    }
+    struct query *query = call->state = ARENA_NEW(call->arena, struct query);
+    query->call = call;
+    pool->loop = call->runtime->loop;
+    TAILQ_INSERT_TAIL(&pool->waiting, query, link);
+    pool->waiting_count++;
+    advance(pool);
+}
+
+/* Killing is the one way to stop a query that DuckDB cannot miss. */
+void pool_cancel_call(struct tool_call *call)
+{
+    struct pool *pool = call->function->tool->state;
+    struct query *query = call->state;
+    if (query->worker)
+        end_worker(query->worker);
+    else
+        stop_waiting(pool, query);
+    advance(pool);
+}
+
+static void close_pool(void *data)
+{
+    struct pool *pool = data;
+    for (struct worker *worker = TAILQ_FIRST(&pool->workers), *next; worker; worker = next) {
+        next = TAILQ_NEXT(worker, link);
+        end_worker(worker);
+    }
+    timer_close(&pool->patience);
+}
+
+struct pool *pool_new(struct arena *arena, const json *job, int database, size_t max_workers)
+{
+    struct pool *pool = ARENA_NEW(arena, struct pool);
+    *pool = (struct pool){.job = job, .database = database, .max_workers = max_workers};
+    TAILQ_INIT(&pool->workers);
+    TAILQ_INIT(&pool->waiting);
+    arena_on_free(arena, close_pool, pool);
+    return pool;
+}
