@@ -86,6 +86,17 @@ struct slice redact_text(struct arena *arena, const struct redactor *redactor, s
     return text;
 }
 
+static bool holds_secret(struct arena *scratch, const struct redactor *redactor, const json *value)
+{
+    JSON_EACH (member, value) {
+        struct slice key = {member.key, member.key_length};
+        if (redact_text(scratch, redactor, key).data != key.data || holds_secret(scratch, redactor, member.value))
+            return true;
+    }
+    struct slice text = json_is_number(value) ? json_print(scratch, value) : json_slice(value);
+    return redact_text(scratch, redactor, text).data != text.data;
+}
+
 static const json *rebuild_without_secrets(struct arena *arena, const struct redactor *redactor, const json *value)
 {
     if (json_is_string(value) || json_is_number(value)) {
@@ -115,14 +126,10 @@ const json *redact_json(struct arena *arena, const struct redactor *redactor, co
 {
     if (!knows_secrets(redactor))
         return value;
-    /* Nearly every value is clean, and one search of its text shows that faster than a walk. */
-    struct buffer text = {0};
-    json_write(&text, value);
-    bool found = false;
-    for (const struct redactor *level = redactor; level && !found; level = level->parent)
-        LIST_EACH (spelling, level->spellings)
-            found = found || memmem(text.data, text.length, spelling->data, spelling->length);
-    buffer_free(&text);
+    /* Nearly every value is clean, and is not copied. */
+    struct arena *scratch = arena_new();
+    bool found = holds_secret(scratch, redactor, value);
+    arena_free(scratch);
     return found ? rebuild_without_secrets(arena, redactor, value) : value;
 }
 
