@@ -1,0 +1,25 @@
+#include "base/redactor.h"
+#include "support.h"
+
+static const struct {
+    const char *name, *secret, *reply, *want;
+} cases[] = {
+    {"in a value and a key", "s3cret/key", "{\"s3cret/key\":[\"a s3cret/key b\"]}",
+     "{\"[redacted]\":[\"a [redacted] b\"]}"},
+    {"in an address", "s3cret/key", "\"?k=s3cret%2Fkey\"", "\"?k=[redacted]\""},
+    {"in JSON inside a string", "s3cret/key", "\"s3cret\\\\/key\"", "\"[redacted]\""},
+    {"a token without its scheme", "Bearer abcdefgh", "\"bad token abcdefgh\"", "\"bad token [redacted]\""},
+    {"as a number", "12345678", "[12345678,1]", "[\"[redacted]\",1]"},
+    {"a short one only as a word", "test", "\"latest test\"", "\"latest [redacted]\""},
+};
+
+TEST(spellings)
+{
+    EACH_ROW (row, cases) {
+        struct redactor parent = {0};
+        redactor_add(arena, &parent, row->secret);
+        expect_text(row->name, printed(redact_json(arena, &(struct redactor){&parent}, parsed(row->reply))), row->want);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(spellings))

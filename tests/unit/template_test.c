@@ -1,0 +1,80 @@
+#include "base/template.h"
+#include "support.h"
+
+static const char context[] =
+    "{\"args\": {\"n\": 9, \"digits\": \"9\", \"zero\": 0, \"empty\": \"\", \"first-name\": \"Аня\","
+    " \"page size\": 5, \"items\": [{\"id\": 7}], \"trick\": \"{{ args.n }}\"}}";
+static const char names[] = "{\"args\": true, \"fields\": {\"guests\": true}}";
+
+static const struct {
+    const char *name, *text, *want;
+} renderings[] = {
+    {"paths", "{{args.first-name}} {{ args['page size'] }} {{ args.items[0].id }} {{ args.items.0 }}",
+     "Аня 5 7 {\"id\":7}"},
+    {"a missing value is nothing", "[{{ args.no.such }}]", "[]"},
+    {"default is for missing and empty", "{{ args.no | default('a') }}{{ args.empty | default('b') }}", "ab"},
+    {"but not for zero", "{{ args.zero | default(1) }}", "0"},
+    {"a value is not read again", "{{ args.trick }}", "{{ args.n }}"},
+    {"braces in quotes", "{{ \"{{\" }} x {{ '}}' }}", "{{ x }}"},
+    {"text beside a number is a number", "{{ args.digits < 10 }} {{ args.digits == args.n }}", "true true"},
+    {"two texts compare as text", "{{ args.digits < '10' }}", "false"},
+    {"a missing value has no order", "{{ args.no > 0 }} {{ args.no <= 0 }} {{ args.no == null }}", "false false true"},
+    {"and binds tighter than or", "{{ true or false and false }} {{ (true || false) && false }}", "true false"},
+    {"not takes the comparison", "{{ not args.n == 1 }} {{ !args.zero }}", "true true"},
+    {"in", "{{ args.n in [8, 9] }} {{ 'ня' in args.first-name }} {{ 'x' not in args }}", "true true true"},
+};
+
+TEST(rendering)
+{
+    EACH_ROW (row, renderings) {
+        const struct template *template;
+        expect_success(row->name, template_compile(arena, row->text, parsed(names), &template));
+        expect_text(row->name, template_render(arena, template, parsed(context)), row->want);
+    }
+}
+
+static const struct {
+    const char *text, *want;
+} faults[] = {
+    {"{{ arg.n }}", "did you mean \"args\""},
+    {"{{ fields.name }}", "\"fields.name\" is unknown here; use one of: guests"},
+    {"{{ args.n", "no closing }}"},
+    {"{{ }}", "expected a name"},
+    {"{{ args.n = 1 }}", "write == to compare"},
+    {"{{ args.n | upper }}", "expected \"default\""},
+    {"{{ args.n + 1 }}", "before \"+ 1\""},
+    {"{{ ((((((((((((((((((((((((((((((((((1)))))))))))))))))))))))))))))))))) }}", "nested deeper"},
+};
+
+TEST(faults_are_found_when_compiling)
+{
+    EACH_ROW (row, faults) {
+        const struct template *template;
+        expect_error(row->text, template_compile(arena, row->text, parsed(names), &template), row->want);
+    }
+}
+
+TEST(what_compiles_also_evaluates)
+{
+    const char *const tokens[] = {"args", ".n",        "[", "]", "(", ")", " not ", " in ",
+                                  "||",   "|default(", "'", "1", "-", "<", ",",     "\\"};
+    const json *known = parsed(names), *values = parsed(context);
+    int compiled = 0;
+    for (int round = 0; round < 20000; round++) {
+        struct arena *scratch = arena_new();
+        struct buffer text = {.arena = scratch};
+        for (unsigned count = 1 + random_below(6); count > 0; count--)
+            buffer_add_text(&text, tokens[random_below(COUNT_OF(tokens))]);
+        const struct expression *expression;
+        if (!expression_compile(scratch, buffer_slice(&text), known, &expression)) {
+            assert_non_null(
+                json_parse_or_null(scratch, json_print(scratch, expression_evaluate(scratch, expression, values))));
+            compiled++;
+        }
+        arena_free(scratch);
+    }
+    assert_true(compiled > 300);
+}
+
+RUN_TESTS(cmocka_unit_test(rendering), cmocka_unit_test(faults_are_found_when_compiling),
+          cmocka_unit_test(what_compiles_also_evaluates))
