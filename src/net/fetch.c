@@ -11,6 +11,7 @@
 enum {
     MAX_REDIRECTS = 5,
     MAX_HEADER_BYTES = 128 * 1024,
+    MAX_LIST_LINES = 32,
     CONNECT_TIMEOUT_MS = 10000,
     RECEIVE_BUFFER_BYTES = 4096,
     SEND_BUFFER_BYTES = 16384,
@@ -415,6 +416,16 @@ const char *fetch_header(const struct fetch_response *response, const char *name
     if (!response->fetch->easy || curl_easy_header(response->fetch->easy, name, 0, CURLH_HEADER, -1, &header))
         return NULL;
     return text_copy(response->fetch->arena, header->value);
+}
+
+const char *fetch_header_list(const struct fetch_response *response, const char *name)
+{
+    CURL *easy = response->fetch->easy;
+    struct buffer list = {.arena = response->fetch->arena};
+    struct curl_header *header;
+    for (size_t i = 0; easy && i < MAX_LIST_LINES && !curl_easy_header(easy, name, i, CURLH_HEADER, -1, &header); i++)
+        buffer_join(&list, ", ", header->value);
+    return list.data;
 }
 
 bool fetch_succeeded(const struct fetch_response *response)

@@ -68,4 +68,7 @@ bool fetch_cancel(struct fetch *fetch);
 /* A header of the reply, or NULL. */
 const char *fetch_header(const struct fetch_response *response, const char *name);
 
+/* Likewise for a header that is a list, and so may come as several lines. */
+const char *fetch_header_list(const struct fetch_response *response, const char *name);
+
 bool fetch_succeeded(const struct fetch_response *response);

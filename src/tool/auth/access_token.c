@@ -220,7 +220,7 @@ bool access_token_take_refusal(struct auth_request *pending, const struct fetch_
     const struct oauth *oauth = oauth_of(pending->tool);
     if (response->was_diverted || (response->status != 401 && response->status != 403))
         return false;
-    const json *challenge = challenge_parse(pending->arena, fetch_header(response, "WWW-Authenticate"));
+    const json *challenge = challenge_parse(pending->arena, fetch_header_list(response, "WWW-Authenticate"));
     bool signs_in = oauth->grant == OAUTH_AUTHORIZATION_CODE, is_first = !request->refusals++;
     /* To ask again for a scope that was asked for before would send the user round in circles. */
     bool wants_more =

@@ -18,7 +18,7 @@ static void on_fetched(void *data, const struct fetch_response *response, const 
     call->text = (struct slice){slice_copy(job->arena, response->body), response->body.length};
     json *reply = json_parse_or_null(job->arena, call->text);
     call->reply = json_is_object(reply) ? reply : NULL;
-    call->challenge = text_copy(job->arena, fetch_header(response, "WWW-Authenticate"));
+    call->challenge = text_copy(job->arena, fetch_header_list(response, "WWW-Authenticate"));
     job->next(job, error_prefix(job->arena, error_copy(job->arena, error), "OAuth"));
 }
 
