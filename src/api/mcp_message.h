@@ -5,6 +5,7 @@
 #include "dialog/agent.h"
 #include "tool/dispatch.h"
 #include "tool/mcp/protocol.h"
+#include "tool/mcp/relay.h"
 
 /* Zero it and set the fields above the line. It lives in its request's arena. */
 struct mcp_message {
@@ -14,12 +15,15 @@ struct mcp_message {
     const json *body;
     /* Runs once, at once or later. response is NULL for a notification, and lives in the request's arena. */
     void (*on_answer)(struct mcp_message *message, int status, const json *response);
+    /* Optional. Sends a notification ahead of the answer. */
+    void (*on_notification)(struct mcp_message *message, const json *notification);
 
     const json *id, *params;
     bool is_stateless, is_abandoned;
     struct toolset toolset;
     const struct function *function;
     struct dispatch *dispatch;
+    struct mcp_relay relay;
 };
 
 void mcp_message_handle(struct mcp_message *message);

@@ -2,6 +2,7 @@
 #include "api/access.h"
 #include "api/mcp_message.h"
 #include "dialog/context.h"
+#include "net/sse.h"
 #include "net/url.h"
 
 #include <string.h>
@@ -17,7 +18,22 @@ struct post {
     struct mcp_message *messages;
     size_t count, unanswered;
     json *responses; /* NULL unless it is a batch */
+    bool is_streaming;
 };
+
+/* The reply becomes a stream only when there is something to say before the answer. */
+static void send_event(struct mcp_message *message, const json *content)
+{
+    struct post *post = message->request->state;
+    if (!post->is_streaming)
+        exchange_begin(message->request->exchange, 200, "text/event-stream");
+    post->is_streaming = true;
+    struct arena *scratch = arena_new();
+    struct buffer event = {.arena = scratch};
+    sse_write(&event, 0, "message", json_print(scratch, content));
+    exchange_write(message->request->exchange, buffer_slice(&event));
+    arena_free(scratch);
+}
 
 static void release_batch(struct request *request)
 {
@@ -34,6 +50,9 @@ static void on_answer(struct mcp_message *message, int status, const json *respo
     if (post->responses) {
         json_push(request->arena, post->responses, response);
         release_batch(request);
+    } else if (post->is_streaming) {
+        send_event(message, response);
+        exchange_end(request->exchange);
     } else {
         request_reply(request, status, response);
     }
@@ -58,6 +77,8 @@ static void handle_messages(struct request *request, const struct mcp_message *c
     }
     request->exchange->on_disconnect = on_disconnect;
     if (!json_is_array(body)) {
+        const char *accepted = request_header(request, "Accept");
+        post->messages->on_notification = accepted && strstr(accepted, "text/event-stream") ? send_event : NULL;
         mcp_message_handle(post->messages);
         return;
     }

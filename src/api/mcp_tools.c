@@ -79,8 +79,26 @@ static void on_called(void *data, const struct tool_outcome *outcome)
                  outcome->error ? error_code_name(outcome->error->code) : "ok");
     if (outcome->error)
         report_failure(message, outcome->error);
+    else if (message->relay.is_verbatim && json_get(outcome->result, "content")) /* the cap has not changed it */
+        mcp_message_succeed(message, json_clone(message->request->arena, outcome->result));
     else
         mcp_message_succeed(message, describe_result(message->request->arena, outcome->result));
+}
+
+static const json *progress_token(const struct mcp_message *message)
+{
+    return json_pointer(message->params, "/_meta/progressToken");
+}
+
+static void on_progress(struct mcp_relay *relay, const json *params)
+{
+    struct mcp_message *message = CONTAINER_OF(relay, struct mcp_message, relay);
+    struct arena *scratch = arena_new();
+    json *ours = json_copy(scratch, params);
+    json_set(scratch, ours, "progressToken", progress_token(message));
+    json_remove(ours, "_meta");
+    message->on_notification(message, mcp_message(scratch, NULL, "notifications/progress", ours));
+    arena_free(scratch);
 }
 
 /* A schema whose annotations are faulty binds no client to anything. */
@@ -126,6 +144,8 @@ void mcp_tools_call(struct mcp_message *message)
 {
     const char *name = json_get_text(message->params, "name");
     const json *arguments = json_get(message->params, "arguments");
+    message->relay.on_progress = message->on_notification && progress_token(message) ? on_progress : NULL;
+    message->caller.relay = &message->relay;
     if (name && (json_is_nothing(arguments) || json_is_object(arguments)))
         open_tools(message, name, on_found);
     else

@@ -1,0 +1,165 @@
+#include "tool/mcp/functions.h"
+
+#include "base/map.h"
+#include "base/token.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { TOOLS_AT_A_TIME = 100, MAX_FAILURES = 20, MAX_NAME_BYTES = 64, DIGEST_LETTERS = 8, MAX_QUOTED_BYTES = 300 };
+
+static const char *quote(struct arena *arena, const char *text)
+{
+    return text_excerpt(arena, slice_of(text), MAX_QUOTED_BYTES);
+}
+
+/* Each failure is logged in every turn, so there must not be thousands. */
+static void add_failure(struct mcp_functions *compiled, struct error *failure)
+{
+    if (failure && compiled->failure_count++ < MAX_FAILURES)
+        error_append(&compiled->failures, failure);
+}
+
+/* MCP allows dots and 128 characters, and models do not. The same list always gives the same names. */
+static const char *legal_name(const struct mcp_functions *compiled, const char *remote)
+{
+    struct arena *arena = compiled->arena;
+    const char *prefix = json_get_text(compiled->tool->config, "prefix");
+    size_t room = MAX_NAME_BYTES - (prefix ? strlen(prefix) + 1 : 0);
+    char *name = text_copy(arena, remote);
+    bool is_ascii = true;
+    for (char *byte = name; *byte; byte++) {
+        is_ascii = is_ascii && isascii(*byte);
+        if (!isalnum((unsigned char)*byte) && *byte != '-')
+            *byte = '_';
+    }
+    bool is_taken =
+        !text_equal(name, remote) && (map_get(compiled->remote_names, name) || map_get(compiled->names, name));
+    if (is_ascii && !is_taken && strlen(name) <= room)
+        return name;
+    name += strspn(name, "_");
+    return text_format(arena, "%.*s_%.*s", (int)(room - DIGEST_LETTERS - 1), *name ? name : "tool", DIGEST_LETTERS,
+                       token_sha256(arena, slice_of(remote)));
+}
+
+/* Were a misspelt or renamed argument bound, the model would be left to fill the real one. */
+static struct error *check_bound_names(struct arena *arena, const json *bind, const json *schema)
+{
+    const json *properties = json_get(schema, "properties"), *others = json_get(schema, "additionalProperties");
+    JSON_EACH (entry, properties && (!others || json_is_false(others)) ? bind : NULL)
+        if (!json_get(properties, entry.key))
+            return error_new(arena, ERROR_INVALID, "bind names \"%s\", which is not among its arguments", entry.key);
+    return NULL;
+}
+
+static struct error *compile_tool(struct mcp_functions *compiled, const json *listed, const char *name)
+{
+    struct arena *arena = compiled->arena;
+    const json *schema = json_get(listed, "inputSchema"), *hints = json_get(listed, "annotations"),
+               *config = json_get(json_get(compiled->tool->config, "functions"), name);
+    if (map_get(compiled->remote_names, name) != listed)
+        return error_new(arena, ERROR_INVALID, "the server lists it twice");
+    if (!json_is_nothing(schema) && !json_is_object(schema))
+        return error_new(arena, ERROR_INVALID, "its inputSchema is %s, not an object", json_type_phrase(schema));
+    struct mcp_remote_tool *remote = ARENA_NEW(arena, struct mcp_remote_tool);
+    remote->name = name;
+    bool is_read_only = json_is_true(json_get(hints, "readOnlyHint"));
+    const char *description = json_get_text(listed, "description");
+    struct function_definition definition = {.name = legal_name(compiled, name),
+                                             .description = description ? description : json_get_text(listed, "title"),
+                                             .parameters = json_is_object(schema) ? schema : NULL,
+                                             .is_write = !is_read_only,
+                                             .confirms_by_default =
+                                                 !is_read_only && json_is_true(json_get(hints, "destructiveHint")),
+                                             .config = config,
+                                             .implementation = remote};
+    struct function *function;
+    struct error *error = mcp_mirrors_find(arena, schema, &remote->mirrors);
+    if (error || (error = check_bound_names(arena, json_get(config, "bind"), schema)) ||
+        (error = function_compile(arena, compiled->tool, &definition, NULL, &function)))
+        return error;
+    map_put(compiled->names, definition.name, function);
+    LIST_PUSH(arena, compiled->functions.list, function);
+    return NULL;
+}
+
+static void add_tool(struct mcp_functions *compiled, const json *listed)
+{
+    struct arena *arena = compiled->arena;
+    const json *allowed = json_get(compiled->tool->config, "allow");
+    const char *name = json_get_text(listed, "name");
+    if (json_count(allowed) && !json_has_text(allowed, name))
+        return;
+    struct error *error =
+        name && *name ? compile_tool(compiled, listed, name) : error_new(arena, ERROR_INVALID, "it has no name");
+    if (error)
+        add_failure(compiled, error_new(arena, ERROR_BAD_REPLY, "%s is left out: %s",
+                                        name && *name ? quote(arena, name) : "an entry",
+                                        quote(arena, error_describe(arena, error))));
+}
+
+static struct error *check_listed(const struct mcp_functions *compiled, const char *field, const char *name)
+{
+    if (compiled->failure_count >= MAX_FAILURES || map_get(compiled->remote_names, name))
+        return NULL;
+    struct suggestion suggestion = {.typed = name};
+    JSON_EACH (tool, compiled->listed)
+        if (json_get_text(tool.value, "name"))
+            suggestion_offer(&suggestion, json_get_text(tool.value, "name"));
+    return error_new(
+        compiled->arena, ERROR_UNKNOWN_FUNCTION, "%s names \"%s\", which the server does not list%s", field, name,
+        suggestion.best ? text_format(compiled->arena, "; did you mean %s?", quote(compiled->arena, suggestion.best))
+                        : "");
+}
+
+bool mcp_functions_compile_more(struct mcp_functions *functions)
+{
+    for (size_t i = 0; i < TOOLS_AT_A_TIME; i++) {
+        if (json_next(&functions->cursor)) {
+            add_tool(functions, functions->cursor.value);
+            continue;
+        }
+        JSON_EACH (name, json_get(functions->tool->config, "allow"))
+            add_failure(functions, check_listed(functions, "allow", json_text(name.value)));
+        JSON_EACH (entry, json_get(functions->tool->config, "functions"))
+            add_failure(functions, check_listed(functions, "functions", entry.key));
+        if (functions->failure_count > MAX_FAILURES)
+            error_append(&functions->failures, error_new(functions->arena, ERROR_BAD_REPLY, "%zu more are left out",
+                                                         functions->failure_count - MAX_FAILURES));
+        return false;
+    }
+    return true;
+}
+
+struct mcp_functions *mcp_functions_new(const struct tool *tool, const json *listed, const char *digest)
+{
+    struct arena *arena = arena_new();
+    struct mcp_functions *compiled = ARENA_NEW(arena, struct mcp_functions);
+    *compiled = (struct mcp_functions){.arena = arena,
+                                       .references = 1,
+                                       .digest = text_copy(arena, digest),
+                                       .tool = tool,
+                                       .listed = json_clone(arena, listed),
+                                       .remote_names = map_new(arena),
+                                       .names = map_new(arena)};
+    compiled->cursor = json_begin(compiled->listed);
+    JSON_EACH (entry, compiled->listed) {
+        const char *name = json_get_text(entry.value, "name");
+        if (name && !map_get(compiled->remote_names, name))
+            map_put(compiled->remote_names, name, entry.value);
+    }
+    return compiled;
+}
+
+struct mcp_functions *mcp_functions_ref(struct mcp_functions *functions)
+{
+    functions->references++;
+    return functions;
+}
+
+void mcp_functions_unref(void *functions)
+{
+    struct mcp_functions *compiled = functions;
+    if (compiled && !--compiled->references)
+        arena_free(compiled->arena);
+}
