@@ -193,6 +193,14 @@ const json *access_agents(const struct request *request)
     return request->credential.kind == CREDENTIAL_TOKEN ? NULL : json_get(request->credential.key_details, "agents");
 }
 
+const char *access_agents_as_text(const struct request *request)
+{
+    struct buffer agents = {.arena = request->arena};
+    JSON_EACH (agent, access_agents(request))
+        buffer_format(&agents, ",%s,", json_text(agent.value));
+    return agents.data;
+}
+
 struct error *access_check_agent(struct request *request, const char *agent)
 {
     if (!access_agents(request) || json_has_text(access_agents(request), agent))

@@ -10,6 +10,8 @@ bool access_still_holds(const struct request *request);
 
 /* NULL when the key may reach every agent. */
 const json *access_agents(const struct request *request);
+/* The same for the store's filters: ",a,,b,". */
+const char *access_agents_as_text(const struct request *request);
 [[nodiscard]] struct error *access_check_agent(struct request *request, const char *agent);
 
 /* Adds "token" and "token_expires_at" for a conversation. The token ends with the request's key, if that is revoked. */

@@ -1,6 +1,7 @@
 /* The HTTP API. */
 #pragma once
 #include "dialog/dialog.h"
+#include "jobs/outbox.h"
 #include "project/project.h"
 
 struct api;
@@ -12,6 +13,7 @@ struct api_options {
     const struct tool_runtime *runtime;
     struct project *project;
     struct dialog *dialog;
+    struct outbox *outbox;
 };
 
 [[nodiscard]] struct error *api_start(struct arena *arena, const struct api_options *options, struct api **out);

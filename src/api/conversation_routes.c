@@ -120,9 +120,6 @@ static void read_list(struct transaction *transaction, void *data)
 {
     struct request *request = data;
     struct arena *arena = request->arena;
-    struct buffer agents = {.arena = arena};
-    JSON_EACH (agent, access_agents(request))
-        buffer_format(&agents, ",%s,", json_text(agent.value));
     size_t limit = json_get_integer(request->query, "limit");
     struct conversation_rows rows = conversations_list(
         transaction, &(struct conversation_filter){.before_id = json_get_text(request->query, "before"),
@@ -130,7 +127,7 @@ static void read_list(struct transaction *transaction, void *data)
                                                    .customer_id = json_get_text(request->query, "customer_id"),
                                                    .status = json_get_text(request->query, "status"),
                                                    .operator_status = json_get_text(request->query, "operator"),
-                                                   .entry_agents = agents.data,
+                                                   .entry_agents = access_agents_as_text(request),
                                                    .max_count = limit + 1});
     json *list = json_set_array(arena, request->state = json_new_object(arena), "conversations");
     for (size_t i = 0; i < rows.list.count && i < limit; i++)

@@ -1,10 +1,12 @@
 #include "cli/app.h"
 
 #include "dialog/agent.h"
+#include "jobs/hook.h"
 #include "tool/auth/grants.h"
 
 /* A resource may require only those of the types before its own. */
-static const struct resource_type *const resource_types[] = {&settings_type, &model_type, &tool_type, &agent_type};
+static const struct resource_type *const resource_types[] = {&settings_type, &model_type, &tool_type, &agent_type,
+                                                             &hook_type};
 
 static const struct catalog *folder_catalog(const struct catalog_source *source)
 {
@@ -24,6 +26,7 @@ void app_end(struct app *app)
     if (app->dialog)
         dialog_drain(app->dialog, 0);
     api_free(app->api);
+    outbox_stop(app->outbox);
     dialog_free(app->dialog);
     project_close(app->project);
     snapshot_unref(app->snapshot);

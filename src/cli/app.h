@@ -12,6 +12,7 @@ struct app {
     struct snapshot *snapshot; /* with a folder alone */
     struct catalog_source from_folder;
     struct dialog *dialog;
+    struct outbox *outbox;
     struct api *api;
 };
 

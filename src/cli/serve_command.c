@@ -84,7 +84,8 @@ static struct error *start(struct app *app, const json *options)
     struct store_options storing = {.folder = json_get_text(options, "data"), .is_exclusive = true};
     struct error *error = app_open_store(app, &storing, json_get(options, "new-master-key"));
     if (error || (folder && (error = app_apply_folder(app, folder, APPLY_CHANGED, &applied))) ||
-        (error = app_start_dialog(app)))
+        (error = app_start_dialog(app)) ||
+        (error = outbox_start(app->arena, &app->runtime, project_catalogs(app->project), app->dialog, &app->outbox)))
         return error;
     if (owner_key.length && owner_key.length < SHORT_OWNER_KEY)
         log_warning("BESEDA_ADMIN_KEY is short enough to guess; make one with \"openssl rand -hex 32\"");
@@ -92,7 +93,8 @@ static struct error *start(struct app *app, const json *options)
                                   .owner_key = owner_key.length ? slice_copy(app->arena, owner_key) : NULL,
                                   .runtime = &app->runtime,
                                   .project = app->project,
-                                  .dialog = app->dialog};
+                                  .dialog = app->dialog,
+                                  .outbox = app->outbox};
     error = api_start(app->arena, &serving, &app->api);
     if (!error)
         error = set_public_url(app, json_get_text(options, "public-url"));

@@ -1,7 +1,7 @@
 /* An agent's answer to one input: model steps and their calls, until only words are left or it gives the turn away. */
 #include "base/clock.h"
 #include "dialog/agent.h"
-#include "dialog/before_start.h"
+#include "dialog/agent_start.h"
 #include "dialog/calls.h"
 #include "dialog/context.h"
 #include "dialog/history.h"
@@ -228,10 +228,8 @@ static void take_cue(struct agent_turn *run, const struct cue *cue)
         json_merge(turn->arena, merged, cue->data);
         turn_set_state(turn, "custom_data", merged);
     }
-    if (run->agent->form) {
-        form_enter(turn, run->agent->form);
+    if (run->agent->form)
         run->approved_submission = submission_take_decision(turn, run->agent->form, cue->approved_call);
-    }
     if (cue->approved_call && !run->approved_submission) {
         json *calls = json_new_array(turn->arena);
         json_push(turn->arena, calls, cue->approved_call);
@@ -240,23 +238,14 @@ static void take_cue(struct agent_turn *run, const struct cue *cue)
     }
 }
 
-static void greet(struct turn *turn, const struct agent *agent, bool speaks)
-{
-    if (agent->form)
-        form_enter(turn, agent->form);
-    const json *context = agent->greeting ? context_of_turn(turn).context : NULL;
-    struct slice greeting = slice_trim(slice_of(template_render(turn->arena, agent->greeting, context)));
-    if (greeting.length && speaks && !agent->responder.is_listener)
-        turn_log_message(turn, "assistant", greeting);
-    turn_finish(turn, NULL);
-}
-
 static void agent_respond(struct turn *turn, const struct responder *responder, const struct cue *cue)
 {
     const struct agent *agent = CONTAINER_OF(responder, const struct agent, responder);
+    if (agent->form)
+        form_enter(turn, agent->form);
     /* A scenario has switched at the very start, so there is nothing to answer. */
     if (turn->input->kind->makes_conversation && agent->greeting) {
-        greet(turn, agent, true);
+        agent_greet(turn, responder);
         return;
     }
     struct agent_turn *run = ARENA_NEW(turn->arena, struct agent_turn);
@@ -280,39 +269,4 @@ static void agent_respond(struct turn *turn, const struct responder *responder, 
     toolset_open(&run->toolset);
 }
 
-struct opening_turn {
-    struct turn *turn;
-    const struct agent *agent;
-    bool speaks;
-};
-
-static void on_looked_up(void *data)
-{
-    const struct opening_turn *opening = data;
-    greet(opening->turn, opening->agent, opening->speaks);
-}
-
-static void open_conversation(struct turn *turn, const struct responder *responder, bool speaks)
-{
-    const struct agent *agent = CONTAINER_OF(responder, const struct agent, responder);
-    if (!agent->before_start.name) {
-        greet(turn, agent, speaks);
-        return;
-    }
-    struct opening_turn *opening = ARENA_NEW(turn->arena, struct opening_turn);
-    *opening = (struct opening_turn){turn, agent, speaks};
-    before_start_run(turn, &agent->before_start, on_looked_up, opening);
-}
-
-static void agent_greet(struct turn *turn, const struct responder *responder)
-{
-    open_conversation(turn, responder, true);
-}
-
-static void agent_begin_silently(struct turn *turn, const struct responder *responder)
-{
-    open_conversation(turn, responder, false);
-}
-
-const struct responder_class agent_class = {
-    .greet = agent_greet, .begin_silently = agent_begin_silently, .respond = agent_respond};
+const struct responder_class agent_class = {.prepare = agent_prepare, .greet = agent_greet, .respond = agent_respond};

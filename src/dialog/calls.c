@@ -204,7 +204,8 @@ void calls_run(struct calls *calls, const json *requested, struct calls_options 
         LIST_PUSH(turn->arena, calls->list,
                   (struct call){.calls = calls, .request = request.value, .is_approved = options.is_approved});
     LIST_EACH (call, calls->list) {
-        struct error *error = understand(call, options.was_cut_off);
+        struct error *error =
+            understand(call, options.was_cut_off && call == &calls->list.items[calls->list.count - 1]);
         if (error)
             refuse(call, error);
     }

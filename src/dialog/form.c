@@ -121,6 +121,11 @@ struct error *form_compile(struct compilation *compilation, const json *config, 
     struct error *in_submit =
         function_ref_compile_call(compilation, json_get(own, "submit"), own_names, own_tools, &form->submit);
     error_append(&errors, error_at(arena, in_submit, "submit"));
+    if (form->submit.function && !form->submit.arguments) {
+        const json *implied = function_pick_arguments(arena, form->submit.function, json_get(own_names, "fields"));
+        error_append(&errors, error_under(arena, function_check_arguments(arena, form->submit.function, implied),
+                                          "/submit/with"));
+    }
     json_set(arena, own_names, "result", form->submit.name ? json_new_boolean(arena, true) : NULL);
     error_append(&errors, context_compile_text(arena, own, "closing", own_names, &form->closing));
     form->is_silent = text_equal(json_get_text(config, "mode"), "listener");

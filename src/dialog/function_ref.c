@@ -72,7 +72,7 @@ static const json *parameter_names(struct arena *arena, const struct function *f
     return json_get(function_template_names(arena, function->signature.parameters, NULL), "args");
 }
 
-static struct error *check_arguments(struct arena *arena, const struct function *function, const json *with)
+struct error *function_check_arguments(struct arena *arena, const struct function *function, const json *with)
 {
     const char *name = function->signature.name;
     const json *known = parameter_names(arena, function);
@@ -97,7 +97,7 @@ struct error *function_ref_compile_call(struct compilation *compilation, const j
         error_at(arena, function_ref_compile(compilation, json_get_text(config, "call"), own_tools, out), "call");
     error_append(&errors, error_at(arena, json_template_compile(arena, with, names, &out->arguments), "with"));
     if (with && out->function)
-        error_append(&errors, error_at(arena, check_arguments(arena, out->function, with), "with"));
+        error_append(&errors, error_at(arena, function_check_arguments(arena, out->function, with), "with"));
     return errors;
 }
 

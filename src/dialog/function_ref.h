@@ -24,3 +24,7 @@ struct toolset function_ref_toolset(struct arena *arena, const struct function_r
 
 /* Those of the values that the function has a parameter for. */
 json *function_pick_arguments(struct arena *arena, const struct function *function, const json *values);
+
+/* Refuses names that it has no parameter for, and asks for those that it requires. with may be NULL. */
+[[nodiscard]] struct error *function_check_arguments(struct arena *arena, const struct function *function,
+                                                     const json *with);

@@ -39,6 +39,24 @@ static const char *customer_in(struct turn *turn)
     return id ? json_to_text(turn->arena, id).data : NULL;
 }
 
+/* Hooks hear of the start only now, so that they see what the responder has looked up. */
+static void open_conversation(struct turn *turn)
+{
+    turn_tell_observer(turn, 0);
+    const json *history = json_get(turn->input->fields, "history");
+    JSON_EACH (entry, history) {
+        json *message =
+            turn_log_message(turn, json_get_text(entry.value, "role"), json_slice(json_get(entry.value, "text")));
+        json_set_boolean(turn->arena, message, "imported", true);
+    }
+    const struct responder *responder;
+    struct error *error = responder_find(turn, turn->row.agent, &responder);
+    if (error || json_count(history))
+        turn_finish(turn, error);
+    else
+        responder->class->greet(turn, responder);
+}
+
 static void begin_start(struct turn *turn)
 {
     static const char *const kept[] = {"groups", "phone_number", "direction", "call_parameters"};
@@ -61,17 +79,11 @@ static void begin_start(struct turn *turn)
     }
     json *started = json_new_object(arena);
     json_set_text(arena, started, "agent", turn->row.agent);
-    turn_announce(turn, EVENT_STARTED, started);
-    const json *history = json_get(input->fields, "history");
-    JSON_EACH (entry, history) {
-        json *message =
-            turn_log_message(turn, json_get_text(entry.value, "role"), json_slice(json_get(entry.value, "text")));
-        json_set_boolean(arena, message, "imported", true);
-    }
-    if (json_count(history) && !responder->class->begin_silently)
-        turn_finish(turn, NULL);
+    turn_log(turn, EVENT_STARTED, started);
+    if (responder->class->prepare)
+        responder->class->prepare(turn, responder, open_conversation);
     else
-        (json_count(history) ? responder->class->begin_silently : responder->class->greet)(turn, responder);
+        open_conversation(turn);
 }
 
 const struct input_kind input_start = {.begin = begin_start, .makes_conversation = true};

@@ -10,12 +10,17 @@ void turn_log(struct turn *turn, const char *type, const json *data)
               (struct event){type, ++turn->row.last_seq, turn->row.updated_at, data});
 }
 
-void turn_announce(struct turn *turn, const char *type, const json *data)
+void turn_tell_observer(struct turn *turn, size_t event_index)
 {
     struct dialog_observer *observer = turn->conversation->dialog->observer;
-    turn_log(turn, type, data);
     if (observer && !json_get(turn->state, "test"))
-        observer->on_event(observer, turn, &turn->journal.events.items[turn->journal.events.count - 1]);
+        observer->on_event(observer, turn, &turn->journal.events.items[event_index]);
+}
+
+void turn_announce(struct turn *turn, const char *type, const json *data)
+{
+    turn_log(turn, type, data);
+    turn_tell_observer(turn, turn->journal.events.count - 1);
 }
 
 void turn_write_with_log(struct turn *turn, struct side_write write)

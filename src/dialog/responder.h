@@ -17,11 +17,11 @@ struct cue {
     const json *data;          /* what came with the switch, the return or the timer; may be NULL */
 };
 
-/* Each but check_state leads to one turn_finish or switch_apply. */
+/* greet and respond each lead to one turn_finish or switch_apply. */
 struct responder_class {
     void (*greet)(struct turn *turn, const struct responder *responder);
-    /* Optional. In place of greet, for a conversation that starts with a history. */
-    void (*begin_silently)(struct turn *turn, const struct responder *responder);
+    /* Optional. Runs first in a new conversation, even one that gets no greeting, and leads to one call of then. */
+    void (*prepare)(struct turn *turn, const struct responder *responder, void (*then)(struct turn *turn));
     /* cue lives until this returns, and what it points to as long as the turn. */
     void (*respond)(struct turn *turn, const struct responder *responder, const struct cue *cue);
     /* Optional. Refuses a return to a state that it does not have. */

@@ -25,7 +25,7 @@ properties:
     format: time-span
     default: 30m
   allowed_networks:
-    description: Private addresses or networks, such as `10.0.0.0/8`, that a redirect may lead to.
+    description: Private addresses or networks, such as `10.0.0.0/8`, that a redirect or OAuth discovery may lead to.
     type: array
     items: {type: string}
   trusted_proxies:

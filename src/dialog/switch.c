@@ -68,6 +68,10 @@ void switch_record(struct turn *turn, const struct responder *target)
     json *handoff = json_new_object(turn->arena);
     json_set_text(turn->arena, handoff, "from", turn->row.agent);
     json_set_text(turn->arena, handoff, "to", target->name);
+    json *earlier = json_new_object(turn->arena);
+    json_merge(turn->arena, earlier, json_get(turn->state, "earlier_agents"));
+    json_set_boolean(turn->arena, earlier, turn->row.agent, true);
+    turn_set_state(turn, "earlier_agents", earlier);
     turn->row.agent = target->name;
     turn_set_state(turn, "loaded_functions", NULL);
     alarm_cancel(turn);

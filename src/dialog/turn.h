@@ -106,6 +106,9 @@ json *turn_log_message(struct turn *turn, const char *role, struct slice text);
 /* As turn_log, for an event that the dialog's observer hears. Change the state first. */
 void turn_announce(struct turn *turn, const char *type, const json *data);
 
+/* The second half of that, for an event that was logged earlier in this turn. */
+void turn_tell_observer(struct turn *turn, size_t event_index);
+
 /* Adds rows of another table to the transaction that stores what has been logged so far. */
 void turn_write_with_log(struct turn *turn, struct side_write write);
 

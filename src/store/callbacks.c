@@ -10,13 +10,16 @@ void callbacks_put(struct transaction *transaction, const struct callback_row *r
 }
 
 struct callback_rows callbacks_list(struct transaction *transaction, const struct callback_row *after,
-                                    int64_t max_count)
+                                    const char *entry_agents, int64_t max_count)
 {
-    struct rows rows = SQL_QUERY(transaction,
-                                 "SELECT conversation, due_at, details FROM callbacks WHERE workspace = ?1 "
-                                 "AND (due_at, conversation) > (?2, ?3) ORDER BY due_at, conversation LIMIT ?4",
-                                 sql_text(transaction->workspace), sql_integer(after->due_at),
-                                 sql_slice(slice_of(after->conversation)), sql_integer(max_count));
+    struct rows rows =
+        SQL_QUERY(transaction,
+                  "SELECT conversation, due_at, details FROM callbacks WHERE workspace = ?1 "
+                  "AND (due_at, conversation) > (?2, ?3) AND (?5 = '' OR EXISTS (SELECT 1 FROM conversations WHERE id "
+                  "= conversation "
+                  "AND replace(?5, ',' || entry_agent || ',', '') <> ?5)) ORDER BY due_at, conversation LIMIT ?4",
+                  sql_text(transaction->workspace), sql_integer(after->due_at),
+                  sql_slice(slice_of(after->conversation)), sql_integer(max_count), sql_slice(slice_of(entry_agents)));
     struct callback_rows found = {0};
     while (sql_next(&rows))
         LIST_PUSH(transaction->arena, found.list,

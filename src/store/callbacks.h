@@ -15,9 +15,9 @@ struct callback_rows {
 /* Replaces the conversation's earlier one. */
 void callbacks_put(struct transaction *transaction, const struct callback_row *row);
 
-/* The earliest first, from the one after the given row. */
+/* The earliest first, from the one after the given row. entry_agents is as in a conversation_filter. */
 struct callback_rows callbacks_list(struct transaction *transaction, const struct callback_row *after,
-                                    int64_t max_count);
+                                    const char *entry_agents, int64_t max_count);
 
 /* Fails the transaction with ERROR_NOT_FOUND where there is none. */
 void callbacks_remove(struct transaction *transaction, const char *conversation);

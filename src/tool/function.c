@@ -169,7 +169,7 @@ bool function_is_offered(struct arena *arena, const struct function *function, c
     LIST_EACH (binding, function->bindings)
         if (!has_value(expression_evaluate(arena, binding->source, caller->trusted)))
             return false;
-    return auth_admits(function->tool, caller) &&
+    return (!function->tool->auth || auth_admits(function->tool, caller)) &&
            (!function->needs_customer || has_value(json_get(caller->trusted, "customer_id")));
 }
 

@@ -1,0 +1,1 @@
+npm_install tests/e2e/dialog

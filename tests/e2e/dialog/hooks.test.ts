@@ -1,0 +1,205 @@
+import assert from 'node:assert/strict';
+import { afterEach, beforeEach, test } from 'node:test';
+import { Webhook } from 'standardwebhooks';
+import type { Conversation } from '../support/client.ts';
+import { calls } from '../support/model.ts';
+import { gate, until } from '../support/wait.ts';
+import { saves, startStage } from './support.ts';
+
+const { model, backend, server, agent, faults, sent, reset } = await startStage();
+const secret = `whsec_${Buffer.from('a key that is long enough to sign').toString('base64')}`;
+const hook = (name: string, config: object) => server.ok('PUT', `/v1/admin/hooks/${name}`, config);
+const webhook = (name: string, on: string, more = {}) =>
+  hook(name, { on, url: `${backend.url}/${name}`, secret, ...more });
+const deliveries = async (talk: Conversation): Promise<any[]> =>
+  (await server.ok('GET', `/v1/admin/deliveries?conversation_id=${talk.started.id}`)).deliveries;
+const settled = (talk: Conversation, status: string) =>
+  until(async () => (await deliveries(talk)).find((delivery) => delivery.status === status));
+
+beforeEach(reset);
+afterEach(async () => {
+  for (const { name } of (await server.ok('GET', '/v1/admin/hooks')).items)
+    await server.ok('DELETE', `/v1/admin/hooks/${name}`);
+  for (const { id } of (await server.ok('GET', '/v1/conversations')).conversations)
+    await server.ok('DELETE', `/v1/conversations/${id}`);
+});
+
+const form = { fields: [{ name: 'phone', type: 'phone', required: true }], closing: 'Thanks.', end_call: true };
+await agent('sales', { form });
+await agent('other');
+await agent('front', {
+  before_start: 'who',
+  handoffs: [{ to: 'sales', when: 'sales' }],
+  builtins: { transfer_to_human: {}, schedule_callback: {} },
+});
+
+async function completeForm() {
+  const talk = await server.talkTo('sales');
+  model.script(saves({ phone: '89161234567' }));
+  await talk.say('Моё число — 89161234567');
+  return talk;
+}
+
+test('the standardwebhooks library verifies a webhook, which holds the results and the transcript', async () => {
+  await webhook('results', 'conversation.ended', { headers: { 'X-Key': 'the-key' } });
+  const talk = await completeForm();
+  const delivery = await settled(talk, 'delivered');
+  const { body, headers } = backend.requests[0]!;
+  const { type, timestamp, data } = new Webhook(secret).verify(body, headers as any) as any;
+  assert.throws(() => new Webhook(secret).verify(body.replace('complete', 'partial'), headers as any));
+  assert.deepEqual([type, headers['webhook-id'], headers['x-key']], ['conversation.ended', delivery.id, 'the-key']);
+  assert.deepEqual(data, { ...(await talk.read()), event: { end_reason: 'form_completed' } });
+  assert.deepEqual(
+    [data.collectedFields, data.form_status, data.messages.length],
+    [{ phone: '+79161234567' }, 'complete', 2],
+  );
+  assert.ok(Date.parse(timestamp));
+});
+
+test('each event fires its hooks, by their if and agents, and a test conversation fires none', async () => {
+  const events = ['conversation.started', 'operator.requested', 'callback.scheduled', 'handoff', 'form.completed'];
+  for (const on of events) await webhook(on, on);
+  await webhook('vip', 'conversation.started', { if: 'call_parameters.vip' });
+  await webhook('earlier', 'conversation.ended', { agents: ['front'] });
+  await webhook('stranger', 'conversation.ended', { agents: ['other'] });
+  await webhook('partial', 'conversation.ended', { if: 'form_status == "partial"' });
+  backend.handler = () => ({ vip: true });
+  const steps = () => [
+    calls(['transfer_to_human'], ['schedule_callback', { in_minutes: 5, phone_number: '89161234567' }]),
+    calls(['transfer_to_sales']),
+    saves({ phone: '89161234567' }),
+  ];
+  model.script(...steps());
+  assert.equal((await server.ok('POST', '/v1/admin/agents/front/test')).status, 'ended');
+  assert.deepEqual((await server.ok('GET', '/v1/admin/deliveries')).deliveries, []);
+  assert.deepEqual((await server.ok('GET', '/v1/callbacks')).callbacks, []);
+  const talk = await server.talkTo('front');
+  model.script(...steps());
+  await talk.say('Go');
+  assert.deepEqual((await deliveries(talk)).map(({ hook }) => hook).sort(), [...events, 'vip', 'earlier'].sort());
+  assert.deepEqual((await until(() => sent('/handoff')[0])).data.event, { from: 'front', to: 'sales' });
+  await until(async () => (await deliveries(talk)).every(({ status }) => status === 'delivered'));
+});
+
+test('a webhook is retried with the same id, after a failure and after a crash, and can be replayed', async () => {
+  await webhook('flaky', 'conversation.ended');
+  const held = gate();
+  backend.handler = (_, response) =>
+    backend.requests.length === 1 ? response.writeHead(503).end(secret) : held.opened;
+  const talk = await completeForm();
+  await until(() => backend.requests.length === 2);
+  const [running] = await deliveries(talk);
+  assert.match(running.error, /^HTTP 503/);
+  assert.ok(!running.error.includes(secret));
+  assert.equal((await server.request('POST', `/v1/admin/deliveries/${running.id}/replay`)).status, 409);
+  backend.handler = () => ({});
+  await server.restart('SIGKILL');
+  held.open();
+  assert.equal((await settled(talk, 'delivered')).attempts, 3);
+  await server.ok('POST', `/v1/admin/deliveries/${running.id}/replay`);
+  await until(() => backend.requests.length === 4);
+  assert.equal(new Set(backend.requests.map(({ headers, body }) => headers['webhook-id'] + body)).size, 1);
+});
+
+test('a receiver that hangs delays no other hook, nor a stop', async () => {
+  await webhook('stuck', 'conversation.started', { timeout: '10m' });
+  await webhook('quick', 'conversation.started');
+  backend.handler = ({ url }) => (url === '/stuck' ? undefined : {});
+  for (let i = 0; i < 20; i++) await server.talkTo('other');
+  await until(() => sent('/quick').length === 20);
+  assert.equal(sent('/stuck').length, 8);
+  backend.handler = () => ({});
+  await server.restart();
+  await until(() => sent('/stuck').length === 28);
+});
+
+const newLead = {
+  on: 'conversation.ended',
+  call: 'lead',
+  with: { phone: '{{ fields.phone }}', note: '{{ transcript }}' },
+};
+
+test('a hook calls a function; a refusal is retried, and an unknown outcome waits for a person', async () => {
+  await hook('lead', newLead);
+  backend.handler = (_, response) =>
+    backend.requests.length === 1 ? response.writeHead(429).end() : response.destroy();
+  const talk = await completeForm();
+  const { id, attempts, next_attempt_at } = await settled(talk, 'unknown');
+  assert.deepEqual([attempts, next_attempt_at], [2, undefined]);
+  assert.deepEqual(sent('/lead')[0], {
+    phone: '+79161234567',
+    note: 'user: Моё число — 89161234567\nassistant: Thanks.',
+  });
+  assert.equal((await server.ok('POST', `/v1/admin/deliveries/${id}/resolve`)).status, 'delivered');
+  assert.equal(sent('/lead').length, 2);
+});
+
+test('a call that a crash cuts short is not repeated until it is replayed', async () => {
+  await hook('lead', newLead);
+  backend.handler = () => undefined;
+  const talk = await completeForm();
+  await until(() => sent('/lead').length);
+  backend.handler = () => ({});
+  await server.restart('SIGKILL');
+  const [{ id, status }] = await deliveries(talk);
+  assert.deepEqual([status, sent('/lead').length], ['unknown', 1]);
+  await server.ok('POST', `/v1/admin/deliveries/${id}/replay`);
+  await settled(talk, 'delivered');
+});
+
+test('arguments that cannot pass fail at once, and a mended hook delivers the replay', async () => {
+  await hook('lead', newLead);
+  const talk = await server.talkTo('sales');
+  await server.ok('POST', `${talk.path}/end`);
+  const { id, error } = await settled(talk, 'failed');
+  assert.match(error, /phone/);
+  await hook('lead', { ...newLead, with: { phone: '{{ fields.phone | default("none") }}' } });
+  await server.ok('POST', `/v1/admin/deliveries/${id}/replay`);
+  assert.deepEqual(await until(() => sent('/lead')[0]), { phone: 'none' });
+});
+
+test('erasing a conversation erases its deliveries', async () => {
+  await webhook('down', 'conversation.ended');
+  backend.handler = (_, response) => response.writeHead(500, { 'retry-after': '3600' }).end();
+  const talk = await completeForm();
+  const { next_attempt_at } = await until(async () => (await deliveries(talk)).find(({ error }) => error));
+  assert.ok(Date.parse(next_attempt_at) > Date.now() + 3_000_000);
+  await server.ok('DELETE', talk.path);
+  assert.deepEqual(await deliveries(talk), []);
+});
+
+test('the test button fires an unsaved hook', async () => {
+  const config = { on: 'conversation.ended', url: `${backend.url}/try`, secret };
+  assert.deepEqual(await server.ok('POST', '/v1/admin/hooks/new/test', { config, fields: { a: 1 } }), { ok: true });
+  assert.deepEqual([sent('/try')[0].data.test, sent('/try')[0].data.collectedFields], [true, { a: 1 }]);
+  const { ok, error } = await server.ok('POST', '/v1/admin/hooks/new/test', { config: newLead });
+  assert.deepEqual([ok, error.code], [false, 'invalid_arguments']);
+});
+
+for (const [config, fault] of [
+  [{}, /either a url/],
+  [{ url: 'https://crm.example', secret: 'password' }, /^\/secret: must be whsec_/],
+  [{ url: 'https://crm.example', if: 'form_status = 1' }, /^\/if: /],
+  [{ url: 'https://crm.example', agents: ['sale'] }, /^\/agents\/0: .*did you mean "sales"/],
+  [{ call: 'lead', with: { phone: '{{ feilds.phone }}' } }, /^\/with\/phone: /],
+  [{ call: 'lead' }, /^\/with: lead requires "phone"/],
+] as const)
+  test(`saving refuses ${JSON.stringify(config)}`, async () =>
+    assert.match(await faults('hooks/bad', { on: 'handoff', ...config }), fault));
+
+test('idle chats end by themselves, also those from before a restart, but not one that is being answered', async () => {
+  await webhook('idle', 'conversation.ended');
+  const [old, busy] = [await server.talkTo('other'), await server.talkTo('other')];
+  await server.restart();
+  const held = gate();
+  model.script((...request) => held.opened.then(() => model.otherwise(...request)));
+  const answering = busy.say('Hello');
+  await until(() => model.requests.length);
+  await server.ok('PUT', '/v1/admin/settings', { phone_region: 'RU', idle_timeout: '200ms' });
+  const fresh = await server.talkTo('other');
+  await until(() => sent('/idle').length === 2);
+  for (const talk of [old, fresh]) assert.equal((await talk.read()).end_reason, 'idle_timeout');
+  held.open();
+  assert.equal((await answering).status, 'active');
+  await until(() => sent('/idle').length === 3);
+});
