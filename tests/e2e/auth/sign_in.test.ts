@@ -131,6 +131,19 @@ test('a link outlasts a preview, a refusal and a restart, and then works once', 
   assert.equal(await whoIs('personal', 'once'), 'first');
 });
 
+test('a browser that leaves during the exchange is connected all the same', async () => {
+  const answer = reach(server)(await answerFor(await linkFor('personal', 'hasty'), 'hasty'));
+  const [{ opened, open: release }, leaving, before] = [gate(), new AbortController(), provider.exchanges.length];
+  provider.afterToken = () => opened;
+  const left = assert.rejects(fetch(answer, { signal: leaving.signal }));
+  await until(() => provider.exchanges.length > before);
+  leaving.abort();
+  await left;
+  await server.ok('GET', '/healthz');
+  release();
+  assert.equal(await whoIs('personal', 'hasty'), 'hasty');
+});
+
 test('a forged link, a forged state and a code from another sign-in connect nothing', async () => {
   const link = await linkFor('personal', 'mallory');
   const [own, stolen] = [await answerFor(link, 'mallory'), await answerFor(await linkFor('personal', 'v'), 'victim')];

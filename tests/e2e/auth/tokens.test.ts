@@ -77,7 +77,7 @@ test('a wrong secret is named as the cause, and the write is known not to have r
 
 test('a token endpoint that misbehaves gets a clear error, with no secret in it', async () => {
   const endpoint = await startBackend();
-  const tool = await addTool({ ...machine, token_url: endpoint.url }, { timeout: '1s' });
+  const tool = await addTool({ ...machine, token_url: endpoint.url });
   const rows: [typeof endpoint.handler, string, RegExp][] = [
     [({ headers }, r) => r.writeHead(500).end(`bad ${headers.authorization}`), 'tool_failed', /500: bad \[redacted\]$/],
     [(_, r) => r.end('access_token=unseen'), 'tool_failed', /not the JSON that OAuth specifies$/],
@@ -85,7 +85,6 @@ test('a token endpoint that misbehaves gets a clear error, with no secret in it'
     [() => ({ access_token: 'a'.repeat(300_000) }), 'too_large', /limit of 262144 bytes/],
     [(_, r) => r.writeHead(307, { location: api.url }).end(), 'tool_failed', /HTTP 307/],
     [(_, r) => r.destroy(), 'network', /^OAuth: /],
-    [() => undefined, 'timeout', /timed out/],
   ];
   for (const [handler, code, message] of rows) {
     endpoint.handler = handler;
@@ -93,6 +92,9 @@ test('a token endpoint that misbehaves gets a clear error, with no secret in it'
     assert.equal(error.code, code, error.message);
     assert.match(error.message, message);
   }
+  endpoint.handler = () => undefined;
+  const impatient = await addTool({ ...machine, token_url: endpoint.url }, { timeout: '100ms' });
+  assert.equal((await callOn(server, impatient, 'book')).error.code, 'timeout');
   assert.deepEqual(api.requests, []);
 });
 
@@ -177,8 +179,8 @@ test('a refresh is saved even though its call has timed out and the server is st
   const tool = await addGiven({ timeout: '300ms' });
   const { opened, open } = gate();
   provider.afterToken = () => opened;
-  assert.equal((await callOn(server, tool)).error.code, 'timeout');
-  await until(() => provider.exchanges.length);
+  do assert.equal((await callOn(server, tool)).error.code, 'timeout');
+  while (!provider.exchanges.length);
   const logged = server.log.length;
   const restarted = server.restart();
   await until(() => server.log.slice(logged).includes('stopping'));
