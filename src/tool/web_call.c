@@ -163,7 +163,7 @@ void web_call_prepare(struct tool_call *call, const struct web_request *request)
                                           .url = request->url,
                                           .headers = request->headers,
                                           .body = request->body,
-                                          .trust = GATE_CONFIGURED,
+                                          .trust = request->is_untrusted ? GATE_UNTRUSTED : GATE_CONFIGURED,
                                           .allowed_networks = call->caller->allowed_networks,
                                           .ca_file = request->access->ca_file,
                                           .is_write = call->function->is_write,

@@ -20,6 +20,7 @@ struct web_request {
     struct headers headers;
     struct slice body;   /* data is NULL for no body */
     const json *picking; /* NULL, a JSON pointer into the reply, or an object of them */
+    bool is_untrusted;   /* a fetched document named the server, and the owner did not */
 };
 
 /* A kind's prepare calls this; its start and cancel are then the two below. */
