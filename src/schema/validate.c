@@ -84,6 +84,8 @@ static bool has_type(const struct schema *schema, const json *value)
 
 static const char *describe_types(const struct check *check)
 {
+    if (check->schema->format && check->schema->types == 1U << JSON_STRING)
+        return check->schema->format->phrase;
     struct buffer text = {.arena = check->run->arena};
     for (unsigned type = JSON_NULL; type <= TYPE_INTEGER; type++) {
         if (!(check->schema->types & 1U << type))
