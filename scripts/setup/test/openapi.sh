@@ -1,0 +1,2 @@
+# Prism judges the requests, and json-schema-faker makes up their arguments.
+npm_install tests/e2e/openapi

@@ -1,0 +1,83 @@
+#include "tool/openapi/selection.h"
+
+enum { MAX_REPORTED = 20 };
+
+struct entry {
+    struct json_cursor place;
+    bool is_met;
+};
+
+static struct map *index_entries(struct arena *arena, const json *container)
+{
+    struct map *entries = map_new(arena);
+    JSON_EACH (member, container) {
+        struct entry *entry = ARENA_NEW(arena, struct entry);
+        entry->place = member;
+        map_put(entries, member.key ? member.key : json_text(member.value), entry);
+    }
+    return entries;
+}
+
+struct selection selection_begin(struct arena *arena, const json *config)
+{
+    return (struct selection){config, index_entries(arena, json_get(config, "allow")),
+                              index_entries(arena, json_get(config, "functions"))};
+}
+
+static struct entry *meet(const struct map *entries, const char *name)
+{
+    struct entry *entry = map_get(entries, name);
+    if (entry)
+        entry->is_met = true;
+    return entry;
+}
+
+bool selection_takes(struct arena *arena, struct selection *selection, const struct listed_operation *operation,
+                     struct json_cursor *settings)
+{
+    const char *id = json_get_text(operation->source, "operationId");
+    bool is_allowed = !selection->allowed->count;
+    is_allowed |= meet(selection->allowed, operation->name) != NULL;
+    is_allowed |= meet(selection->allowed, id) != NULL;
+    JSON_EACH (tag, selection->allowed->count ? json_get(operation->source, "tags") : NULL)
+        is_allowed |=
+            meet(selection->allowed, text_format(arena, "tag:%s", json_to_text(arena, tag.value).data)) != NULL;
+    const struct entry *entry = meet(selection->settings, operation->name);
+    if (!entry)
+        entry = meet(selection->settings, id);
+    *settings = entry ? entry->place : (struct json_cursor){0};
+    return is_allowed;
+}
+
+static struct error *not_found(struct arena *arena, const struct listing *listing, const char *name)
+{
+    bool is_tag = text_starts_with(name, "tag:");
+    struct suggestion suggestion = {.typed = name};
+    LIST_EACH (operation, listing->list) {
+        if (!is_tag && operation->name)
+            suggestion_offer(&suggestion, operation->name);
+        JSON_EACH (tag, json_get(operation->source, "tags"))
+            suggestion_offer(&suggestion, text_format(arena, "tag:%s", json_to_text(arena, tag.value).data));
+    }
+    return error_new(arena, ERROR_INVALID, "the document has no %s \"%s\"%s", is_tag ? "operation with" : "operation",
+                     name, suggestion.best ? text_format(arena, "; did you mean \"%s\"?", suggestion.best) : "");
+}
+
+struct error *selection_finish(struct arena *arena, const struct selection *selection, const struct listing *listing)
+{
+    struct error *errors = NULL;
+    size_t count = 0;
+    JSON_EACH (name, json_get(selection->config, "allow")) {
+        const struct entry *entry = map_get(selection->allowed, json_text(name.value));
+        if (!entry->is_met && count++ < MAX_REPORTED)
+            error_append(&errors, error_under(arena, not_found(arena, listing, json_text(name.value)),
+                                              text_format(arena, "/allow/%zu", name.index)));
+    }
+    JSON_EACH (function, json_get(selection->config, "functions")) {
+        const struct entry *entry = map_get(selection->settings, function.key);
+        if (!entry->is_met && count++ < MAX_REPORTED)
+            error_append(&errors, error_under(arena, not_found(arena, listing, function.key),
+                                              pointer_join(arena, "/functions", function.key)));
+    }
+    return errors;
+}
