@@ -42,14 +42,15 @@ static const char *connection_options(struct arena *arena, const struct sql_data
     return buffer_text(&options);
 }
 
-/* Each setting lasts one transaction, so that behind a pooler it reaches no other client. */
+/* Each setting lasts one transaction, so that behind a pooler it reaches no other client. Returns no row. */
 static const char *transaction_settings(const struct postgres_link *link, const struct sql_database *database)
 {
     struct buffer sql = {.arena = link->arena};
     buffer_format(&sql,
-                  "SELECT set_config('statement_timeout', '%lld', true), set_config('DateStyle', 'ISO', true),"
-                  " set_config('IntervalStyle', 'iso_8601', true), set_config('bytea_output', 'hex', true),"
-                  " set_config('extra_float_digits', '3', true), set_config('standard_conforming_strings', 'on', true)",
+                  "SELECT WHERE ARRAY[set_config('statement_timeout', '%lld', true),"
+                  " set_config('DateStyle', 'ISO', true), set_config('IntervalStyle', 'iso_8601', true),"
+                  " set_config('bytea_output', 'hex', true), set_config('extra_float_digits', '3', true),"
+                  " set_config('standard_conforming_strings', 'on', true)",
                   (long long)sql_server_timeout_ms(database));
     /*
      * A read-only transaction still lets a superuser read and write the server's files. In this role row security
@@ -59,6 +60,7 @@ static const char *transaction_settings(const struct postgres_link *link, const 
         buffer_add_text(&sql, ", set_config('search_path', replace(current_setting('search_path'), '\"$user\"',"
                               " quote_ident(session_user)), true), set_config('row_security', 'off', true),"
                               " set_config('role', 'pg_read_all_data', true)");
+    buffer_add_text(&sql, "] IS NULL");
     return buffer_text(&sql);
 }
 
