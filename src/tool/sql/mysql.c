@@ -3,6 +3,7 @@
 #include "tool/sql/mysql_values.h"
 #include "tool/sql/times.h"
 
+#include <ctype.h>
 #include <mysqld_error.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,21 +76,27 @@ static struct error *execute(struct execution *execution, struct table *table)
     return read_rows(execution, table);
 }
 
+/* The server shortens a long value, and may escape or replace what is not plain ASCII. */
+static bool is_quotation_of(const char *quoted, const char *value)
+{
+    enum { COMPARED_BYTES = 32 };
+    for (size_t i = 0; i < COMPARED_BYTES; i++) {
+        if (!value[i])
+            return quoted[i] == '\'';
+        if (!isprint((unsigned char)value[i]))
+            return quoted[i] == '\\' || quoted[i] == '?' || !isprint((unsigned char)quoted[i]);
+        if (quoted[i] != value[i])
+            return false;
+    }
+    return true;
+}
+
 static bool quotes_a_parameter(const struct execution *execution, const char *warning)
 {
-    enum { QUOTED_BYTES = 32 }; /* the server shortens a long value */
-    const char *quoted = strchr(warning, '\'');
-    LIST_EACH (parameter, execution->bound.parameters) {
-        size_t length = parameter->buffer_length;
-        if (!quoted || parameter->buffer_type != MYSQL_TYPE_STRING)
-            continue;
-        /* Other characters come back escaped, so the comparison ends at the first. */
-        size_t plain = 0;
-        for (const char *text = parameter->buffer; plain < MIN(length, QUOTED_BYTES) && text[plain] >= ' ';)
-            plain++;
-        if (strncmp(quoted + 1, parameter->buffer, plain) == 0 && (plain < length || quoted[1 + plain] == '\''))
+    const char *quote = strchr(warning, '\'');
+    LIST_EACH (parameter, execution->bound.parameters)
+        if (quote && parameter->buffer_type == MYSQL_TYPE_STRING && is_quotation_of(quote + 1, parameter->buffer))
             return true;
-    }
     return false;
 }
 

@@ -1,7 +1,7 @@
 // Testing and saving a tool, TLS, cancelling and recovery, on any database.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { type AddressInfo, connect as connectTo, createServer } from 'node:net';
 import { test } from 'node:test';
 import { selfSignedCertificate } from '../support/backend.ts';
 import { beseda, callTool, writeProject } from '../support/cli.ts';
@@ -137,14 +137,14 @@ export function testRunning({ database, server, model, save, call }: Fixture, di
   });
 
   test('a time-out stops the query on the server, from the command line too', async () => {
-    const folder = writeProject({ tools: { db: { ...database.tool, timeout: '1s', functions: { slow } } } });
+    const folder = writeProject({ tools: { db: { ...database.tool, timeout: '3s', functions: { slow } } } });
     assert.equal((await callTool(folder, 'slow')).error.code, 'timeout');
     await sleepers(0);
   });
 
   test('the server ends the query by itself if Beseda dies', async () => {
     const doomed = await startServer({
-      project: { tools: { db: { ...database.tool, timeout: '2s', functions: { slow } } } },
+      project: { tools: { db: { ...database.tool, timeout: '3s', functions: { slow } } } },
     });
     const reply = doomed.send('POST', '/v1/admin/tools/db/test', { function: 'slow' }).catch(() => {});
     await sleepers(1);
@@ -171,6 +171,22 @@ export function testRunning({ database, server, model, save, call }: Fixture, di
       await server.ok('POST', `${waiting.path}/end`, {});
       await Promise.all([reply, sleepers(0)]);
     });
+
+  test('a database that falls silent gives a time-out, and later calls connect again', async () => {
+    let isSilent = false;
+    const relay = createServer((near) => {
+      const far = connectTo(database.port, '127.0.0.1');
+      for (const [from, to] of [[near, far], [far, near]] as const)
+        from.on('data', (bytes) => isSilent || to.write(bytes)).on('error', () => {}).on('close', () => to.destroy()).unref();
+    }).unref();
+    await once(relay.listen(0, '127.0.0.1'), 'listening');
+    await save('relayed', { port: (relay.address() as AddressInfo).port, timeout: '2s', functions: { count } });
+    await until(async () => (await call('relayed', 'count')).ok);
+    isSilent = true;
+    assert.equal((await call('relayed', 'count')).error.code, 'timeout');
+    isSilent = false;
+    await until(async () => (await call('relayed', 'count')).ok);
+  });
 
   test('more calls than connections all get their own answers', async () => {
     const echo = { sql: 'SELECT @n', parameters: { type: 'object', properties: { n: { type: 'integer' } } } };

@@ -103,3 +103,8 @@ test('every TIMESTAMP of a long result is in UTC, and finds its row as an argume
 test('GROUP_CONCAT is not cut at the default length', async () => {
   assert.equal(await rows("SELECT length(group_concat(repeat('x', 200000))) FROM digits"), '[[2000009]]');
 });
+
+test("a warning about the table's own text does not fail a call", async () => {
+  const sql = 'SELECT CAST(status AS SIGNED), @word FROM orders WHERE id = 2';
+  assert.equal(await rows(sql, { args: { word: 'ёлка' } }), '[[0,"ёлка"]]');
+});

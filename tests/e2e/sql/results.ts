@@ -72,7 +72,7 @@ export function testResults({ attempt, rows, save, call, server }: Fixture, dial
     assert.deepEqual(result, { columns: ['номер', 'a', 'a'], rows: [], truncated: false });
   });
 
-  for (const customer of ['7abc', 'abc', 'ё', '7 OR 1=1', `7${'x'.repeat(200)}`])
+  for (const customer of ['7abc', 'abc', 'ё', '7😀', "7'\\", '7 OR 1=1', `7${'x'.repeat(200)}`])
     for (const column of ['customer_id', 'customer_id + 0'])
       test(`the customer ${customer.slice(0, 9)} gets nobody's rows by ${column}`, async () => {
         const { result, error, text } = await attempt(`${ids} ${column} = @customer`, { customer });
