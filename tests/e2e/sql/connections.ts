@@ -176,8 +176,15 @@ export function testRunning({ database, server, model, save, call }: Fixture, di
     let isSilent = false;
     const relay = createServer((near) => {
       const far = connectTo(database.port, '127.0.0.1');
-      for (const [from, to] of [[near, far], [far, near]] as const)
-        from.on('data', (bytes) => isSilent || to.write(bytes)).on('error', () => {}).on('close', () => to.destroy()).unref();
+      for (const [from, to] of [
+        [near, far],
+        [far, near],
+      ] as const)
+        from
+          .on('data', (bytes) => isSilent || to.write(bytes))
+          .on('error', () => {})
+          .on('close', () => to.destroy())
+          .unref();
     }).unref();
     await once(relay.listen(0, '127.0.0.1'), 'listening');
     await save('relayed', { port: (relay.address() as AddressInfo).port, timeout: '2s', functions: { count } });
