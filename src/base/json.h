@@ -118,6 +118,7 @@ enum json_parse_mode {
 json *json_parse_or_null(struct arena *arena, struct slice text);
 
 void json_write(struct buffer *buffer, const json *value);
+size_t json_written_bytes(const json *value);
 struct slice json_print(struct arena *arena, const json *value);
 struct slice json_print_pretty(struct arena *arena, const json *value);
 

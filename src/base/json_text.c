@@ -144,6 +144,15 @@ void json_write(struct buffer *buffer, const json *value)
     write_with(buffer, value, 0);
 }
 
+size_t json_written_bytes(const json *value)
+{
+    struct buffer text = {0};
+    json_write(&text, value);
+    size_t length = text.length;
+    buffer_free(&text);
+    return length;
+}
+
 struct slice json_print(struct arena *arena, const json *value)
 {
     struct buffer text = {.arena = arena};

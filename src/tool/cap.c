@@ -3,22 +3,13 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-static size_t written_bytes(const json *value)
-{
-    struct buffer text = {0};
-    json_write(&text, value);
-    size_t length = text.length;
-    buffer_free(&text);
-    return length;
-}
-
 static const json *shorten_string(struct arena *arena, struct slice text, size_t room)
 {
     /* Escapes make text longer when it is written, so the length is corrected until it fits. */
     for (size_t kept = room;;) {
         struct slice start = text_shorten(text, kept);
         const json *shortened = json_new_slice(arena, (struct slice){slice_copy(arena, start), start.length});
-        size_t bytes = written_bytes(shortened);
+        size_t bytes = json_written_bytes(shortened);
         if (bytes <= room || !start.length)
             return start.length ? shortened : NULL;
         kept = MIN(start.length - 1, start.length * room / bytes);
@@ -45,7 +36,8 @@ static const json *shorten_object(struct arena *arena, const json *object, size_
     struct measured *members = ARENA_ARRAY(arena, struct measured, count);
     size_t *rooms = ARENA_ARRAY(arena, size_t, count);
     JSON_EACH (member, object)
-        members[member.index] = (struct measured){member.index, member.key_length + 4 + written_bytes(member.value)};
+        members[member.index] =
+            (struct measured){member.index, member.key_length + 4 + json_written_bytes(member.value)};
     qsort(members, count, sizeof *members, compare_sizes);
     for (size_t i = 0; i < count; i++) {
         rooms[members[i].index] = MIN(members[i].bytes, room);
@@ -64,7 +56,7 @@ static const json *shorten_array(struct arena *arena, const json *array, size_t 
 {
     json *shortened = json_new_array(arena);
     JSON_EACH (item, array) {
-        size_t bytes = written_bytes(item.value) + 1;
+        size_t bytes = json_written_bytes(item.value) + 1;
         if (bytes > room) {
             json_push(arena, shortened, item.index ? NULL : shorten(arena, item.value, room));
             break;
@@ -78,7 +70,7 @@ static const json *shorten_array(struct arena *arena, const json *array, size_t 
 /* NULL where nothing of the value fits. */
 static const json *shorten(struct arena *arena, const json *value, size_t room)
 {
-    if (written_bytes(value) <= room)
+    if (json_written_bytes(value) <= room)
         return value;
     if (json_is_string(value))
         return shorten_string(arena, json_slice(value), room);
@@ -89,13 +81,13 @@ static const json *shorten(struct arena *arena, const json *value, size_t room)
 
 const json *cap_result(struct arena *arena, const json *result, size_t max_bytes)
 {
-    size_t bytes = json_is_string(result) ? json_slice(result).length : written_bytes(result);
+    size_t bytes = json_is_string(result) ? json_slice(result).length : json_written_bytes(result);
     if (bytes <= max_bytes)
         return result;
     json *marked = json_new_object(arena);
     json_set_boolean(arena, marked, "truncated", true);
     json_set_integer(arena, marked, "original_bytes", (int64_t)bytes);
-    size_t mark_bytes = written_bytes(marked) + sizeof ",\"start\":" - 1;
+    size_t mark_bytes = json_written_bytes(marked) + sizeof ",\"start\":" - 1;
     json_set(arena, marked, "start",
              shorten(arena, result, max_bytes > 2 * mark_bytes ? max_bytes - mark_bytes : max_bytes));
     return marked;

@@ -6,15 +6,6 @@
 #include <strings.h>
 #include <sys/param.h>
 
-static size_t written_bytes(const json *value)
-{
-    struct buffer text = {0};
-    json_write(&text, value);
-    size_t length = text.length;
-    buffer_free(&text);
-    return length;
-}
-
 static void use_room(struct table *table, size_t bytes)
 {
     table->room -= MIN(bytes, table->room);
@@ -31,7 +22,7 @@ void table_add_column(struct table *table, const char *name)
 {
     bool needs_comma = json_count(table->columns);
     const json *column = json_push(table->arena, table->columns, table_text(table->arena, slice_of(name)));
-    use_room(table, written_bytes(column) + needs_comma);
+    use_room(table, json_written_bytes(column) + needs_comma);
 }
 
 /* The start of a cell's text in at most max_bytes of JSON, or the mark alone. */
@@ -41,7 +32,7 @@ static const json *shorten_cell(struct arena *arena, const json *cell, size_t ma
     for (size_t kept = max_bytes;;) {
         struct slice start = text_shorten(text, kept);
         const json *shortened = json_new_text(arena, text_format(arena, "%.*s…", (int)start.length, start.data));
-        size_t bytes = written_bytes(shortened);
+        size_t bytes = json_written_bytes(shortened);
         if (bytes <= max_bytes || !start.length)
             return shortened;
         kept = MIN(start.length - 1, start.length * max_bytes / bytes);
@@ -55,7 +46,7 @@ static const json *shorten_row(struct arena *arena, const json *row, size_t room
     room -= MIN(room, count + 1);
     size_t share = room / MAX(count, 1);
     JSON_EACH (cell, row) {
-        size_t bytes = written_bytes(cell.value);
+        size_t bytes = json_written_bytes(cell.value);
         if (bytes <= share) {
             room -= bytes;
             long_count--;
@@ -65,20 +56,20 @@ static const json *shorten_row(struct arena *arena, const json *row, size_t room
     json *shortened = json_new_array(arena);
     JSON_EACH (cell, row)
         json_push(arena, shortened,
-                  written_bytes(cell.value) <= share ? cell.value : shorten_cell(arena, cell.value, share));
+                  json_written_bytes(cell.value) <= share ? cell.value : shorten_cell(arena, cell.value, share));
     return shortened;
 }
 
 bool table_add_row(struct table *table, const json *row)
 {
-    size_t count = json_count(table->rows), bytes = written_bytes(row) + (count > 0);
+    size_t count = json_count(table->rows), bytes = json_written_bytes(row) + (count > 0);
     if (!table->is_truncated && count < table->max_rows && bytes <= table->room) {
         json_push(table->arena, table->rows, row);
         use_room(table, bytes);
         return true;
     }
     const json *shortened = count ? NULL : shorten_row(table->arena, row, table->room);
-    if (shortened && written_bytes(shortened) <= table->room)
+    if (shortened && json_written_bytes(shortened) <= table->room)
         json_push(table->arena, table->rows, shortened);
     table->is_truncated = true;
     return false;
