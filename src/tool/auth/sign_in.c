@@ -12,13 +12,13 @@
 #include <sodium.h>
 #include <string.h>
 
-enum { ATTEMPT_ID_BYTES = 16, MAX_QUOTED_BYTES = 300 };
+enum { SHORT_DIGEST_BYTES = 16, MAX_QUOTED_BYTES = 300 };
 
 /*
  * A link's ticket and the "state" that the provider gets are both a sealed list of these, so making one writes nothing.
  * Only a state has the attempt, and so the provider cannot use it as a link.
  */
-enum { TICKET_TOOL, TICKET_CUSTOMER, TICKET_ISSUED_AT, TICKET_ATTEMPT };
+enum { TICKET_TOOL, TICKET_BINDING, TICKET_CUSTOMER, TICKET_ISSUED_AT, TICKET_ATTEMPT };
 static const char ticket_purpose[] = "sign-in ticket";
 
 static const char *seal_ticket(struct arena *arena, const struct tool_runtime *runtime, const struct oauth *oauth,
@@ -26,6 +26,8 @@ static const char *seal_ticket(struct arena *arena, const struct tool_runtime *r
 {
     json *ticket = json_new_array(arena);
     json_push(arena, ticket, json_new_text(arena, oauth->tool_name));
+    json_push(arena, ticket,
+              json_new_text(arena, slice_copy(arena, (struct slice){oauth->binding, SHORT_DIGEST_BYTES})));
     json_push(arena, ticket, json_new_text(arena, customer_id));
     json_push(arena, ticket, json_new_integer(arena, clock_now_ms()));
     json_push(arena, ticket, json_new_text(arena, attempt_id));
@@ -56,8 +58,8 @@ bool sign_in_read_ticket(struct sign_in *sign_in, const struct catalog *catalog,
     sign_in->sealed_ticket = sealed;
     sign_in->customer_id = json_text(json_at(ticket, TICKET_CUSTOMER));
     /* The tool may have been edited since, and a customer's link must not connect the whole workspace. */
-    return oauth && oauth->grant == OAUTH_AUTHORIZATION_CODE &&
-           oauth->is_per_customer == (*sign_in->customer_id != 0) &&
+    return oauth && text_starts_with(oauth->binding, json_text(json_at(ticket, TICKET_BINDING))) &&
+           oauth->grant == OAUTH_AUTHORIZATION_CODE && oauth->is_per_customer == (*sign_in->customer_id != 0) &&
            clock_now_ms() < json_integer(json_at(ticket, TICKET_ISSUED_AT)) + SIGN_IN_LINK_MS;
 }
 
@@ -79,7 +81,7 @@ void sign_in_start(struct sign_in *sign_in, grant_step *next)
 static const char *attempt_id(struct grant_job *job)
 {
     const char *digest = token_sha256(job->arena, json_print(job->arena, json_get(job->record, "attempt")));
-    return slice_copy(job->arena, (struct slice){digest, ATTEMPT_ID_BYTES});
+    return slice_copy(job->arena, (struct slice){digest, SHORT_DIGEST_BYTES});
 }
 
 static struct error *check_ticket(struct grant_job *job, const char *wanted_attempt)

@@ -1,4 +1,5 @@
 // oidc-provider on loopback, and an API that accepts only its tokens.
+import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -140,4 +141,9 @@ export function leaked(server: Server, secrets: string[]): string[] {
   const files = readdirSync(server.data, { withFileTypes: true }).filter((entry) => entry.isFile());
   const text = server.log + files.map(({ name }) => readFileSync(join(server.data, name), 'latin1')).join();
   return secrets.filter((secret) => text.includes(secret));
+}
+
+export function alterStore(server: Server, sql: string): void {
+  const file = readdirSync(server.data).find((name) => /\.(db|sqlite3?)$/.test(name))!;
+  execFileSync('sqlite3', ['-cmd', '.timeout 10000', join(server.data, file), sql]);
 }

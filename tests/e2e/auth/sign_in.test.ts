@@ -1,8 +1,5 @@
 // Authorization code with PKCE, for the workspace and per customer.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { startBackend } from '../support/backend.ts';
 import { beseda, callTool } from '../support/cli.ts';
@@ -10,7 +7,7 @@ import { calls, says, startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
 import { gate, until } from '../support/wait.ts';
 import { visit } from './browser.ts';
-import { callOn, clientSecret, leaked, publicUrl, reach, startApi, startProvider } from './provider.ts';
+import { alterStore, callOn, clientSecret, leaked, publicUrl, reach, startApi, startProvider } from './provider.ts';
 
 const [provider, model] = await Promise.all([startProvider(), startModel()]);
 const api = await startApi(provider);
@@ -109,13 +106,7 @@ test("each customer's calls carry their own token, through refreshes and kill -9
 
 test("a row that is copied to another customer's name does not open", async () => {
   await connect('personal', 'victim', 'victim');
-  const file = join(
-    server.data,
-    readdirSync(server.data).find((name) => /\.(db|sqlite3?)$/.test(name))!,
-  );
-  await server.stop();
-  execFileSync('sqlite3', [file, "UPDATE grants SET customer_id = 'thief' WHERE customer_id = 'victim'"]);
-  await server.start();
+  alterStore(server, "UPDATE grants SET customer_id = 'thief' WHERE customer_id = 'victim'");
   assert.equal(await whoIs('personal', 'thief'), 'auth_required');
 });
 
@@ -217,7 +208,9 @@ test('tokens stay through other edits, and go neither to a new destination nor t
   const config = { ...tool, functions: { me: { url: elsewhere.url } } };
   assert.equal((await server.ok('POST', `${path}/test`, { config, function: 'me' })).error.code, 'auth_required');
   assert.equal(await whoIs('edited'), 'boss');
+  const link = await linkFor('edited');
   await server.ok('PUT', path, config);
+  assert.equal((await open(link, 'boss')).status, 410);
   assert.deepEqual([await whoIs('edited'), elsewhere.requests], ['auth_required', []]);
 
   await server.ok('DELETE', path);

@@ -6,7 +6,7 @@ import { beseda, callTool, writeProject } from '../support/cli.ts';
 import { calls, says, startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
 import { gate, sleep, until } from '../support/wait.ts';
-import { callOn, clientSecret, leaked, startApi, startProvider } from './provider.ts';
+import { alterStore, callOn, clientSecret, leaked, startApi, startProvider } from './provider.ts';
 
 const provider = await startProvider();
 const api = await startApi(provider);
@@ -59,6 +59,19 @@ test('client credentials work in chat, with one token for the whole talk', async
   const folder = writeProject({ models: { main: model.config }, tools: { api: api.tool(machine) }, agents });
   assert.match((await beseda(['chat', folder, 'shop'], { input: 'Book\n' })).stdout, /Booked/);
   assert.deepEqual([model.results.map(({ who }) => who), provider.exchanges.length], [['basic', 'basic'], 1]);
+});
+
+test('an OpenAPI tool authenticates in the same way', async () => {
+  const paths = { '/me': { get: { operationId: 'me', responses: {} } } };
+  const spec = JSON.stringify({
+    openapi: '3.1.0',
+    info: { title: 'A', version: '1' },
+    servers: [{ url: api.url }],
+    paths,
+  });
+  const tool = { kind: 'openapi', spec: 'api.json', auth: { type: 'oauth', ...machine } };
+  const { result } = await callTool(writeProject({ tools: { tool } }, { 'api.json': spec }), 'me');
+  assert.deepEqual(result, { who: 'basic', echo: '[redacted]' });
 });
 
 test('resource and parameters reach the token endpoint', async () => {
@@ -171,6 +184,18 @@ test('a rotated token is on disk before the API sees the new access token', asyn
   await until(() => api.requests.length);
   await Promise.all([server.restart('SIGKILL'), lost]);
   api.handler = api.check;
+  await provider.revokeAccessTokens();
+  assert.equal((await callOn(server, tool)).result.who, 'anna');
+});
+
+test('a rotated token that the store refuses is kept in memory, and saved once the store works', async () => {
+  const tool = await addGiven();
+  alterStore(server, "CREATE TRIGGER broken BEFORE INSERT ON grants BEGIN SELECT RAISE(ABORT, 'no room'); END");
+  assert.equal((await callOn(server, tool)).ok, true);
+  await until(() => server.log.includes(`tokens of ${tool} are only in memory`));
+  alterStore(server, 'DROP TRIGGER broken');
+  assert.equal((await callOn(server, tool)).ok, true);
+  await server.restart('SIGKILL');
   await provider.revokeAccessTokens();
   assert.equal((await callOn(server, tool)).result.who, 'anna');
 });
