@@ -400,5 +400,9 @@ json *json_from_error(struct arena *arena, const struct error *error)
     json_set_text(arena, object, "code", error_code_name(error->code));
     json_set_text(arena, object, "message", error->message);
     json_set_text(arena, object, "pointer", *error->pointer ? error->pointer : NULL);
+    if (error->file) {
+        json_set_text(arena, object, "file", error->file);
+        json_set_integer(arena, object, "line", error->line);
+    }
     return object;
 }

@@ -63,7 +63,8 @@ struct resource_type {
 
     /*
      * The JSON Schema of a configuration, as YAML. Checking, defaults, the API's description and the docs' tables
-     * come from it. writeOnly marks a secret; "format: file", or "file-or-url", the name of a project_file.
+     * come from it. writeOnly marks a secret; "format: file", or "file-or-url", the name of a project_file;
+     * "format: folder", what the names of several start with.
      */
     const char *schema;
     /* If the field "kind" selects more fields: the name and schema of each kind in turn, then false. */

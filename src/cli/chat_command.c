@@ -1,7 +1,9 @@
 #include "cli/command.h"
+#include "scenario/scenario.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct chat {
@@ -26,7 +28,7 @@ static void print_activity(struct arena *arena, const struct event *event)
         line = text_format(arena, "[%s %s]\n", name, json_print(arena, json_get(event->data, "arguments")).data);
     else if (event_is(event, EVENT_TOOL_FINISHED) && json_get(event->data, "error"))
         line = text_format(arena, "[%s failed: %s]\n", name, json_text(json_pointer(event->data, "/error/message")));
-    else if (event_is(event, EVENT_TOOL_UNAVAILABLE))
+    else if (event_is(event, EVENT_TOOL_UNAVAILABLE) || event_is(event, EVENT_SCENARIO_FAILED))
         line = text_format(arena, "[%s]\n", json_get_text(event->data, "message"));
     print_text(stderr, slice_of(line));
 }
@@ -42,6 +44,8 @@ static void on_event(void *data, const struct event *event)
     } else if (event_is(event, EVENT_MESSAGE) && !event_is_from_user(event)) {
         print_text(stdout, slice_of(text_format(scratch, "%s\n", chat->is_in_message ? "" : text.data)));
         chat->is_in_message = false;
+        JSON_EACH (button, json_get(event->data, "buttons"))
+            print_text(stdout, slice_of(text_format(scratch, "  [%s]\n", json_get_text(button.value, "text"))));
     } else if (event_is(event, EVENT_APPROVAL_REQUESTED)) {
         print_text(stdout, slice_of(text_format(scratch, "%s (yes/no)\n", text.data)));
     } else {
@@ -97,6 +101,23 @@ static void converse(struct chat *chat)
     free(line);
 }
 
+static void note_name(void *names, const void *responder)
+{
+    buffer_join(names, ", ", ((const struct responder *)responder)->name);
+}
+
+/* A project with one agent or scenario needs no name. A JAICP project's folder gives its own, so any will do. */
+static const char *choose_responder(struct app *app, const struct arguments *arguments)
+{
+    const struct catalog *catalog = &app->snapshot->catalog;
+    struct buffer names = {.arena = app->arena};
+    catalog->each(catalog, "agents", note_name, &names);
+    catalog->each(catalog, scenario_type.name, note_name, &names);
+    const char *only = names.length && !strchr(names.data, ',') ? names.data : NULL;
+    const struct scenario *scenario = only ? catalog->find(catalog, scenario_type.name, only) : NULL;
+    return arguments->count < 2 || (scenario && !*scenario->prefix) ? only : arguments->words[1];
+}
+
 static int chat(struct app *app, const struct arguments *arguments)
 {
     struct arena *arena = app->arena;
@@ -109,7 +130,8 @@ static int chat(struct app *app, const struct arguments *arguments)
     struct error *errors = app_compile_folder(app, arguments->words[0], false, NULL);
     if (errors || (errors = app_start_dialog(app)))
         return command_report(errors);
-    json_set_text(arena, fields, "agent", arguments->words[1]);
+    if (!json_set_text(arena, fields, "agent", choose_responder(app, arguments)))
+        return command_report(error_new(arena, ERROR_INVALID, "name the agent or the scenario to talk to"));
     json_set(arena, fields, "customer_id", json_get(arguments->options, "customer-id"));
     json_set(arena, fields, "call_parameters", call_parameters);
     if (json_get(arguments->options, "group"))
@@ -123,14 +145,14 @@ static int chat(struct app *app, const struct arguments *arguments)
 
 const struct command chat_command = {
     .name = "chat",
-    .usage = "chat DIR NAME [--customer-id ID]",
-    .summary = "talk to an agent in the terminal",
+    .usage = "chat DIR [NAME] [--customer-id ID]",
+    .summary = "talk to an agent or a scenario in the terminal",
     .details =
         "Each line that you type is a message, and Ctrl-D ends the chat. The agent's calls are real, and are shown\n"
         "in brackets on standard error. No server is needed, and nothing is stored.\n\n"
         "Example:\n"
         "  echo 'Where is order 1042?' | beseda chat examples/shop shop",
-    .min_words = 2,
+    .min_words = 1,
     .max_words = 2,
     .options = {CUSTOMER_OPTION,
                 {"group", "NAME", "be a user of this group"},

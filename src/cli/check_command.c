@@ -20,6 +20,7 @@ const struct command check_command = {
     .usage = "check DIR",
     .summary = "find every fault in a project",
     .details = "Prints each fault of DIR/beseda.yaml with its line and its fix, and exits with 1 if there is any.\n"
+               "DIR may also be a JAICP project's folder.\n"
                "Advice does not count as a fault. Nothing is stored and no request is sent.\n\n"
                "Example:\n"
                "  beseda check examples/shop",

@@ -1,11 +1,13 @@
 #include "project/folder.h"
 
 #include "base/file.h"
+#include "project/listing.h"
 #include "store/blobs.h"
 
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct reader {
     struct arena *arena;
@@ -50,15 +52,9 @@ static struct error *resolve_env(struct reader *reader, const struct schema_plac
                              name);
 }
 
-/* A file outside the folder is known by its last name. */
-static struct error *add_file(struct reader *reader, json *reference)
+static struct error *add_file(struct reader *reader, const char *name, const char *path)
 {
     struct arena *arena = reader->arena;
-    const char *written = json_text(reference), *name = written + (text_starts_with(written, "./") ? 2 : 0);
-    const char *path = *written == '/' ? written : text_format(arena, "%s/%s", reader->folder->path, name);
-    if (shapes_check_name(arena, &file_type, name))
-        name = basename(text_copy(arena, name));
-    json_replace(reference, json_new_text(arena, name));
     struct blob blob;
     struct error *error = blob_import(arena, NULL, path, &blob);
     if (error)
@@ -78,14 +74,46 @@ static struct error *add_file(struct reader *reader, json *reference)
     return NULL;
 }
 
+static struct error *add_folder(struct reader *reader, const char *name, const char *path)
+{
+    struct arena *arena = reader->arena;
+    struct listing listing = {0};
+    struct error *errors = listing_read(arena, path, &listing);
+    listing.names.count = errors ? 0 : listing.names.count;
+    LIST_EACH (file, listing.names) {
+        const char *full_name = text_equal(name, ".") ? *file : text_format(arena, "%s/%s", name, *file);
+        const char *full_path = text_format(arena, "%s%s%s", path, text_ends_with(path, "/") ? "" : "/", *file);
+        error_append(&errors, error_prefix(arena, add_file(reader, full_name, full_path), "%s", *file));
+    }
+    return errors;
+}
+
+/* A file or a folder outside the project's is known by its last name. */
+static struct error *add_reference(struct reader *reader, json *reference, bool is_folder)
+{
+    struct arena *arena = reader->arena;
+    char *written = text_copy(arena, json_text(reference));
+    for (size_t end = strlen(written); is_folder && end > 1 && written[end - 1] == '/'; end--)
+        written[end - 1] = '\0';
+    const char *name = written + (text_starts_with(written, "./") ? 2 : 0);
+    bool is_whole = is_folder && text_equal(name, ".");
+    const char *path = is_whole          ? reader->folder->path
+                       : *written == '/' ? written
+                                         : text_format(arena, "%s/%s", reader->folder->path, name);
+    if (!is_whole && shapes_check_name(arena, &file_type, name))
+        name = basename(text_copy(arena, name));
+    json_replace(reference, json_new_text(arena, name));
+    return is_folder ? add_folder(reader, name, path) : add_file(reader, name, path);
+}
+
 static bool resolve_place(void *data, const struct schema_place *place)
 {
     struct reader *reader = data;
     struct error *error = is_env_reference(place) ? resolve_env(reader, place) : NULL;
     const char *format = json_get_text(place->schema, "format"), *text = json_text(place->value);
     bool names_file = text_equal(format, "file") || (text_equal(format, "file-or-url") && text && !strstr(text, "://"));
-    if (!error && names_file && text)
-        error = add_file(reader, place->value);
+    if (!error && text && (names_file || text_equal(format, "folder")))
+        error = add_reference(reader, place->value, !names_file);
     error_append(&reader->errors, error_under(reader->arena, error, place->pointer));
     return true;
 }
@@ -137,6 +165,21 @@ static struct error *read_section(struct reader *reader, const char *key, const 
     return NULL;
 }
 
+/* A JAICP project's folder counts as a project with one scenario, which has the folder's name. */
+static json *describe_jaicp_folder(struct arena *arena, const struct project_folder *folder)
+{
+    if (!access(folder->yaml_path, F_OK) || access(text_format(arena, "%s/chatbot.yaml", folder->path), F_OK))
+        return NULL;
+    char *real_path = realpath(folder->path, NULL), *name = basename(text_copy(arena, real_path));
+    free(real_path);
+    bool is_legal = !shapes_check_name(arena, &(struct resource_type){.singular = "scenario"}, name);
+    json *root = json_new_object(arena);
+    json_set_text(arena,
+                  json_set_object(arena, json_set_object(arena, root, "scenarios"), is_legal ? name : "scenario"),
+                  "path", ".");
+    return root;
+}
+
 void folder_read(struct arena *arena, const struct shapes *shapes, const char *path, struct project_folder *out)
 {
     bool names_file = text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
@@ -145,9 +188,9 @@ void folder_read(struct arena *arena, const struct shapes *shapes, const char *p
         .yaml_path =
             names_file ? path : text_format(arena, "%s%sbeseda.yaml", path, text_ends_with(path, "/") ? "" : "/")};
     struct slice text;
-    json *root = NULL;
-    if ((out->errors = file_read(arena, out->yaml_path, FOLDER_MAX_YAML_BYTES, &text)) ||
-        (out->errors = yaml_parse(arena, text, &root, &out->lines)))
+    json *root = names_file ? NULL : describe_jaicp_folder(arena, out);
+    if (!root && ((out->errors = file_read(arena, out->yaml_path, FOLDER_MAX_YAML_BYTES, &text)) ||
+                  (out->errors = yaml_parse(arena, text, &root, &out->lines))))
         return;
     if (!json_is_object(root)) {
         out->errors = error_new(arena, ERROR_INVALID, "the file must have sections such as models, tools and agents");

@@ -1,0 +1,279 @@
+#include "scenario/language/outline.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { TAB_COLUMNS = 4, MAX_FINDINGS = 500 };
+
+#define NO_BREAK_SPACE "\xC2\xA0"
+#define TRIGGER(name) \
+    {name, TAG_TRIGGER, TAG_TEXT, "fromState toState onlyThisState"}, \
+        {name "!", TAG_TRIGGER, TAG_TEXT, "fromState toState onlyThisState"}
+#define INPUT "prompt varName then html htmlEnabled actions "
+
+static const struct tag tags[] = {
+    {"require", TAG_DECLARATION, TAG_PARAMETERS, "module name var type injector"},
+    {"patterns", TAG_DECLARATION, TAG_LINES},
+    {"init", TAG_DECLARATION, TAG_CODE},
+    {"theme", TAG_DECLARATION, TAG_PARENT, "modal"},
+    {"state", TAG_DECLARATION, TAG_PARENT, "noContext modal sessionResult sessionResultColor"},
+    TRIGGER("q"),
+    TRIGGER("e"),
+    TRIGGER("intent"),
+    TRIGGER("intentGroup"),
+    TRIGGER("event"),
+    {"a", TAG_REACTION, TAG_TEXT, "html htmlEnabled tts ttsEnabled"},
+    {"go", TAG_REACTION, TAG_TEXT, ""},
+    {"go!", TAG_REACTION, TAG_TEXT, ""},
+    {"image", TAG_REACTION, TAG_TEXT, ""},
+    {"audio", TAG_REACTION, TAG_TEXT, "name"},
+    {"timeout", TAG_REACTION, TAG_TEXT, "interval", "interval"},
+    {"script", TAG_REACTION, TAG_CODE},
+    {"scriptEs6", TAG_REACTION, TAG_CODE},
+    {"if", TAG_REACTION, TAG_CONDITION},
+    {"elseif", TAG_REACTION, TAG_CONDITION},
+    {"else", TAG_REACTION, TAG_CONDITION},
+    {"random", TAG_REACTION, TAG_CONDITION},
+    {"buttons", TAG_REACTION, TAG_LINES},
+    {"inlineButtons", TAG_REACTION, TAG_LINES},
+    {"InputText", TAG_REACTION, TAG_PARAMETERS, INPUT, "varName"},
+    {"InputNumber", TAG_REACTION, TAG_PARAMETERS, INPUT "minValue maxValue failureMessage failureMessageHtml",
+     "varName"},
+    {"InputPhoneNumber", TAG_REACTION, TAG_PARAMETERS, INPUT "failureMessage failureMessageHtml", "varName"},
+    {"Confirmation", TAG_REACTION, TAG_PARAMETERS,
+     "prompt agreeState disagreeState useButtons agreeButton disagreeButton"},
+    {"HttpRequest", TAG_REACTION, TAG_PARAMETERS, "url method dataType body timeout headers vars okState errorState",
+     "url"},
+    {"TransferToOperator", TAG_REACTION, TAG_PARAMETERS, "messageBeforeTransfer messageForWaitingOperator"},
+    {"EndSession", TAG_REACTION, TAG_PARAMETERS, ""},
+    {"TransferCallToOperator", TAG_REACTION, TAG_PARAMETERS, "phoneNumber then timeout timeoutState errorState"},
+};
+
+#define DEFINE_FINDING(function, list) \
+    void function(struct findings *findings, struct place place, const char *format, ...) \
+    { \
+        va_list arguments; \
+        va_start(arguments, format); \
+        add_finding(findings, &findings->list, place, text_vformat(findings->arena, format, arguments)); \
+        va_end(arguments); \
+    }
+
+static void add_finding(struct findings *findings, struct error **list, struct place place, const char *message)
+{
+    if (++findings->count <= MAX_FINDINGS || !*list)
+        error_append(list, place_errors(error_new(findings->arena, ERROR_INVALID, "%s", message), place));
+}
+
+DEFINE_FINDING(findings_error, errors)
+DEFINE_FINDING(findings_advise, advice)
+
+struct block outline_split(struct arena *arena, const char *file, struct slice text)
+{
+    LIST(struct line) lines = {0};
+    unsigned number = 0;
+    for (char *rest = slice_copy(arena, text), *at; (at = strsep(&rest, "\n"));) {
+        struct line line = {.number = ++number};
+        for (; *at == ' ' || *at == '\t' || text_starts_with(at, NO_BREAK_SPACE); at += *at & 0x80 ? 2 : 1)
+            line.indent += *at == '\t' ? TAB_COLUMNS - line.indent % TAB_COLUMNS : 1;
+        line.text = slice_copy(arena, slice_trim(slice_of(at)));
+        if (*line.text && *line.text != '#')
+            LIST_PUSH(arena, lines, line);
+    }
+    return (struct block){file, lines.items, lines.count};
+}
+
+static struct block take(struct block *block, size_t count)
+{
+    struct block taken = {block->file, block->lines, count};
+    block->lines += count;
+    block->count -= count;
+    return taken;
+}
+
+struct block outline_take_nested(struct block *block)
+{
+    size_t count = 1;
+    while (count < block->count && block->lines[count].indent > block->lines->indent)
+        count++;
+    return take(block, count);
+}
+
+char *outline_join(struct arena *arena, const char *first, unsigned first_number, struct block rest)
+{
+    struct buffer text = {.arena = arena};
+    buffer_add_text(&text, first);
+    for (size_t i = 0; i < rest.count; i++) {
+        for (; first_number < rest.lines[i].number; first_number++)
+            buffer_add_byte(&text, '\n');
+        buffer_add_text(&text, rest.lines[i].text);
+    }
+    return buffer_text(&text);
+}
+
+static const char *skip_spaces(const char *text)
+{
+    return text + strspn(text, " \t\n");
+}
+
+static size_t name_length(const char *text)
+{
+    size_t length = 0;
+    while (isalpha((unsigned char)text[length]) ||
+           (length && (isdigit((unsigned char)text[length]) || text[length] == '_')))
+        length++;
+    return length;
+}
+
+static bool starts_parameter(const char *text)
+{
+    const char *name = skip_spaces(text), *sign = skip_spaces(name + name_length(name));
+    return name_length(name) && sign[0] == '=' && sign[1] != '=';
+}
+
+/* A value ends before the next "key =". One that opens with a quote or a bracket must have closed by then. */
+static const char *value_end(const char *value, const char *separators)
+{
+    static const char pairs[] = "\"\"[]{}";
+    const char *opener =
+        *value && strchr("\"[{", *value) && !text_starts_with(value, "{{") ? strchr(pairs, *value) : NULL;
+    char last = '\0';
+    for (const char *at = value; *at; at++) {
+        if (strchr(separators, *at) && (!opener || last == opener[1]) && starts_parameter(at + 1))
+            return at;
+        if (!isspace((unsigned char)*at) && *at != ',')
+            last = *at;
+    }
+    return value + strlen(value);
+}
+
+static const char *unquote(struct arena *arena, struct slice value)
+{
+    bool is_quoted = value.length >= 2 && strchr("\"'", *value.data) && value.data[value.length - 1] == *value.data;
+    const char *unescaped = is_quoted ? json_text(json_parse_or_null(arena, value)) : NULL;
+    return unescaped ? unescaped
+                     : slice_copy(arena, is_quoted ? (struct slice){value.data + 1, value.length - 2} : value);
+}
+
+/* text starts with a parameter. */
+static void read_parameters(struct arena *arena, const char *text, const char *separators, json *parameters)
+{
+    while (*(text = skip_spaces(text))) {
+        const char *key = slice_copy(arena, (struct slice){text, name_length(text)}), *start = strchr(text, '=') + 1;
+        start += strspn(start, " \t");
+        const char *end = text_equal(key, "converter") ? start + strlen(start) : value_end(start, separators);
+        struct slice value = slice_trim((struct slice){start, end - start});
+        value.length -= value.length && strchr(separators, value.data[value.length - 1]);
+        json_set_text(arena, parameters, key, unquote(arena, value));
+        text = end + (*end != '\0');
+    }
+}
+
+const char *outline_split_parameters(struct arena *arena, const char *text, json *parameters)
+{
+    const char *bars = text;
+    while ((bars = strstr(bars, "||")) && !starts_parameter(bars + 2))
+        bars++;
+    if (bars)
+        read_parameters(arena, bars + 2, ",\n", parameters);
+    struct slice value = slice_trim(bars ? (struct slice){text, bars - text} : slice_of(text));
+    return slice_copy(arena, value);
+}
+
+/* The "q!" of "q!: …". Empty where the line has no such start. */
+static struct slice tag_name(const char *line)
+{
+    size_t length = name_length(line);
+    length += length && line[length] == '!';
+    return (struct slice){line, *skip_spaces(line + length) == ':' || text_equal(line, "else") ? length : 0};
+}
+
+static const struct tag *find_tag(struct slice name)
+{
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        if (slice_equal(name, slice_of(tags[i].name)))
+            return &tags[i];
+    return NULL;
+}
+
+static void report_unknown(struct findings *findings, struct place place, const char *line)
+{
+    struct suggestion suggestion = {.typed = slice_copy(findings->arena, tag_name(line))};
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        suggestion_offer(&suggestion, tags[i].name);
+    if (!*suggestion.typed)
+        findings_error(findings, place, "expected \"tag: value\", not \"%s\"; check the colon and the indentation",
+                       text_excerpt(findings->arena, slice_of(line), 60));
+    else
+        findings_error(findings, place, "the tag \"%s\" is not supported%s", suggestion.typed,
+                       suggestion.best ? text_format(findings->arena, "; did you mean \"%s\"?", suggestion.best) : "");
+}
+
+static void check_parameters(struct findings *findings, const struct entry *entry)
+{
+    struct arena *arena = findings->arena;
+    const char *known = text_format(arena, " %s ", entry->tag->parameters ? entry->tag->parameters : "");
+    JSON_EACH (parameter, entry->parameters)
+        if (!strstr(known, text_format(arena, " %s ", parameter.key)))
+            findings_advise(findings, entry->place, "%s has no parameter \"%s\", so it does nothing", entry->tag->name,
+                            parameter.key);
+    if (entry->tag->required && !json_slice(json_get(entry->parameters, entry->tag->required)).length)
+        findings_error(findings, entry->place, "%s needs the parameter \"%s\"", entry->tag->name, entry->tag->required);
+}
+
+/* How many of the nested lines go on with the tag's own value. */
+static size_t count_continuations(const struct entry *entry, const char *first)
+{
+    size_t count = 0;
+    for (; count < entry->body.count; count++) {
+        const char *line = entry->body.lines[count].text;
+        enum tag_form form = entry->tag->form;
+        bool goes_on = form == TAG_CODE || (form == TAG_TEXT && !find_tag(tag_name(line))) ||
+                       (form == TAG_PARENT && (text_starts_with(line, "||") || starts_parameter(line))) ||
+                       (form == TAG_CONDITION && *first && !tag_name(line).length && *line != '@');
+        if (!goes_on)
+            break;
+    }
+    return count;
+}
+
+static void read_entry(struct findings *findings, const char *first, struct entry *entry)
+{
+    struct arena *arena = findings->arena;
+    enum tag_form form = entry->tag->form;
+    entry->value = outline_join(arena, first, entry->place.line, take(&entry->body, count_continuations(entry, first)));
+    entry->parameters = json_new_object(arena);
+    if (form == TAG_TEXT || form == TAG_PARENT || form == TAG_PARAMETERS)
+        entry->value = outline_split_parameters(arena, entry->value, entry->parameters);
+    if (form == TAG_PARAMETERS && entry->body.count) {
+        const char *lines = outline_join(arena, "", entry->place.line, entry->body);
+        if (starts_parameter(lines))
+            read_parameters(arena, lines, "\n", entry->parameters);
+        else
+            findings_error(findings, (struct place){entry->place.file, entry->body.lines->number},
+                           "expected \"key = value\"");
+    }
+    check_parameters(findings, entry);
+}
+
+bool outline_next(struct findings *findings, struct block *block, struct entry *out)
+{
+    while (block->count) {
+        struct block nested = outline_take_nested(block);
+        const struct line *line = take(&nested, 1).lines;
+        *out = (struct entry){find_tag(tag_name(line->text)), {block->file, line->number}, .body = nested};
+        if (!out->tag) {
+            /* The visual editor's annotations start with @. */
+            if (*line->text != '@')
+                report_unknown(findings, out->place, line->text);
+            continue;
+        }
+        read_entry(findings, strchr(line->text, ':') ? skip_spaces(strchr(line->text, ':') + 1) : "", out);
+        /* A tag that is indented a little too far is still the next one. */
+        if (out->tag->form == TAG_TEXT) {
+            block->lines -= out->body.count;
+            block->count += out->body.count;
+        }
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,3 @@
+# Hunspell is not linked: morphology.c loads it on first use.
+target_include_directories(core SYSTEM PUBLIC "${BESEDA_DEPS}/quickjs")
+target_link_libraries(core PUBLIC "${BESEDA_DEPS}/quickjs/libquickjs.a" expat)

@@ -1,0 +1,55 @@
+#include "scenario/replies.h"
+
+#include "dialog/operator.h"
+#include "scenario/scenario.h"
+
+static void add_buttons(struct turn *turn, json *message, const json *written)
+{
+    struct arena *arena = turn->arena;
+    json *buttons =
+        json_get(message, "buttons") ? json_get(message, "buttons") : json_set_array(arena, message, "buttons");
+    JSON_EACH (each, written) {
+        json *button = json_push(arena, buttons, json_new_object(arena));
+        json_set(arena, button, "text", json_new_slice(arena, json_to_text(arena, json_get(each.value, "text"))));
+        const char *url = json_get_text(each.value, "url");
+        if (text_starts_with(url, "https://") || text_starts_with(url, "http://"))
+            json_set_text(arena, button, "url", url);
+    }
+}
+
+/* A picture or a sound goes as its address, which every channel can carry. */
+static const json *text_of(const json *reply)
+{
+    static const char *const keys[][2] = {
+        {"text", "text"}, {"image", "imageUrl"}, {"audio", "audioUrl"}, {"video", "videoUrl"}, {"file", "fileUrl"}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (text_equal(json_get_text(reply, "type"), keys[i][0]))
+            return json_get(reply, keys[i][1]);
+    return NULL;
+}
+
+void replies_deliver(struct turn *turn, const json *replies)
+{
+    struct arena *arena = turn->arena;
+    json *message = NULL;
+    JSON_EACH (reply, replies) {
+        const char *type = json_slice(json_get(reply.value, "type")).data;
+        if (text_of(reply.value)) {
+            json *said = turn_say(turn, json_to_text(arena, text_of(reply.value)).data);
+            message = said ? said : message;
+        } else if (text_equal(type, "buttons") || text_equal(type, "inlineButtons")) {
+            message = message ? message : turn_log_message(turn, "assistant", slice_of(""));
+            add_buttons(turn, message, json_get(reply.value, "buttons"));
+        } else if (text_equal(type, "switch")) {
+            operator_request(turn, json_get_text(reply.value, "firstMessage"));
+        } else if (text_equal(type, "hangup")) {
+            turn->end_reason = turn->end_reason ? turn->end_reason : "ended_by_scenario";
+        } else {
+            json *failure = json_new_object(arena);
+            json_set_text(arena, failure, "message",
+                          text_format(arena, "a reply of the type \"%s\" is not supported, and was not sent",
+                                      text_excerpt(arena, slice_of(type), 40)));
+            turn_log(turn, EVENT_SCENARIO_FAILED, failure);
+        }
+    }
+}

@@ -1,0 +1,243 @@
+/* A scenario's answer to one cue. state.scenarios[NAME] is {memory, client}, as script/js/turn.js gave them. */
+#include "base/clock.h"
+#include "dialog/alarm.h"
+#include "dialog/switch.h"
+#include "scenario/clients.h"
+#include "scenario/replies.h"
+#include "scenario/services.h"
+
+#include <math.h>
+
+static const double MAX_TIMER_MS = 366.0 * DAY_MS;
+
+struct scenario_turn {
+    struct turn *turn;
+    const struct scenario *scenario;
+    json *input, *request;
+    struct job job;
+    bool has_started;
+    struct services services;
+    struct client_row client;
+    struct store_job client_load;
+};
+
+static void submit(struct scenario_turn *run);
+
+void scenario_log_failure(struct turn *turn, const struct scenario *scenario, const char *message)
+{
+    json *failure = json_new_object(turn->arena);
+    struct slice redacted = redact_text(turn->arena, scenario->redactor, slice_of(message));
+    json_set_text(turn->arena, failure, "message", text_excerpt(turn->arena, redacted, 2000));
+    turn_log(turn, EVENT_SCENARIO_FAILED, failure);
+}
+
+static void log_notes(const struct scenario_turn *run, const json *output)
+{
+    struct arena *arena = run->turn->arena;
+    json *notes = json_new_object(arena);
+    static const char *const keys[] = {"log", "analytics"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_count(json_get(output, keys[i])))
+            json_set(arena, notes, keys[i], json_get(output, keys[i]));
+    if (json_count(notes))
+        turn_log(run->turn, EVENT_SCENARIO_LOGGED, redact_json(arena, run->scenario->redactor, notes));
+    if (json_get_text(output, "error"))
+        scenario_log_failure(run->turn, run->scenario, json_get_text(output, "error"));
+}
+
+static void remember(struct scenario_turn *run, const json *output)
+{
+    struct turn *turn = run->turn;
+    struct arena *arena = turn->arena;
+    const json *client = json_get(output, "client");
+    json *scenarios = json_new_object(arena);
+    json_merge(arena, scenarios, json_get(turn->state, "scenarios"));
+    json *own = json_set_object(arena, scenarios, run->scenario->responder.name);
+    json_set(arena, own, "memory", json_set(arena, run->input, "memory", json_get(output, "memory")));
+    json_set(arena, run->input, "client", client);
+    json_set(arena, own, "client", !run->client.customer_id && json_count(client) ? client : NULL);
+    turn_set_state(turn, "scenarios", scenarios);
+
+    struct slice data = run->client.customer_id ? json_to_text(arena, client) : slice_of("");
+    if (!data.length || slice_equal(data, run->client.data.length ? run->client.data : slice_of("{}")))
+        return;
+    run->client.data = data;
+    struct client_row *row = ARENA_NEW(arena, struct client_row);
+    *row = run->client;
+    turn_write_with_log(turn, (struct side_write){client_write, .data = row});
+}
+
+static struct error *plan_handover(const struct scenario_turn *run, const json *handover, struct switch_plan *out)
+{
+    const json *data = json_get(handover, "data");
+    if (json_get(run->turn->state, "approval"))
+        return error_new(run->turn->arena, ERROR_CONFLICT, "a call waits for the user's approval");
+    if (text_equal(json_get_text(handover, "kind"), "back"))
+        return switch_plan_back(run->turn, json_get_text(handover, "state"), data, out);
+    return switch_plan_to(run->turn, scenario_target(run->scenario, json_slice(json_get(handover, "to")).data), data,
+                          out);
+}
+
+static void on_output(void *data, const json *output)
+{
+    struct scenario_turn *run = data;
+    struct turn *turn = run->turn;
+    const json *handover = json_get(output, "handover"), *timer = json_get(output, "timer");
+    remember(run, output);
+    log_notes(run, output);
+    if (!turn->is_interrupted)
+        replies_deliver(turn, redact_json(turn->arena, run->scenario->redactor, json_get(output, "replies")));
+    if (timer && !turn->is_interrupted)
+        alarm_set(turn, (int64_t)fmin(json_number(json_get(timer, "seconds")) * SECOND_MS, MAX_TIMER_MS),
+                  json_get(timer, "state"));
+    struct switch_plan plan = {0};
+    const struct error *error = handover ? plan_handover(run, handover, &plan) : NULL;
+    if (handover && !error) {
+        switch_apply(turn, &plan);
+    } else if (error && !json_get(run->input, "failure")) {
+        /* The dialog stays here, and the project's error handlers answer. */
+        json_set_text(turn->arena, run->input, "failure",
+                      text_format(turn->arena, "the switch failed: %s", error->message));
+        submit(run);
+    } else {
+        turn_finish(turn, NULL);
+    }
+}
+
+static void on_question(void *data, const struct question *question)
+{
+    services_ask(&((struct scenario_turn *)data)->services, question);
+}
+
+static void free_arena(void *arena)
+{
+    arena_free(arena);
+}
+
+/* The thread gets an arena and an input of its own, since the loop goes on using the turn's. */
+static struct arena *arena_for_thread(struct turn *turn)
+{
+    struct arena *arena = arena_new();
+    arena_on_free(turn->arena, free_arena, arena);
+    return arena;
+}
+
+static void submit(struct scenario_turn *run)
+{
+    struct arena *arena = arena_for_thread(run->turn);
+    run->has_started = true;
+    run->job = (struct job){arena, json_clone(arena, run->input), on_question, on_output, run};
+    runner_submit(run->scenario->runner, run->turn->runtime->loop, &run->job);
+}
+
+static void on_client_loaded(void *data, struct error *error)
+{
+    struct scenario_turn *run = CONTAINER_OF(data, struct scenario_turn, client);
+    if (error) {
+        turn_finish(run->turn, error);
+        return;
+    }
+    if (run->client.data.length)
+        json_set(run->turn->arena, run->input, "client", json_parse_or_null(run->turn->arena, run->client.data));
+    submit(run);
+}
+
+static void start(struct scenario_turn *run)
+{
+    struct turn *turn = run->turn;
+    if (!turn->row.customer_id || !json_is_true(json_get(engine_facts(run->scenario->engine), "usesClient"))) {
+        submit(run);
+        return;
+    }
+    run->client = (struct client_row){run->scenario->responder.name, turn->row.customer_id};
+    run->client_load = (struct store_job){arena_for_thread(turn), client_read, on_client_loaded, &run->client};
+    store_read(turn->runtime->store, &run->client_load);
+}
+
+static void on_answer(void *data, const json *answer)
+{
+    struct scenario_turn *run = data;
+    if (run->has_started) {
+        job_answer(&run->job, answer);
+        return;
+    }
+    /* The call that the user has approved runs before the script. */
+    json_set(run->turn->arena, run->request, "data", json_clone(run->turn->arena, answer));
+    start(run);
+}
+
+static void on_interrupt(void *data)
+{
+    services_interrupt(&((struct scenario_turn *)data)->services);
+}
+
+static struct scenario_turn *prepare(struct turn *turn, const struct responder *responder)
+{
+    struct arena *arena = turn->arena;
+    struct scenario_turn *run = ARENA_NEW(arena, struct scenario_turn);
+    *run =
+        (struct scenario_turn){turn, CONTAINER_OF(responder, const struct scenario, responder), json_new_object(arena)};
+    run->services = (struct services){turn, run->scenario, on_answer, run};
+    json_merge(arena, run->input, json_get(json_get(turn->state, "scenarios"), responder->name));
+    json_set(arena, run->input, "customData", json_get(turn->state, "custom_data"));
+    json_set_text(arena, run->input, "timezone", turn->settings->timezone);
+    json *call = json_set_object(arena, run->input, "call");
+    json_set(arena, call, "phoneNumber", json_get(turn->state, "phone_number"));
+    json_set(arena, call, "parameters", json_get(turn->state, "call_parameters"));
+    run->request = json_set_object(arena, run->input, "request");
+    json_set_text(arena, run->request, "channelType", "chatapi");
+    json_set_text(arena, run->request, "botId", responder->name);
+    json_set_text(arena, run->request, "channelUserId", turn->row.customer_id ? turn->row.customer_id : turn->row.id);
+    json_set(arena, run->request, "data", json_get(turn->state, "call_parameters"));
+    turn->on_interrupt = on_interrupt;
+    turn->interrupt_user = run;
+    if (!turn->row.is_running)
+        turn_accept(turn);
+    return run;
+}
+
+/* A request that the project need not handle. */
+static void offer(struct scenario_turn *run, const char *key, const char *text)
+{
+    json_set_text(run->turn->arena, run->request, key, text);
+    json_set_boolean(run->turn->arena, run->input, "isOptional", true);
+}
+
+static void greet(struct turn *turn, const struct responder *responder)
+{
+    struct scenario_turn *run = prepare(turn, responder);
+    offer(run, "query", "/start");
+    start(run);
+}
+
+static void respond(struct turn *turn, const struct responder *responder, const struct cue *cue)
+{
+    struct arena *arena = turn->arena;
+    struct scenario_turn *run = prepare(turn, responder);
+    const char *text = json_get_text(turn->input->fields, "text");
+    const char *target = cue->kind == CUE_TIMER ? json_text(cue->data) : cue->state;
+    if (cue->kind == CUE_SWITCH || cue->kind == CUE_RETURN)
+        json_set(arena, run->request, "data", cue->data ? cue->data : json_new_object(arena));
+    json_set_boolean(arena, run->input, "isSwitch", cue->kind == CUE_SWITCH);
+    json_set_text(arena, run->request, "query", text ? text : cue->kind == CUE_SWITCH ? "/start" : "");
+    if (target)
+        json_set_text(arena, run->input, "target", path_resolve(arena, "/", target));
+    else if (cue->kind == CUE_RETURN)
+        offer(run, "event", "returned");
+    else if (cue->approved_call || (cue->kind == CUE_INPUT && !text))
+        offer(run, "event", cue->approved_call ? "approved" : "declined");
+    if (cue->approved_call)
+        services_run_approved(&run->services, cue->approved_call);
+    else
+        start(run);
+}
+
+static struct error *check_state(struct arena *arena, const struct responder *responder, const char *state)
+{
+    const struct scenario *scenario = CONTAINER_OF(responder, const struct scenario, responder);
+    return map_get(engine_program(scenario->engine)->states, path_resolve(arena, "/", state))
+               ? NULL
+               : error_new(arena, ERROR_NOT_FOUND, "the scenario \"%s\" has no state %s", responder->name, state);
+}
+
+const struct responder_class scenario_class = {.greet = greet, .respond = respond, .check_state = check_state};

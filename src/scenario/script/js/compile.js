@@ -1,0 +1,106 @@
+// From the project's text to functions, with faults that have their files and lines.
+import { bridge, isNothing, placeOf, project } from './host.js';
+
+export const report = { errors: [], advice: [], facts: { switchTargets: [], usesClient: false } };
+
+/** The braces of object literals inside it pair up first. */
+const SUBSTITUTION = /\{\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?|[^]*?)\}\}/g;
+const JAICP_OBJECT =
+  /\$(jsapi|reactions|http|nlp|dialer|analytics|env|secrets|agentPlatform|caila|mail|pushgate|integration|imputer|faq|gpt|rag|conversationApi|storage)\.(\w+)/g;
+const uses = [];
+
+/** Runs one step of loading, and turns what it throws into a fault. */
+export function attempt(place, step, faults = report.errors) {
+  try {
+    return step();
+  } catch (error) {
+    const { file, line } = placeOf(error) ?? place;
+    faults.push({ file, line: Math.min(line, error?.lastLine ?? line), message: String(error).slice(0, 500) });
+  }
+}
+
+function eachMatch(code, pattern, place, visit) {
+  let line = place.line;
+  let counted = 0;
+  for (const found of code.matchAll(pattern)) {
+    line += code.slice(counted, found.index).split('\n').length - 1;
+    counted = found.index;
+    visit(found, { file: place.file, line });
+  }
+}
+
+/** Notes what code uses, so that `check` can name what is missing without running it. */
+function survey(code, place) {
+  const live = code.replace(/^\s*?\/\/.*/gm, (comment) => comment.replace(/.+/, ''));
+  report.facts.usesClient ||= live.includes('client');
+  eachMatch(live, JAICP_OBJECT, place, ([, object, member], at) => uses.push({ ...at, object: `$${object}`, member }));
+  eachMatch(live, /switchTo\(\s*["']([^"']+)["']\s*[,)]/g, place, ([, name], at) =>
+    report.facts.switchTargets.push({ ...at, name }),
+  );
+}
+
+export function reportUnsupportedUses() {
+  for (const { file, line, object, member } of uses)
+    if (globalThis[object]?.[member] === undefined)
+      report.advice.push({ file, line, message: `${object}.${member} is not supported, so this fails when it runs` });
+}
+
+export function evaluate(code, place) {
+  survey(code, place);
+  return bridge.evaluate('\n'.repeat(place.line - 1) + code, place.file);
+}
+
+function compileWrapped(before, code, after, place) {
+  try {
+    return evaluate(`${before}${code}\n${after}`, place);
+  } catch (error) {
+    // Code that is cut short fails on the wrapper's line, which is not in the file.
+    throw Object.assign(error, { lastLine: place.line + code.split('\n').length - 1 });
+  }
+}
+
+export const compileScript = (code, place, kind = 'function') => compileWrapped(`(${kind} () {`, code, '})', place);
+
+export const compileExpression = (code, place, parameter = '') =>
+  compileWrapped(`(function (${parameter}) { return (`, code.replace(/;\s*$/, ''), '); })', place);
+
+/** JAICP takes any JavaScript literal where it says JSON. */
+export function readLiteral(text, place) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return compileExpression(text, place)();
+  }
+}
+
+const show = (value) =>
+  isNothing(value)
+    ? ''
+    : typeof value === 'object' && value.toString === Object.prototype.toString
+      ? JSON.stringify(value)
+      : String(value);
+
+/** A function that gives the text with each {{ }} filled in. escape, if given, gets each value and the text before it. */
+export function compileTemplate(text, place, escape) {
+  const parts = String(text).split(SUBSTITUTION);
+  if (parts.length === 1) return () => parts[0];
+  const compiled = parts.map((part, index) => (index % 2 ? compileExpression(part, place) : part));
+  return () =>
+    compiled.reduce(
+      (sofar, part, index) => sofar + (index % 2 === 0 ? part : escape ? escape(show(part()), sofar) : show(part())),
+      '',
+    );
+}
+
+/** Notes each {{ }} that a script or a data file holds. Only these are ever filled in by $reactions.answer. */
+export function noteTemplates(text, place) {
+  for (const [whole, code] of text.matchAll(SUBSTITUTION)) project.templates.set(whole, { code, place });
+}
+
+/** A user's own {{ }} must stay text when a script repeats it, or the user could run code. */
+export function fillKnownTemplates(text, query) {
+  return text.replace(SUBSTITUTION, (whole) => {
+    const known = project.templates.get(whole);
+    return known && !query?.includes(whole) ? show(compileExpression(known.code, known.place)()) : whole;
+  });
+}

@@ -1,0 +1,165 @@
+// The objects and functions that JAICP gives to scripts.
+import { fillKnownTemplates } from './compile.js';
+import { converters } from './converters.js';
+import { ask, bridge, isNothing, listOf, project, randomBelow, turn } from './host.js';
+import { http } from './http.js';
+import { caila, nlp } from './nlp.js';
+import { addButtons, addReply, addText, goTo, handOver, moveContext, setTimer } from './replies.js';
+import { dateForZone, localNow, timeForZone } from './time.js';
+
+const HANDLERS = [
+  'preMatch',
+  'selectNLUResult',
+  'preProcess',
+  'postProcess',
+  'onScriptError',
+  'onDialogError',
+  'onAnyError',
+];
+const REQUEST_VARIABLES = ['session', 'client', 'temp', 'request', 'response', 'parseTree', 'injector', 'entities'];
+
+const toPrettyString = (value) => JSON.stringify(value, null, 4);
+
+const log = (...values) =>
+  void turn.output.log.push(
+    values.map((value) => (typeof value === 'object' ? JSON.stringify(value) : String(value))).join(' '),
+  );
+
+function bind(type, run, path = '/') {
+  if (!HANDLERS.includes(type))
+    throw new Error(`the handler "${type}" is not supported; there are: ${HANDLERS.join(', ')}`);
+  project.handlers.push({ type, run, prefix: path.replace(/\/?$/, '/') });
+}
+
+const $reactions = {
+  answer(reply) {
+    const { value, html, tts } = reply?.value === undefined ? { value: reply } : reply;
+    const text = typeof value === 'object' ? JSON.stringify(value) : String(value ?? '');
+    addText(text.includes('{{') ? fillKnownTemplates(text, turn.input.request.query) : text, { html, tts });
+  },
+  buttons: (buttons) => addButtons(buttons),
+  inlineButtons: (buttons) => addButtons(buttons, 'inlineButtons'),
+  image: (image) => addReply({ type: 'image', imageUrl: image.value ?? image }),
+  audio: (audio) => addReply({ type: 'audio', audioUrl: audio.value ?? audio }),
+  timeout: ({ interval, targetState }) => setTimer(interval, targetState),
+  transition: (target) => (target.deferred ? moveContext : goTo)(target.value ?? target),
+  newSession: (options = {}) => void (turn.newSession = options),
+  random(count) {
+    const drawn = randomBelow(count);
+    const repeats = !turn.input.test && count > 1 && drawn === turn.memory.lastRandom;
+    return (turn.memory.lastRandom = repeats ? (drawn + 1 + randomBelow(count - 1)) % count : drawn);
+  },
+};
+
+const $jsapi = {
+  context: () => turn.context,
+  startSession: () => void (turn.context.session = {}),
+  stopSession: () => void (turn.endsSession = true),
+  currentTime: () => Date.now(),
+  random: randomBelow,
+  dateForZone,
+  timeForZone,
+  bind,
+  log,
+};
+
+const $dialer = {
+  hangUp: (reason) => addReply({ type: 'hangup', reason }),
+  getCaller: () => turn.input.call?.phoneNumber,
+  getPayload: () => turn.input.call?.parameters ?? {},
+  getSipHeaders: () => turn.input.call?.parameters?.sip_headers ?? {},
+  setNoInputTimeout: (milliseconds) => void (turn.output.analytics.no_input_timeout_ms = milliseconds),
+};
+
+const record = (key) => (value) => void (turn.output.analytics[key] = value);
+
+const $analytics = {
+  setSessionData: (key, value) => void ((turn.output.analytics.data ??= {})[key] = value),
+  setSessionResult: record('result'),
+  setScenarioAction: record('action'),
+  setComment: record('comment'),
+  setMessageLabel: record('label'),
+  setSessionTopic: record('topic'),
+};
+
+const settingsIn = (section) => ({
+  get(name, fallback) {
+    const value = Object.hasOwn(project[section] ?? {}, name) ? project[section][name] : fallback;
+    if (value === undefined) throw new Error(`"${name}" is not among the scenario's ${section}`);
+    return value;
+  },
+});
+
+function defineAccessor(name, get, set) {
+  Object.defineProperty(globalThis, name, { get, set, configurable: true });
+}
+
+/** Projects make $ a short name for the context, by a hook that only JAICP's own JavaScript engine has. */
+function defineShorthand() {
+  const withFallback = (object) =>
+    new Proxy(object, { get: (target, key) => (key in target ? target[key] : target.__noSuchProperty__(key)) });
+  let own;
+  defineAccessor(
+    '$',
+    () => own ?? turn.context,
+    (value) => (own = value?.__noSuchProperty__ ? withFallback(value) : value),
+  );
+}
+
+/** Every turn copies the runtime's memory, so a library is loaded only if the project's code could name it. */
+export function installLibraries(code, hasModules) {
+  if (hasModules || /\b_\b/.test(code)) bridge.evaluate(null, 'beseda/underscore.js');
+  if (!hasModules && !/moment\b|currentDate/.test(code.replaceAll('$zb.moment', ''))) return;
+  bridge.evaluate(null, 'beseda/moment.js');
+  bridge.evaluate(null, 'beseda/moment-ru.js');
+  globalThis.moment.locale('en');
+}
+
+for (const name of REQUEST_VARIABLES)
+  defineAccessor(
+    `$${name}`,
+    () => turn.context[name],
+    (value) => (turn.context[name] = value),
+  );
+defineAccessor(
+  '$context',
+  () => turn.context,
+  () => undefined,
+);
+defineShorthand();
+Math.random = bridge.random;
+
+Object.assign(globalThis, {
+  $global: globalThis,
+  global: globalThis,
+  $converters: {},
+  $zb: converters,
+  $reactions,
+  $jsapi,
+  $dialer,
+  $analytics,
+  $http: http,
+  $nlp: nlp,
+  $caila: caila,
+  $conversationApi: {
+    sendTextToClient: (text) => addText(String(text)),
+    sendRepliesToClient: (replies) => listOf(replies).forEach(addReply),
+  },
+  $env: settingsIn('env'),
+  $secrets: settingsIn('secrets'),
+  $tools: { call: (name, values = {}) => ask('tool', { name: String(name), arguments: values }) },
+  $agentPlatform: {
+    switchTo: (botId, customData) => handOver('switch', { to: String(botId), data: customData ?? {} }),
+  },
+  ProjectRouter: {
+    getCustomData: () => turn.input.customData ?? {},
+    backToOriginalProject: (state, customData) =>
+      handOver('back', { state: state || undefined, data: customData ?? {} }),
+  },
+  console: { log, info: log, warn: log, error: log },
+  bind,
+  log,
+  toPrettyString,
+  capitalize: (text) => (isNothing(text) ? text : String(text).replace(/^./u, (first) => first.toUpperCase())),
+  currentDate: () => globalThis.moment.utc(localNow()),
+});

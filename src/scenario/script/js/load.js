@@ -1,0 +1,105 @@
+// Loads the manifest: {config, units, states, converters, intents, entities, timezone, env, secrets, hasModel}.
+import { installCommon } from './common.js';
+import {
+  attempt,
+  compileExpression,
+  evaluate,
+  noteTemplates,
+  readLiteral,
+  report,
+  reportUnsupportedUses,
+} from './compile.js';
+import { bridge, encode, listOf, project, settle, turn } from './host.js';
+import { compileReactions } from './reactions.js';
+import { installLibraries } from './globals.js';
+
+function noteTemplatesIn(value, place) {
+  if (typeof value === 'string') noteTemplates(value, place);
+  else if (value && typeof value === 'object')
+    for (const member of Object.values(value)) noteTemplatesIn(member, place);
+}
+
+function readRow({ id, alternameNames, value, line }, file) {
+  const place = { file, line };
+  return [
+    id,
+    { id, alternameNames, value: /^[{[]/.test(value) ? attempt(place, () => readLiteral(value, place)) : value },
+  ];
+}
+
+/** The rest of a project still runs without a module that needs an npm package. */
+function importModule({ path, name, file, line }) {
+  try {
+    return settle(bridge.evaluate(`import(${JSON.stringify(path)})`, 'beseda'));
+  } catch (error) {
+    if (!/^cannot import "(?!src\/)/.test(error?.message)) throw error;
+    report.advice.push({ file, line, message: `${error.message}; so each use of ${name} fails` });
+    return {
+      default: new Proxy(
+        {},
+        {
+          get() {
+            throw new Error(`${name}: ${error.message}`);
+          },
+        },
+      ),
+    };
+  }
+}
+
+const unitLoaders = {
+  script(unit) {
+    noteTemplates(unit.code, unit);
+    evaluate(unit.code, unit);
+  },
+  module(unit) {
+    const exported = importModule(unit);
+    globalThis[unit.name] = exported.default ?? exported;
+    // A module's text is not surveyed.
+    report.facts.usesClient = true;
+  },
+  value(unit) {
+    noteTemplatesIn(unit.value, unit);
+    globalThis[unit.name] = unit.value;
+  },
+  dictionary: (unit) => (globalThis[unit.name] = Object.fromEntries(unit.value.map((row) => readRow(row, unit.file)))),
+  injector: (unit) => Object.assign(turn.context.injector, readLiteral(unit.code, unit)),
+  library: installCommon,
+};
+
+function compileConverter(name, converter) {
+  converter.find = attempt(converter, () => compileExpression(converter.code, converter));
+  const check = () => {
+    if (typeof converter.find() !== 'function')
+      throw `the converter of $${name} is not a function that is defined here`;
+  };
+  if (converter.find) attempt(converter, check, report.advice);
+}
+
+function errorReplies({ messages, language }) {
+  const written = messages?.onError;
+  const replies = listOf(written?.locales?.[language] ?? written?.defaultMessages ?? written?.defaultMessage);
+  return replies.length
+    ? replies.map(String)
+    : [language === 'en' ? 'Sorry, something went wrong.' : 'Извините, что-то пошло не так.'];
+}
+
+export function load({ units, ...manifest }) {
+  Object.assign(project, manifest);
+  project.errorReplies = errorReplies(project.config);
+  report.facts.errorReply = project.errorReplies[0];
+  turn.context.injector = { ...project.config.injector };
+  noteTemplatesIn(project.config, { file: 'chatbot.yaml', line: 1 });
+  installLibraries(
+    encode([units, project.states, project.converters]),
+    units.some((unit) => unit.type === 'module'),
+  );
+  // Data first: a script may read a dictionary that is required after it.
+  const isData = (unit) => unit.type !== 'script' && unit.type !== 'module';
+  for (const unit of [...units.filter(isData), ...units.filter((unit) => !isData(unit))])
+    attempt(unit, () => unitLoaders[unit.type](unit));
+  for (const [name, converter] of Object.entries(project.converters)) compileConverter(name, converter);
+  for (const state of Object.values(project.states)) state.reactions = compileReactions(state.reactions);
+  reportUnsupportedUses();
+  return encode(report);
+}

@@ -1,0 +1,27 @@
+/* A script's $http request. Its address is untrusted: it must be public, or in the owner's allowed networks. */
+#pragma once
+#include "base/json.h"
+#include "net/fetch.h"
+
+enum { SCRIPT_HTTP_MAX_REPLY_BYTES = 8 * 1024 * 1024 };
+
+/* Zero it and set the fields above the line. */
+struct script_http {
+    struct arena *arena;
+    struct fetcher *fetcher;
+    const struct networks *allowed_networks;
+    const struct redactor *redactor;
+    void (*on_done)(void *user, const json *answer); /* once, perhaps at once. script/js/host.js has the shapes */
+    void *user;
+
+    struct fetch *fetch;
+    bool is_write;
+};
+
+void script_http_start(struct script_http *http, const json *request);
+
+/* Ends a read with an error. A write runs on. */
+void script_http_interrupt(struct script_http *http);
+
+/* The answer to a request that got no reply. */
+json *script_http_failure(struct arena *arena, const char *message);

@@ -1,0 +1,122 @@
+// A scenario's folder: on the command line as it is, and in the store.
+import assert from 'node:assert/strict';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { startBackend } from '../support/backend.ts';
+import { temporaryFolder } from '../support/cleanup.ts';
+import { beseda, root, writeProject } from '../support/cli.ts';
+import { startServer } from '../support/server.ts';
+import { bot, texts } from './support.ts';
+
+const says = (text: string) => `\n    state: A\n        q!: *\n        a: ${text}`;
+const jaicpFolder = (states: string, more = {}) => join(writeProject({}, bot('bot', states, more)), 'bot');
+
+test('check, chat and test take a JAICP folder as it is', async () => {
+  const folder = join(root, 'examples/pizzeria/pizzeria');
+  const checked = await beseda(['check', folder]);
+  assert.equal(checked.status, 0);
+  assert.match(checked.stdout, /src\/order.sc:7: advice: .*add it to aliases/);
+  assert.match((await beseda(['chat', folder], { input: 'меню\n' })).stdout, /\[Заказать\]\nУ нас есть: Маргарита/);
+  assert.equal((await beseda(['test', folder])).stdout, '4 passed, 0 failed\n');
+});
+
+test('check names every fault with its file and line', async () => {
+  const folder = jaicpFolder(`${says('{{ ( }}')}\n        q: (a\n        Sms:`);
+  const { status, stdout } = await beseda(['check', folder]);
+  assert.equal(status, 1);
+  assert.deepEqual(
+    stdout.match(/^\S+(?= error)/gm),
+    [4, 5, 6].map((line) => `${folder}/src/main.sc:${line}:`),
+  );
+  const missing = await beseda(['check', writeProject({ scenarios: { bot: { path: 'nowhere' } } })]);
+  assert.match(missing.stdout, /beseda.yaml:3: .*nowhere: No such file/);
+});
+
+test('each step of an XML test can pass and can fail', async () => {
+  const states = `
+    state: A
+        q!: a
+        event!: ping
+        random:
+            a: first
+            a: second {{ $session.x }}{{ $request.data.y }} {{ $jsapi.dateForZone('UTC', 'yyyy') }}
+        buttons:
+            "B" -> ./B
+        timeout: ./B || interval = 1 min
+        state: B
+            q: b
+            a: {{ $http.get('http://api.example/\${id}', {query: {id: 7}}).data.n }}
+    state: Two
+        q!: two
+        a: one
+        a: two
+    state: Restart
+        q!: restart
+        script: $reactions.newSession({message: 'two'})`;
+  const mock = `<mockData><query>http://api.example/\${id}</query><parameters><id>7</id></parameters><response>{"n": 5}</response></mockData>`;
+  const passing = [
+    `<context var="session">{x: 1}</context><requestData>{"y": 2}</requestData><random>1</random><dateTime>2001-02-03 04:05:06</dateTime><event>ping</event><a class="A">second 12 2001</a>`,
+    `${mock}<request>{query: "a"}</request><responseData field="replies[1].buttons">[{text:"B"}]</responseData><timeoutReply interval="60" targetState="/A/B"/><timeout/><a>5</a>`,
+    `${mock}<state>A</state><q>b</q><a state="/A/B">5</a>`,
+    `<q>restart</q><newSession message="two"/>`,
+  ];
+  const failing: [string, RegExp][] = [
+    ['<q>a</q><a>other</a>', /expected "other", but got "first"/],
+    ['<q>a</q><a state="/Two"/>', /expected state \/Two, but got \/A/],
+    ['<q>a</q><a/><a/>', /one more reply/],
+    ['<q>two</q><a>one</a>', /one more reply came/],
+    ['<q>a</q><timeoutReply interval="5"/>', /5 seconds, but got 60/],
+    ['<q>two</q><timeout/>', /no timer/],
+    ['<q>a</q><responseData field="replies[1].buttons">[{text: "C"}]</responseData>', /expected \[/],
+    ['<q>a</q><newSession/>', /no new session/],
+    ['<q>a</q><q>b</q>', /TypeError.*has no <mockData>/],
+    ['<q>zzz</q>', /no state handles the event noMatch/],
+    ['<wait/>', /<wait> is not supported/],
+  ];
+  const cases = [...failing.map(([steps]) => steps), ...passing].map((steps) => `<test-case>${steps}</test-case>`);
+  const tests = { 'test/all.xml': `<test>${cases.join('\n')}</test>`, 'test/broken.xml': '<test>\n</tset>' };
+  const { status, stdout } = await beseda(['test', jaicpFolder(states, tests)]);
+  const lines = stdout.trim().split('\n');
+  for (const [index, [, message]] of failing.entries())
+    assert.match(lines[index]!, new RegExp(`all.xml:${index + 1}: failed: .*${message.source}`));
+  assert.match(lines.at(-2)!, /broken.xml:2: .*not valid XML/);
+  assert.deepEqual([status, lines.at(-1)], [1, '4 passed, 12 failed']);
+});
+
+test('a test sends real requests only on request', async () => {
+  const backend = await startBackend(() => ({ n: 1 }));
+  const xml = '<test integration="true"><test-case><q>x</q><a>200</a></test-case></test>';
+  const folder = writeProject(
+    { settings: { allowed_networks: ['127.0.0.1'] }, scenarios: { bot: { path: 'bot/' } } },
+    bot('bot', says(`{{ $http.get('${backend.url}').status }}`), { 'test/real.xml': xml }),
+  );
+  assert.match((await beseda(['test', folder])).stdout, /--real-http would send it/);
+  assert.equal(backend.requests.length, 0);
+  assert.equal((await beseda(['test', folder, '--real-http'])).stdout, '1 passed, 0 failed\n');
+});
+
+test('the folder is stored, edited through the API and exported', async () => {
+  const server = await startServer({
+    project: { scenarios: { bot: { path: 'bot' } } },
+    files: bot('bot', says('old')),
+  });
+  const chat = await server.talkTo('bot');
+  rmSync(join(server.folder!, 'bot'), { recursive: true });
+  const path = `/v1/admin/files/${encodeURIComponent('bot/src/main.sc')}`;
+  const refused = await server.request('PUT', path, `theme: /${says('{{ ( }}')}`);
+  assert.deepEqual([refused.body.error.file, refused.body.error.line], ['bot/src/main.sc', 4]);
+  assert.deepEqual(texts(await chat.say('x')), ['old']);
+  await server.ok('PUT', path, `theme: /${says('new')}`);
+  assert.deepEqual(texts(await chat.say('x')), ['new']);
+
+  await server.stop();
+  const exported = join(temporaryFolder(), 'out');
+  assert.equal((await beseda(['export', exported, '--data', server.data])).status, 0);
+  assert.equal((await beseda(['chat', exported, 'bot'], { input: 'x\n' })).stdout, 'new\nnew\n');
+});
+
+test('a server with no scenario loads no dictionary', async () => {
+  const server = await startServer();
+  assert.doesNotMatch(readFileSync(`/proc/${server.pid}/maps`, 'utf8'), /hunspell/);
+});
