@@ -1,6 +1,7 @@
-/* What one provider's API implements. A file NAME_api.c here defines NAME_api. */
+/* What one provider's API implements. A file NAME_api.c here defines NAME_api, and preset.c names who speaks it. */
 #pragma once
 #include "model/model.h"
+#include "model/preset.h"
 #include "net/sse.h"
 
 /* A reply, while it arrives. */
@@ -8,33 +9,40 @@ struct model_stream {
     struct arena *arena;   /* the reply's */
     struct arena *scratch; /* freed after each event */
     const struct model *model;
+    const struct redactor *redactor;
+    const struct model_listener *listener;
     struct model_reply reply;
     struct buffer text;
-    bool is_complete; /* the provider has said that it finished */
-    void *state;      /* the API's own, in arena */
-    const struct model_listener *listener;
+    size_t gathered_bytes; /* of reasoning and arguments: the API adds to it, and it has a limit */
+    bool is_complete;      /* the provider has said that it finished */
+    int failure_status;    /* for an error inside the stream, the HTTP status that it stands for, if any */
+    void *state;           /* the API's own, in arena */
 };
 
 /* Gives text to the user at once. */
 void model_stream_add_text(struct model_stream *stream, struct slice text);
 
+/* The error for an event that reports one. */
+struct error *model_stream_fail(struct model_stream *stream, const json *report);
+
 struct model_api {
-    const char *name;
     const char *path; /* below base_url */
+    struct header fixed_header;
 
-    /* Adds the headers that carry the key. */
-    void (*authorize)(struct arena *arena, const char *api_key, struct headers *headers);
     json *(*declare)(struct arena *arena, const struct signature *tool);
-    json *(*render)(struct arena *arena, const struct model *model, const struct model_request *request);
+    /* Calls in the request already have the provider's names, and only this model's own reasoning and extras. */
+    json *(*render)(struct arena *arena, const struct model *model, const struct model_request *request,
+                    const json *tools);
 
+    size_t state_bytes;
     /* A server that ignores the request to stream sends its whole reply as one event. */
-    struct error *(*read_event)(struct model_stream *stream, const struct sse_event *event);
+    struct error *(*read_event)(struct model_stream *stream, const json *event);
     /* Puts what it has gathered into stream->reply. */
     void (*finish)(struct model_stream *stream);
 };
 
-/* The tool's JSON for this model's API. */
-struct slice model_declaration(const struct model *model, struct signature *tool);
+/* {"name", "description", parameters_key}, which each API wraps in its own way. */
+json *api_describe_tool(struct arena *arena, const struct signature *tool, const char *parameters_key);
 
-/* The provider's own words in the body of an error, or NULL. */
-const char *model_error_text(const json *body);
+/* Adds an object with this one member to the array, and returns it. */
+json *api_push_tagged(struct arena *arena, json *array, const char *key, const char *value);

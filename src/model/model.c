@@ -1,60 +1,106 @@
+/* From a model's configuration to a struct model. */
 #include "base/embed.h"
-#include "lists.h"
 #include "model/api.h"
+#include "model/token_source.h"
 #include "net/outbound.h"
+
+#include <string.h>
 
 EMBED(model_schema, "model/model.yaml");
 
-#define X(name) extern const struct model_api name##_api;
-MODEL_APIS(X)
-#undef X
+enum { MAX_FALLBACKS = 4, SHORTEST_REAL_KEY = 8 };
 
-static const struct model_api *const apis[] = {
-#define X(name) &name##_api,
-    MODEL_APIS(X)
-#undef X
-};
-
-static struct error *choose_api(struct arena *arena, const char *name, const struct model_api **out)
+static struct error *compile_url(struct compilation *compilation, const json *config, const char *key,
+                                 const char *otherwise, struct url *out)
 {
-    struct buffer names = {.arena = arena};
-    for (size_t i = 0; i < COUNT_OF(apis); i++) {
-        *out = apis[i];
-        if (text_equal(apis[i]->name, name))
-            return NULL;
-        buffer_join(&names, ", ", apis[i]->name);
-    }
-    return error_new(arena, ERROR_INVALID, "\"%s\" is not an API that Beseda speaks; use one of: %s", name,
-                     buffer_text(&names));
+    const char *text = json_get_text(config, key) ? json_get_text(config, key) : otherwise;
+    struct error *error =
+        text ? outbound_compile_url(compilation, text, out)
+             : error_new(compilation->arena, ERROR_INVALID, "\"%s\" is required, as in https://api.openai.com/v1", key);
+    return error_at(compilation->arena, error, key);
 }
 
 static struct error *compile_addresses(struct compilation *compilation, struct model *model)
 {
-    struct arena *arena = compilation->arena;
-    struct url url;
-    struct error *errors = outbound_compile_url(compilation, json_get_text(model->config, "base_url"), &url);
+    struct url url = {0};
+    const char *path = model->preset->api->path;
+    struct error *errors = compile_url(compilation, model->config, "base_url", model->preset->base_url, &url);
+    /* Anthropic's own clients take the address without its /v1, and people copy it from them. */
+    if (!errors && text_equal(url.path, "/") && text_ends_with(model->preset->base_url, "/v1"))
+        url.path = "/v1";
     if (!errors)
-        model->url =
-            text_ends_with(url.path, model->api->path) ? url.text : url_with_path(arena, &url, model->api->path);
-    errors = error_at(arena, errors, "base_url");
-    model->proxy = json_get_text(model->config, "proxy");
-    if (model->proxy)
-        error_append(&errors, error_at(arena, outbound_compile_url(compilation, model->proxy, &url), "proxy"));
+        model->url = text_ends_with(url.path, path) ? url.text : url_with_path(compilation->arena, &url, path);
+    if ((model->proxy = json_get_text(model->config, "proxy")))
+        error_append(&errors, compile_url(compilation, model->config, "proxy", NULL, &url));
     error_append(&errors, outbound_compile_ca_file(compilation, model->config, &model->ca_file));
     return errors;
 }
 
-static struct error *compile_headers(struct arena *arena, struct model *model)
+static struct error *compile_key(struct compilation *compilation, struct model *model)
 {
+    struct arena *arena = compilation->arena;
+    const struct preset *preset = model->preset;
+    const char *key = slice_copy(arena, slice_trim(json_slice(json_get(model->config, "api_key"))));
+    struct error *error = error_at(arena, header_check_value(arena, slice_of(key)), "api_key");
+    struct url url = {0};
+    if (error || !*key)
+        return error;
+    /* Local servers are given words such as "none" or "ollama". */
+    if (strlen(key) >= SHORTEST_REAL_KEY)
+        redactor_add(arena, &model->key_redactor, key);
+    if (!preset->token_url)
+        headers_set(arena, &model->headers, preset->key_header ? preset->key_header : "Authorization",
+                    text_format(arena, "%s%s", preset->key_scheme ? preset->key_scheme : "Bearer ", key));
+    else if (!(error = compile_url(compilation, model->config, "token_url", preset->token_url, &url)))
+        model->token_source = token_source_new(arena, model, url.text, key, json_get_text(model->config, "scope"));
+    return error;
+}
+
+static struct error *compile_auth(struct arena *arena, const json *auth, struct headers *headers)
+{
+    const char *type = json_get_text(auth, "type");
+    json *fields = json_new_object(arena);
+    json_merge(arena, fields, json_get(auth, "headers"));
+    if (json_get(auth, "token"))
+        json_set_text(arena, fields, "Authorization", text_format(arena, "Bearer %s", json_get_text(auth, "token")));
+    const char *needed = text_equal(type, "bearer") ? "token" : text_equal(type, "headers") ? "headers" : NULL;
+    if (needed && !json_get(auth, needed))
+        return error_new(arena, ERROR_INVALID, "auth of type %s needs \"%s\"", type, needed);
+    return error_at(arena, outbound_compile_headers(arena, fields, headers), "headers");
+}
+
+static struct error *name_folder(struct arena *arena, struct model *model)
+{
+    const char *folder = strstr(model->id, "://");
+    if (!folder)
+        return error_new(arena, ERROR_INVALID, "write it with your folder's id, as in gpt://FOLDER/yandexgpt/latest");
+    struct slice id = {folder + 3, strcspn(folder + 3, "/")};
+    headers_set(arena, &model->headers, "OpenAI-Project", slice_copy(arena, id));
+    return header_check_value(arena, id);
+}
+
+static struct error *compile_headers(struct compilation *compilation, struct model *model)
+{
+    struct arena *arena = compilation->arena;
+    const struct header *fixed = &model->preset->api->fixed_header;
     headers_add(arena, &model->headers, "Content-Type", "application/json");
-    struct slice key = slice_trim(json_slice(json_get(model->config, "api_key")));
-    struct error *errors = error_at(arena, header_check_value(arena, key), "api_key");
-    if (key.length)
-        model->api->authorize(arena, slice_copy(arena, key), &model->headers);
+    if (fixed->name)
+        headers_add(arena, &model->headers, fixed->name, fixed->value);
+    struct error *errors =
+        model->preset->has_folder_in_model ? error_at(arena, name_folder(arena, model), "model") : NULL;
+    error_append(&errors, compile_key(compilation, model));
     error_append(&errors,
-                 error_at(arena, outbound_compile_headers(arena, json_get(model->config, "headers"), &model->headers),
-                          "headers"));
+                 error_at(arena, compile_auth(arena, json_get(model->config, "auth"), &model->headers), "auth"));
     return errors;
+}
+
+static struct error *check_fallback(struct compilation *compilation, const char *name)
+{
+    const json *config;
+    if (text_equal(name, compilation->name))
+        return error_new(compilation->arena, ERROR_INVALID,
+                         "a model cannot be its own fallback; set max_retries instead");
+    return name ? compilation->peek(compilation, model_type.name, name, &config) : NULL;
 }
 
 static struct error *model_compile(struct compilation *compilation, const json *config, const void **out)
@@ -65,14 +111,19 @@ static struct error *model_compile(struct compilation *compilation, const json *
                             .id = json_get_text(config, "model"),
                             .config = config,
                             .redactor = compilation->redactor,
+                            .health = ARENA_NEW(arena, struct model_health),
                             .context_tokens = json_get_integer(config, "context_tokens"),
                             .max_retries = json_get_integer(config, "max_retries"),
+                            .first_token_timeout_ms = config_duration_ms(config, "first_token_timeout"),
                             .silence_timeout_ms = config_duration_ms(config, "silence_timeout"),
                             .timeout_ms = config_duration_ms(config, "timeout")};
-    struct error *errors = error_at(arena, choose_api(arena, json_get_text(config, "api"), &model->api), "api");
-    error_append(&errors, compile_addresses(compilation, model));
-    error_append(&errors, compile_headers(arena, model));
     *out = model;
+    struct error *errors = error_at(arena, preset_find(arena, json_get_text(config, "api"), &model->preset), "api");
+    if (!errors) {
+        errors = compile_addresses(compilation, model);
+        error_append(&errors, compile_headers(compilation, model));
+    }
+    error_append(&errors, error_at(arena, check_fallback(compilation, json_get_text(config, "fallback")), "fallback"));
     return errors;
 }
 
@@ -83,41 +134,27 @@ const struct resource_type model_type = {
     .compile = model_compile,
 };
 
-struct declaration {
-    const struct model_api *api;
-    struct slice text;
-    int64_t tokens;
-    struct declaration *next;
-};
-
-static const struct declaration *declaration_for(const struct model *model, struct signature *tool)
+static bool is_in_chain(const struct model *chain, const char *name)
 {
-    struct declaration *declaration = tool->declarations;
-    while (declaration && declaration->api != model->api)
-        declaration = declaration->next;
-    if (declaration)
-        return declaration;
-    struct arena *scratch = arena_new();
-    struct slice text = json_print(tool->arena, model->api->declare(scratch, tool));
-    arena_free(scratch);
-    declaration = ARENA_NEW(tool->arena, struct declaration);
-    *declaration = (struct declaration){model->api, text, model_estimate_tokens(text), tool->declarations};
-    return tool->declarations = declaration;
+    return chain && (text_equal(chain->name, name) || is_in_chain(chain->fallback, name));
 }
 
-struct slice model_declaration(const struct model *model, struct signature *tool)
+/* The chain is made of copies, since two models may be each other's fallback. They share their health and token. */
+struct error *model_require(struct compilation *compilation, const char *name, const struct model **out)
 {
-    return declaration_for(model, tool)->text;
-}
-
-int64_t model_estimate_tool_tokens(const struct model *model, struct signature *tool)
-{
-    return declaration_for(model, tool)->tokens;
-}
-
-/* English prose takes about 4 bytes a token, Russian 4 to 6, and JSON full of digits 2 to 3. */
-int64_t model_estimate_tokens(struct slice text)
-{
-    enum { BYTES_PER_TOKEN = 3, FRAMING_TOKENS = 4 };
-    return (int64_t)text.length / BYTES_PER_TOKEN + FRAMING_TOKENS;
+    const struct model **link = out;
+    *out = NULL;
+    for (int count = 0; name && count <= MAX_FALLBACKS && !is_in_chain(*out, name); count++) {
+        const struct model *found;
+        struct error *error = compilation->require(compilation, model_type.name, name, (const void **)&found);
+        if (error && count)
+            error->code = ERROR_CONFLICT; /* the model that names it reports the fault itself */
+        if (error)
+            return error;
+        struct model *copy = memcpy(ARENA_NEW(compilation->arena, struct model), found, sizeof *found);
+        *link = copy;
+        link = &copy->fallback;
+        name = json_get_text(found->config, "fallback");
+    }
+    return NULL;
 }

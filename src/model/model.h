@@ -4,18 +4,32 @@
 #include "base/signature.h"
 #include "net/fetch.h"
 
+struct model_health {
+    unsigned failures; /* in a row */
+    int64_t resting_until_ms;
+};
+
 struct model {
     const char *name;
-    const struct model_api *api;
+    const struct preset *preset;
     const char *id; /* the provider's name for it */
     const char *url, *ca_file, *proxy;
     struct headers headers;
     const json *config;
     const struct redactor *redactor;
-    int64_t context_tokens, max_retries, silence_timeout_ms, timeout_ms;
+    struct redactor key_redactor; /* for its answers, where a header such as "X-Title: Acme" is no secret */
+    int64_t context_tokens, max_retries, first_token_timeout_ms, silence_timeout_ms, timeout_ms;
+    const struct model *fallback; /* set only in what model_require gives */
+
+    /* These change, on the loop. */
+    struct model_health *health;
+    struct token_source *token_source;
 };
 
 extern const struct resource_type model_type;
+
+/* For a resource that uses a model: that model, with its chain of fallbacks. */
+[[nodiscard]] struct error *model_require(struct compilation *compilation, const char *name, const struct model **out);
 
 struct model_tool_call {
     const char *id, *name;
@@ -36,6 +50,7 @@ struct model_message {
     const char *call_id; /* of a tool's result */
 };
 
+/* The results of a message's calls follow it, in the order of the calls. */
 struct model_request {
     const char *system;
     LIST(struct model_message) messages;
@@ -46,7 +61,11 @@ struct model_request {
 struct model_reply {
     struct model_message message; /* on failure, the text that had been given out, and no calls */
     bool is_cut_off;              /* by the model's limit on output */
-    int64_t input_tokens, output_tokens, cached_tokens;
+    bool was_refused;             /* it failed for what the request holds, and not for the provider's state */
+    bool has_overflowed;          /* it was refused as too long for the context */
+    int64_t input_tokens, output_tokens;
+    int64_t cached_tokens, cache_write_tokens; /* parts of input_tokens */
+    double cost;                               /* by the model's prices */
 };
 
 struct model_listener {
@@ -58,7 +77,8 @@ struct model_listener {
 
 struct model_call;
 
-/* request is used only during this call; model is borrowed. Failures are retried while no text has been given out. */
+/* request is used only during this call; model is borrowed. Until text is given out, a failure is retried or passed to
+ * the fallback. */
 struct model_call *model_call_start(struct fetcher *fetcher, const struct model *model,
                                     const struct model_request *request, const struct model_listener *listener);
 

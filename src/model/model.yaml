@@ -1,25 +1,55 @@
 description: A language model, and how to reach it.
-required: [base_url, model]
+required: [model]
 properties:
   api:
-    description: The provider's API. Nearly every provider and local server speaks `openai`.
+    description: The provider or its API, from the table above.
     type: string
     default: openai
   base_url:
-    description: The address before `/chat/completions`, such as `https://api.openai.com/v1`.
+    description: The address before `/chat/completions`, `/responses` or `/messages`. Most providers have a default.
     type: string
   model:
     description: The provider's name for the model.
     type: string
     minLength: 1
   api_key:
-    description: Sent as a bearer token. Leave it out for a server that needs none.
+    description: Sent as the provider wants it. Leave it out for a server that needs none.
     type: string
     writeOnly: true
-  headers:
-    description: More headers for each request. Their values are secrets.
+  auth:
+    description: "For a gateway that wants more than a key: `{type: headers, headers}` or `{type: bearer, token}`. The values are secrets."
     type: object
-    additionalProperties: {type: string, writeOnly: true}
+    required: [type]
+    additionalProperties: false
+    properties:
+      type: {enum: [none, headers, bearer]}
+      headers: {type: object, additionalProperties: {type: string, writeOnly: true}}
+      token: {type: string, writeOnly: true}
+  token_url:
+    description: For `gigachat`, where the key is exchanged for a token.
+    type: string
+  scope:
+    description: For `gigachat`; `GIGACHAT_API_B2B` or `GIGACHAT_API_CORP` for a company's account.
+    type: string
+    default: GIGACHAT_API_PERS
+  fallback:
+    description: The model to ask when this one fails or is late.
+    type: string
+  first_token_timeout:
+    description: With a fallback, how long this model has to begin.
+    type: string
+    format: time-span
+    default: 10s
+  prices:
+    description: "Per million tokens, in any one currency: `input`, `output`, and optionally `cached_input` and `cache_write`."
+    type: object
+    required: [input, output]
+    additionalProperties: false
+    properties:
+      input: {type: number, minimum: 0}
+      output: {type: number, minimum: 0}
+      cached_input: {type: number, minimum: 0}
+      cache_write: {type: number, minimum: 0}
   options:
     description: More fields for the request's body, such as `temperature`. A null removes a field.
     type: object
@@ -30,9 +60,8 @@ properties:
     maximum: 10000000
     default: 32000
   echo_reasoning:
-    description: Whether the reasoning that came with a call is sent back to this model. Some vLLM builds refuse it.
+    description: Whether the reasoning that came with a call is sent back to this model. On by default, except for `vllm`.
     type: boolean
-    default: true
   max_retries:
     description: How often a failed request is sent again, if none of its text has reached the user.
     type: integer

@@ -87,7 +87,11 @@ test('names may be Cyrillic, but cannot leave their folder', async () => {
 
 test('a model and an agent can be tried without being saved', async () => {
   const config = { ...model.config, model: 'unsaved' };
-  assert.deepEqual(await server.ok('POST', '/v1/admin/models/new/test', { config }), { ok: true, text: 'OK' });
+  assert.deepEqual(await server.ok('POST', '/v1/admin/models/new/test', { config }), {
+    ok: true,
+    text: 'OK',
+    functions_sent: 0,
+  });
   assert.equal(model.requests.at(-1).model, 'unsaved');
   model.script(fails(404, 'no such model'));
   assert.match(

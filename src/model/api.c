@@ -1,0 +1,31 @@
+#include "model/api.h"
+
+#include <ctype.h>
+
+void model_stream_add_text(struct model_stream *stream, struct slice text)
+{
+    /* Models put blank lines between their reasoning and a call, and those are no message. */
+    while (!stream->text.length && text.length && isspace((unsigned char)*text.data))
+        text = (struct slice){text.data + 1, text.length - 1};
+    if (!text.length)
+        return;
+    text = redact_text(stream->scratch, &stream->model->key_redactor, text);
+    buffer_add(&stream->text, text);
+    stream->listener->on_text(stream->listener->user, text);
+}
+
+json *api_describe_tool(struct arena *arena, const struct signature *tool, const char *parameters_key)
+{
+    json *described = json_new_object(arena);
+    json_set_text(arena, described, "name", tool->name);
+    json_set_text(arena, described, "description", tool->description);
+    json_set(arena, described, parameters_key, tool->parameters);
+    return described;
+}
+
+json *api_push_tagged(struct arena *arena, json *array, const char *key, const char *value)
+{
+    json *object = json_push(arena, array, json_new_object(arena));
+    json_set_text(arena, object, key, value);
+    return object;
+}

@@ -1,0 +1,16 @@
+/* Reading the streams of Chat Completions, as OpenAI and the many servers that imitate it really send them. */
+#pragma once
+#include "model/api.h"
+
+struct chat_stream {
+    LIST(struct partial_call) calls;
+    const char *reasoning_field;
+    struct buffer reasoning;
+    json *opaque; /* other fields that must come back with the message */
+
+    enum { THINKING_UNKNOWN, THINKING, THINKING_OVER } thinking;
+    struct buffer held; /* text that may be part of a <think> tag */
+};
+
+struct error *chat_stream_read(struct model_stream *stream, const json *chunk);
+void chat_stream_finish(struct model_stream *stream);

@@ -1,0 +1,134 @@
+#include "model/declaration.h"
+
+#include "base/token.h"
+#include "model/api.h"
+#include "model/lower.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_NAME_BYTES = 64, DIGEST_CHARACTERS = 6 };
+
+/* The digest keeps "price>" apart from "price<", and needs no memory of which came first. */
+static const char *with_digest(struct arena *arena, const char *start, const char *original)
+{
+    return text_format(arena, "%.*s_%.*s", MAX_NAME_BYTES - DIGEST_CHARACTERS - 1, start, DIGEST_CHARACTERS,
+                       token_sha256(arena, slice_of(original)));
+}
+
+static const char *declared_name(struct arena *arena, const struct preset *preset, const char *name)
+{
+    bool is_legal = !preset->needs_leading_letter || isalpha((unsigned char)*name) || *name == '_';
+    return is_legal ? name : with_digest(arena, text_format(arena, "_%s", name), name);
+}
+
+static const char *plain_key(struct arena *arena, const char *key)
+{
+    struct buffer plain = {.arena = arena};
+    for (const char *byte = key; *byte; byte++)
+        if (isalnum((unsigned char)*byte) || strchr("_.-", *byte))
+            buffer_add_byte(&plain, *byte);
+    bool is_legal = *key && plain.length == strlen(key) && plain.length <= MAX_NAME_BYTES;
+    return is_legal ? key : with_digest(arena, buffer_text(&plain), key);
+}
+
+/* Copies a value with its keys passed through own_keys, or made plain if that is NULL. */
+static json *rename_keys(struct arena *arena, const json *value, const json *own_keys)
+{
+    json *renamed = json_is_object(value) ? json_new_object(arena) : json_copy(arena, value);
+    if (json_is_array(value))
+        JSON_EACH (item, renamed)
+            json_replace(item.value, rename_keys(arena, item.value, own_keys));
+    JSON_EACH (member, json_is_object(value) ? value : NULL) {
+        const char *key = own_keys ? json_get_text(own_keys, member.key) : plain_key(arena, member.key);
+        json_add(arena, renamed, slice_of(key ? key : member.key), rename_keys(arena, member.value, own_keys));
+    }
+    return renamed;
+}
+
+/* Changes the schema in place. A model that never sees "цена" needs it in the description. */
+static void make_keys_plain(struct arena *arena, json *schema, json *own_keys)
+{
+    json *properties = json_get(schema, "properties"), *plain = json_new_object(arena);
+    JSON_EACH (member, schema)
+        if (member.value != properties)
+            make_keys_plain(arena, member.value, own_keys);
+    if (!json_is_object(properties))
+        return;
+    JSON_EACH (property, properties) {
+        const char *key = plain_key(arena, property.key), *description = json_get_text(property.value, "description");
+        make_keys_plain(arena, property.value, own_keys);
+        if (key != property.key)
+            json_set_text(arena, own_keys, key, property.key);
+        if (key != property.key && json_is_object(property.value))
+            json_set_text(
+                arena, property.value, "description",
+                text_format(arena, "%s%s%s", property.key, description ? ": " : "", description ? description : ""));
+        json_add(arena, plain, slice_of(key), property.value);
+    }
+    json_replace(properties, plain);
+    JSON_EACH (name, json_get(schema, "required"))
+        if (json_is_string(name.value))
+            json_replace(name.value, json_new_text(arena, plain_key(arena, json_text(name.value))));
+}
+
+const struct declaration *declaration_of(const struct model *model, struct signature *signature)
+{
+    const struct preset *preset = model->preset;
+    for (const struct declaration *known = signature->declarations; known; known = known->next)
+        if (known->preset == preset)
+            return known;
+
+    struct arena *arena = signature->arena, *scratch = arena_new();
+    json *parameters = lower_parameters(scratch, signature->parameters, preset->dialect),
+         *own_keys = json_new_object(scratch);
+    if (preset->needs_plain_keys)
+        make_keys_plain(scratch, parameters = json_clone(scratch, parameters), own_keys);
+    struct signature declared = {declared_name(arena, preset, signature->name), signature->description, parameters};
+    struct slice text = json_print(arena, preset->api->declare(scratch, &declared));
+    struct declaration *declaration = ARENA_NEW(arena, struct declaration);
+    *declaration = (struct declaration){preset,
+                                        text,
+                                        model_estimate_tokens(text),
+                                        declared.name,
+                                        signature->name,
+                                        json_clone(arena, own_keys),
+                                        signature->declarations};
+    arena_free(scratch);
+    return signature->declarations = declaration;
+}
+
+struct model_tool_call declaration_rename_call(struct arena *arena, const struct preset *preset,
+                                               struct model_tool_call call)
+{
+    /* A model may have invented the name of a call, which was then refused but stays in the history. */
+    char *name = text_copy(arena, call.name);
+    for (char *byte = name; *byte; byte++)
+        *byte = isalnum((unsigned char)*byte) || *byte == '-' ? *byte : (char)'_';
+    call.name = declared_name(arena, preset, text_format(arena, "%.*s", MAX_NAME_BYTES, name));
+    if (preset->needs_plain_keys)
+        call.arguments =
+            json_print(arena, rename_keys(arena, json_parse_or_null(arena, slice_of(call.arguments)), NULL)).data;
+    return call;
+}
+
+void declaration_restore_call(struct arena *arena, const struct declaration *declaration, struct model_tool_call *call)
+{
+    call->name = declaration->own_name;
+    const json *arguments =
+        json_count(declaration->own_keys) ? json_parse_or_null(arena, slice_of(call->arguments)) : NULL;
+    if (arguments)
+        call->arguments = json_print(arena, rename_keys(arena, arguments, declaration->own_keys)).data;
+}
+
+int64_t model_estimate_tool_tokens(const struct model *model, struct signature *tool)
+{
+    return declaration_of(model, tool)->tokens;
+}
+
+/* English prose takes about 4 bytes a token, Russian 4 to 6, and JSON full of digits 2 to 3. */
+int64_t model_estimate_tokens(struct slice text)
+{
+    enum { BYTES_PER_TOKEN = 3, FRAMING_TOKENS = 4 };
+    return (int64_t)text.length / BYTES_PER_TOKEN + FRAMING_TOKENS;
+}

@@ -1,0 +1,67 @@
+/* GigaChat's v1 API: Chat Completions in its older form, with one call at a time. */
+#include "model/chat_stream.h"
+
+static json *gigachat_declare(struct arena *arena, const struct signature *tool)
+{
+    return api_describe_tool(arena, tool, "parameters");
+}
+
+/* A result must be a JSON object. */
+static const char *as_object_text(struct arena *arena, struct slice result)
+{
+    const json *value = json_parse_or_null(arena, result);
+    if (json_is_object(value))
+        return result.data;
+    json *wrapped = json_new_object(arena);
+    json_set(arena, wrapped, "result", value ? value : json_new_slice(arena, result));
+    return json_print(arena, wrapped).data;
+}
+
+/* A step in which another model made several calls becomes one step for each. Its results follow it, in order. */
+static void render_step(struct arena *arena, const struct model_message *step, json *messages)
+{
+    for (size_t i = 0; i < step->calls.count; i++) {
+        const struct model_tool_call *call = &step->calls.items[i];
+        json *asking = api_push_tagged(arena, messages, "role", "assistant");
+        json_set(arena, asking, "content", json_new_slice(arena, i ? slice_of("") : step->text));
+        json_set(arena, asking, "functions_state_id", json_get(step->reasoning, "functions_state_id"));
+        json *function_call = json_set_object(arena, asking, "function_call");
+        json_set_text(arena, function_call, "name", call->name);
+        json_set(arena, function_call, "arguments", json_new_raw(arena, slice_of(call->arguments)));
+
+        json *answering = api_push_tagged(arena, messages, "role", "function");
+        json_set_text(arena, answering, "name", call->name);
+        json_set_text(arena, answering, "content", as_object_text(arena, step[1 + i].text));
+    }
+}
+
+static json *gigachat_render(struct arena *arena, const struct model *model, const struct model_request *request,
+                             const json *tools)
+{
+    json *body = json_new_object(arena);
+    json_set_text(arena, body, "model", model->id);
+    json *messages = json_set_array(arena, body, "messages");
+    if (request->system)
+        json_set_text(arena, api_push_tagged(arena, messages, "role", "system"), "content", request->system);
+    LIST_EACH (message, request->messages) {
+        if (message->calls.count)
+            render_step(arena, message, messages);
+        else if (message->role != MODEL_TOOL)
+            json_set(arena,
+                     api_push_tagged(arena, messages, "role", message->role == MODEL_USER ? "user" : "assistant"),
+                     "content", json_new_slice(arena, message->text));
+    }
+    if (json_set(arena, body, "functions", tools))
+        json_set_text(arena, body, "function_call", request->forbids_calls ? "none" : "auto");
+    json_set_boolean(arena, body, "stream", true);
+    return body;
+}
+
+const struct model_api gigachat_api = {
+    .path = "/chat/completions",
+    .declare = gigachat_declare,
+    .render = gigachat_render,
+    .state_bytes = sizeof(struct chat_stream),
+    .read_event = chat_stream_read,
+    .finish = chat_stream_finish,
+};

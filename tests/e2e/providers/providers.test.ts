@@ -1,0 +1,197 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import Anthropic from '@anthropic-ai/sdk';
+import OpenAI from 'openai';
+import { startBackend } from '../support/backend.ts';
+import { startServer } from '../support/server.ts';
+import { objectOf } from '../support/shop.ts';
+import { apiKey, startProviders } from './mocks.ts';
+
+const providers = await startProviders();
+const backend = await startBackend(({ url }, response) => (url === '/text' ? response.end('в пути') : [1, 2]));
+const post = (parameters: object) => ({
+  description: 'Posts.',
+  method: 'POST',
+  url: `${backend.url}/post`,
+  parameters,
+});
+const functions = {
+  text: { description: 'Gives text.', url: `${backend.url}/text` },
+  '1c_order': post({
+    $schema: 'https://json-schema.org/draft/2020-12/schema',
+    ...objectOf(
+      {
+        count: { type: 'integer', exclusiveMinimum: 0 },
+        'цена>': { type: ['number', 'null'] },
+        size: { enum: [1, 2] },
+        more: { type: 'object' },
+        list: { type: 'array' },
+      },
+      ['count'],
+    ),
+  }),
+  contact: post({
+    oneOf: [
+      objectOf({ kind: { const: 'p' }, phone: { type: 'string' } }),
+      objectOf({ kind: { const: 'e' }, email: { type: 'string' } }),
+    ],
+  }),
+  tree: post({
+    $ref: '#/$defs/folder',
+    $defs: { folder: objectOf({ children: { type: 'array', items: { $ref: '#/$defs/folder' } } }, []) },
+  }),
+};
+const prices = { input: 10, cached_input: 1, output: 100 };
+const entries = Object.entries(providers);
+const agentOn = (model: string) => ({ model, prompt: 'Help.', greeting: 'Hello!', tools: ['t'], max_steps: 5 });
+const server = await startServer({
+  project: {
+    models: Object.fromEntries(entries.map(([api, { config }]) => [api, { ...config, prices, max_retries: 0 }])),
+    tools: { t: { kind: 'http', functions } },
+    agents: Object.fromEntries(entries.map(([api]) => [api, agentOn(api)])),
+  },
+});
+
+for (const [api, provider] of entries) {
+  test(`${api}: a turn with reasoning and calls; names map back, and arguments meet the original schema`, async () => {
+    const talk = await server.talkTo(api);
+    await talk.say('Show me the functions');
+    const price = Object.keys(provider.last.functions[1]!.parameters.properties)[1]!;
+    backend.requests.length = 0;
+    provider.script(
+      { thought: 'PRIVATE one', text: 'Looking.', calls: [['text']] },
+      { thought: 'PRIVATE two', calls: [[1, { count: 0 }]] },
+      { thought: 'PRIVATE three', calls: [[1, { count: 2, [price]: 9.5 }]] },
+      { thought: 'PRIVATE four', calls: [['no such.function']] },
+      { text: 'Готово.' },
+    );
+    const events = await (await talk.stream('Order')).readUntil();
+    const { messages, actions, error } = events.at(-1)!.data;
+    assert.deepEqual(
+      [error, messages.map(({ text }: any) => text), actions],
+      [undefined, ['Looking.', 'Готово.'], ['text', '1c_order']],
+    );
+    assert.deepEqual(
+      backend.requests.map(({ body }) => body),
+      ['', '{"count":2,"цена>":9.5}'],
+    );
+    assert.match(
+      provider.last.results.join(' '),
+      api === 'gigachat'
+        ? /^{"result":"в пути"} .*greater than 0.* {"result":\[1,2\]}/
+        : /^в пути .*greater than 0.* \[1,2\]/,
+    );
+    assert.doesNotMatch(JSON.stringify(events), /PRIVATE/);
+    const { input_tokens, cached_tokens, output_tokens } = events.find(({ event }) => event === 'model.finished')!.data
+      .usage;
+    assert.deepEqual([input_tokens, cached_tokens, output_tokens], [1000, 800, 10]);
+  });
+
+  test(`${api}: each failure names its cause, and the history stays usable`, async () => {
+    const talk = await server.talkTo(api);
+    const error = (message: string, code?: string) => ({ error: { message, code } });
+    for (const [reply, cause] of [
+      [{ status: [403, error('Forbidden')] }, /check api_key/],
+      [{ status: [404, error('The model does not exist')] }, /does not exist; check base_url and model/],
+      [
+        { status: [429, error('You exceeded your current quota', 'insufficient_quota')] },
+        /quota or balance is used up/,
+      ],
+      [{ text: 'Half of it', isCut: true }, /stream ended before the answer did/],
+    ] as const) {
+      provider.script(reply as any);
+      assert.match((await talk.attempt('Hi')).body.error.message, cause);
+    }
+    assert.equal((await talk.say('Again')).messages[0].text, 'OK');
+  });
+
+  test(`${api}: the model's check sends the real functions`, async () => {
+    assert.deepEqual(await server.ok('POST', `/v1/admin/models/${api}/test`), {
+      ok: true,
+      text: 'OK',
+      functions_sent: 4,
+    });
+    assert.deepEqual(Object.keys(provider.last.functions[2]!.parameters.properties), ['kind', 'phone', 'email']);
+  });
+}
+
+test('a conversation passes through every provider: reasoning stays behind, and calls keep their results', async () => {
+  const order = [...entries, ...entries.slice(0, 4).reverse()];
+  for (const [index, [api]] of [...order.entries()].reverse()) {
+    const handoffs =
+      index + 1 < order.length
+        ? [{ to: `relay${index + 1}`, when: 'always', say: index % 2 ? 'One moment.' : undefined }]
+        : undefined;
+    await server.ok('PUT', `/v1/admin/agents/relay${index}`, {
+      ...agentOn(api),
+      handoffs,
+      tools: handoffs ? ['t'] : [],
+    });
+  }
+  const talk = await server.talkTo('relay0');
+  for (const [index, [api, provider]] of order.slice(0, -1).entries()) {
+    const [nextApi, next] = order[index + 1]!;
+    const thought = `PRIVATE of ${api};`;
+    next.script();
+    provider.script(
+      { thought, calls: [['text'], ['contact', { kind: 'p', phone: '1' }]] },
+      { thought, calls: [[`transfer_to_relay${index + 1}`]] },
+    );
+    assert.equal((await talk.say('Next')).agent, `relay${index + 1}`);
+    const thoughts = new Set(JSON.stringify(next.bodies).match(/(?<=PRIVATE of )[^;]+/g));
+    thoughts.delete(nextApi);
+    assert.deepEqual([...thoughts], []);
+    assert.equal(next.last.results.length, (await talk.events('tool.finished')).length);
+  }
+});
+
+test('anthropic: the prompt and the end of the history are marked for the cache', async () => {
+  await (await server.talkTo('anthropic')).say('Hi');
+  const { system, messages } = providers.anthropic!.bodies.at(-1);
+  assert.deepEqual(
+    [system[0].cache_control, messages.at(-1).content.at(-1).cache_control],
+    [{ type: 'ephemeral' }, { type: 'ephemeral' }],
+  );
+});
+
+test('gigachat: one exchange serves many, an early refusal or the clock renews it, and its state id returns', async () => {
+  const { issued } = providers.gigachat!;
+  const provider = providers.gigachat!;
+  const sayHi = async () => (await server.talkTo('gigachat')).say('Hi');
+  issued.tokens.clear();
+  await Promise.all(Array.from({ length: 8 }, sayHi));
+  assert.equal(issued.tokens.size, 1);
+  provider.tokenLifetimeMs = 1000;
+  issued.tokens.clear();
+  provider.script({ thought: 'state-1', calls: [['text']] });
+  await sayHi();
+  assert.deepEqual([issued.tokens.size, provider.bodies[1].messages.at(-2).functions_state_id], [2, 'state-1']);
+  const config = { ...provider.config, api_key: 'd3Jvbmcta2V5' };
+  const { error } = await server.ok('POST', '/v1/admin/models/new/test', { config });
+  assert.match(error.message, /getting a token: HTTP 400/);
+  assert.ok(!error.message.includes(config.api_key));
+});
+
+test("the mocks' streams are what the providers' own clients expect", async () => {
+  const reply = { thought: 'Hm, so', text: 'Looking.', calls: [['f', { a: 1 }]] as [string, object][] };
+  providers.anthropic!.script(reply);
+  const claude = new Anthropic({ baseURL: providers.anthropic!.backend.url, apiKey });
+  const message = await claude.messages
+    .stream({ model: 'm', max_tokens: 9, messages: [{ role: 'user', content: [{ type: 'text', text: 'Hi' }] }] })
+    .finalMessage();
+  assert.deepEqual(
+    message.content.map((block: any) => block.thinking ?? block.text ?? block.input),
+    ['Hm, so', 'Looking.', { a: 1 }],
+  );
+
+  providers.responses!.script(reply);
+  const stream = new OpenAI({ baseURL: providers.responses!.config.base_url, apiKey }).responses.stream({
+    model: 'm',
+    store: false,
+    input: [],
+  });
+  assert.deepEqual(
+    (await stream.finalResponse()).output.map(({ type }) => type),
+    ['reasoning', 'message', 'function_call'],
+  );
+});
