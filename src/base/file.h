@@ -18,4 +18,4 @@
 [[nodiscard]] struct error *file_make_folder(struct arena *arena, const char *path);
 
 /* "cannot ACTION PATH: " and errno's words. */
-struct error *file_error(struct arena *arena, const char *action, const char *path);
+[[gnu::returns_nonnull]] struct error *file_error(struct arena *arena, const char *action, const char *path);

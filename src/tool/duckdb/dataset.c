@@ -56,14 +56,14 @@ static struct error *await_answer(struct arena *arena, struct process *process, 
 }
 
 /* Empties the folder of all but the names that start with kept, which may be NULL. */
-static void remove_others(const char *folder, const char *kept)
+static void remove_others(struct arena *arena, const char *folder, const char *kept)
 {
     DIR *listing = opendir(folder);
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (entry->d_type != DT_DIR && !(kept && text_starts_with(entry->d_name, kept)))
-            unlinkat(dirfd(listing), entry->d_name, 0);
+            unlink(text_format(arena, "%s/%s", folder, entry->d_name));
     closedir(listing);
 }
 
@@ -97,7 +97,7 @@ static struct error *prepare_once(const struct preparation *preparation, json **
     struct error *error = file_make_folder(arena, preparation->folder);
     if (error || (error = run_worker(preparation, answer)))
         return error;
-    remove_others(preparation->folder, preparation->file->digest);
+    remove_others(arena, preparation->folder, preparation->file->digest);
     return file_write(arena, preparation->answer_path, json_print(arena, *answer));
 }
 
@@ -148,7 +148,7 @@ struct error *dataset_open(struct compilation *compilation, const struct project
     if (!error && json_is_true(json_get(answer, "is_converted")))
         error = open_until_freed(arena, preparation.database_path, &out->database);
     if (!file->cache_folder)
-        remove_others(preparation.folder, NULL);
+        remove_others(arena, preparation.folder, NULL);
     rmdir(preparation.folder); /* only if it is empty */
     JSON_EACH (note, json_get(answer, "advice"))
         error_append(&compilation->advice,

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { NARROW_DECIMAL_DIGITS = 18, MAX_NAME_BYTES = 200, UNSETTLED = -1 };
+enum { NARROW_DECIMAL_DIGITS = 18, INTEGER_DIGITS = 19, MAX_NAME_BYTES = 200, UNSETTLED = -1 };
 
 struct chooser {
     const struct csv_import *import;
@@ -59,6 +59,11 @@ static struct error *choose_number(const struct chooser *chooser, const struct p
                                    struct csv_column *column)
 {
     const struct fitness *fitness = &profile->numbers;
+    if (profile->rounded.line)
+        return csv_refuse(chooser->import, "text_columns",
+                          "line %u, column \"%s\": %s seems to be a long code that the spreadsheet rounded; format "
+                          "the column as text there, or add it to text_columns",
+                          profile->rounded.line, column->name, profile->rounded.text);
     column->reading = !fits_all(fitness, profile, DECIMAL_POINT);
     if (fitness->ambiguous.line && fitness->fitting[0] == fitness->fitting[1] &&
         (column->reading = settle_decimal_mark(chooser, profile)) == UNSETTLED)
@@ -68,8 +73,7 @@ static struct error *choose_number(const struct chooser *chooser, const struct p
     column->scale = profile->scale[column->reading];
     int digits = profile->whole_digits[column->reading] + column->scale;
     column->width = digits > NARROW_DECIMAL_DIGITS ? CSV_MAX_DIGITS : NARROW_DECIMAL_DIGITS;
-    /* Whole numbers of 19 digits fit, or they would be codes, unless they came with an exponent. */
-    bool is_integer = !column->scale && (digits <= NARROW_DECIMAL_DIGITS || !profile->has_exponent);
+    bool is_integer = !column->scale && digits <= INTEGER_DIGITS; /* one that did not fit would be a code */
     column->type = is_integer ? CSV_INTEGER : digits > CSV_MAX_DIGITS ? CSV_DOUBLE : CSV_DECIMAL;
     if (profile->unit && !text_equal(profile->unit, "?"))
         column->comment = text_format(chooser->import->arena, "in %s", profile->unit);
@@ -115,7 +119,8 @@ static struct error *explain_text(const struct csv_import *import, const struct 
     const char *kind = of_numbers ? "numbers" : "dates";
     if (profile->is_text || fitness->count * 2 < profile->values || !stray->line)
         return NULL;
-    if ((!of_numbers || profile->scale[reading]) && fitness->count * 3 >= profile->values * 2)
+    bool may_be_debt = *stray->text == '(' || text_ends_with(stray->text, "-");
+    if ((!of_numbers || profile->scale[reading] || may_be_debt) && fitness->count * 3 >= profile->values * 2)
         return csv_refuse(import, "text_columns",
                           "line %u, column \"%s\": \"%s\" is unlike the %s around it; correct it, or add the value to "
                           "null_values, or the column to text_columns",
@@ -184,7 +189,7 @@ static struct error *mark_text_columns(const struct csv_import *import, const st
         struct suggestion suggestion = {.typed = json_text(wanted.value)};
         if (is_taken(table, suggestion.typed)) {
             LIST_EACH (column, table->columns)
-                profiles[column->field].is_text |= !strcasecmp(column->name, suggestion.typed);
+                profiles[column->field].is_text = column->is_stated_text |= !strcasecmp(column->name, suggestion.typed);
             continue;
         }
         LIST_EACH (column, table->columns)
@@ -213,5 +218,5 @@ struct error *csv_find_columns(const struct csv_import *import, struct csv_table
             out->columns.items[kept++] = *column;
     }
     out->columns.count = kept;
-    return NULL;
+    return kept ? NULL : csv_refuse(import, NULL, "it is empty");
 }

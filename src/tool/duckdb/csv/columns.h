@@ -7,6 +7,7 @@ enum csv_type { CSV_TEXT, CSV_BOOLEAN, CSV_INTEGER, CSV_DECIMAL, CSV_DOUBLE, CSV
 struct csv_column {
     const char *name;
     size_t field;
+    bool is_stated_text; /* by text_columns */
     enum csv_type type;
     int reading;         /* of its numbers or dates, as cells.h has them */
     int width, scale;    /* of a decimal */
@@ -15,7 +16,7 @@ struct csv_column {
 
 struct csv_table {
     LIST(struct csv_column) columns;
-    LIST(unsigned) skipped_lines; /* totals and repeated headers, in order */
+    LIST(unsigned) skipped_lines; /* such as totals, in order */
 };
 
 /* After csv_find_layout. In a column that is not text, a value that its type cannot read is a missing one. */

@@ -17,7 +17,8 @@ struct sample {
     char delimiter;
     LIST(struct row) rows;
     struct error *error;
-    size_t agreeing, first_agreeing; /* rows that have the commonest count of fields, if that is above one */
+    size_t commonest;                /* count of fields, among those above one */
+    size_t agreeing, first_agreeing; /* the rows that have it */
     size_t used_columns;
 };
 
@@ -62,6 +63,7 @@ static struct sample take_sample(const struct csv_import *import, char delimiter
             break;
     }
     sample.error = csv_reader_error(reader);
+    sample.commonest = commonest;
     sample.agreeing = with_count[commonest];
     while (commonest && sample.rows.items[sample.first_agreeing].record.count != commonest)
         sample.first_agreeing++;
@@ -92,29 +94,45 @@ static char stated_delimiter(struct csv_import *import)
     return stated;
 }
 
+static bool agrees_at(const struct sample *sample, unsigned line)
+{
+    LIST_EACH (row, sample->rows)
+        if (row->record.line == line)
+            return row->record.count == sample->commonest;
+    return false;
+}
+
+/* Neither a faulty line nor a title with a comma may hand a file of semicolons over to its decimal commas. */
 static bool outweighs(const struct sample *later, const struct sample *earlier)
 {
-    /* One faulty line must not hand a file of semicolons over to its decimal commas. */
-    bool is_near = earlier->first_agreeing <= later->first_agreeing &&
-                   (earlier->agreeing * 2 > later->agreeing || (earlier->agreeing && earlier->error));
-    return later->agreeing > earlier->agreeing && !is_near;
+    if (later->agreeing <= earlier->agreeing)
+        return false;
+    if (!earlier->agreeing || (earlier->agreeing * 2 <= later->agreeing && !earlier->error))
+        return true;
+    unsigned header_line = earlier->rows.items[earlier->first_agreeing].record.line;
+    return later->rows.items[later->first_agreeing].record.line < header_line && agrees_at(later, header_line);
 }
 
 static struct sample choose_delimiter(const struct csv_import *import, char stated)
 {
     if (stated)
         return take_sample(import, stated);
-    struct sample best = take_sample(import, delimiters[0].byte);
-    for (size_t i = 1; i < COUNT_OF(delimiters); i++) {
+    struct sample best = {0}, broken = {0};
+    for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
         struct sample sample = take_sample(import, delimiters[i].byte);
+        if (!sample.rows.count && !sample.error) /* nothing but these separators */
+            return sample;
         if (outweighs(&sample, &best))
             best = sample;
+        broken = sample.error ? sample : broken;
     }
+    if (!best.agreeing)
+        return broken.error ? broken : take_sample(import, '\n');
     size_t split = 0;
     LIST_EACH (row, best.rows)
         split += row->record.count > 1;
-    bool is_one_column = !split || (best.rows.items[0].record.count == 1 && !best.error &&
-                                    (split < 2 || split * 2 < best.rows.count - best.first_agreeing));
+    bool is_one_column = best.rows.items[0].record.count == 1 && !best.error &&
+                         (split < 2 || split * 2 < best.rows.count - best.first_agreeing);
     return is_one_column ? take_sample(import, '\n') : best;
 }
 
@@ -146,6 +164,14 @@ static bool is_among_details(const struct sample *sample, size_t index)
     return false;
 }
 
+static bool has_inner_gap(const struct csv_record *record)
+{
+    for (size_t i = 0; i < record->filled; i++)
+        if (!record->fields[i].text.length)
+            return true;
+    return false;
+}
+
 static bool is_above_header(const struct sample *sample, size_t index)
 {
     const struct csv_record *record = &sample->rows.items[index].record;
@@ -160,8 +186,12 @@ static bool is_above_header(const struct sample *sample, size_t index)
                      record->filled < sample->used_columns);
     bool is_narrow =
         record->filled * 2 <= sample->used_columns && (first.length || !sample->rows.items[index + 1].typed);
-    bool names_groups = record->filled < next->filled && heads_typed_rows(sample, index + 1);
-    return is_label || is_narrow || names_groups || is_among_details(sample, index);
+    /* Text in the first fields alone may as well be a header that leaves the last column unnamed. */
+    bool is_typed_or_spread = sample->rows.items[index].typed || has_inner_gap(record);
+    bool names_groups = is_typed_or_spread && record->filled < next->filled && heads_typed_rows(sample, index + 1);
+    bool may_be_detail = record->filled < sample->used_columns || sample->rows.items[index].typed ||
+                         (index && sample->rows.items[index - 1].typed);
+    return is_label || is_narrow || names_groups || (may_be_detail && is_among_details(sample, index));
 }
 
 /* "Region;2025;2026": a name, then years or dates that rise. */
@@ -201,23 +231,28 @@ static bool may_be_header_too(const struct sample *sample, size_t index)
     if (!index || sample->rows.items[index].record.follows_gap || has_typed_below(sample, index))
         return false;
     const struct csv_record *above = &sample->rows.items[index - 1].record;
+    if (*above->fields[0].text.data == '#')
+        return false;
     return above->filled > 1 || !above->fields[0].text.length || (above->count == 1 && sample->delimiter == ',');
 }
 
-/* Words under the header, above numbers: units, or more of the header. */
-static bool is_second_header(const struct sample *sample, size_t index)
+/* The only row without a number, with a word above one: units, more of the header, or just an odd first row. */
+static bool may_be_second_header(const struct csv_import *import, const struct sample *sample, size_t index)
 {
-    if (index + 2 >= sample->rows.count || !heads_typed_rows(sample, index))
+    if (index + 1 >= sample->rows.count || sample->rows.items[index].typed)
         return false;
-    const struct csv_record *record = &sample->rows.items[index].record, *next = &sample->rows.items[index + 1].record;
-    size_t above_typed = 0;
-    for (size_t i = 0; i < MIN(record->count, next->count); i++)
-        above_typed += record->fields[i].text.length && !csv_means_missing(record->fields[i].text) &&
-                       is_typed(next->fields[i].text);
     for (size_t i = index + 1; i < sample->rows.count; i++)
         if (!sample->rows.items[i].typed)
             return false;
-    return above_typed > 1 || (above_typed && !record->fields[0].text.length);
+    const struct csv_record *record = &sample->rows.items[index].record, *next = &sample->rows.items[index + 1].record;
+    /* A lone word at the start heads a section, or is a code among codes of digits. */
+    for (size_t i = 1; i < MIN(record->count, next->count); i++) {
+        struct slice text = record->fields[i].text;
+        if (text.length && is_typed(next->fields[i].text) && !csv_means_missing(text) &&
+            !csv_is_listed(text, json_get(import->settings, "null_values")))
+            return true;
+    }
+    return false;
 }
 
 static struct error *find_header(struct csv_import *import, const struct sample *sample)
@@ -237,10 +272,10 @@ static struct error *find_header(struct csv_import *import, const struct sample 
         return csv_refuse(import, "header_line",
                           "cannot tell whether line %u (%s) or one above it names the columns; set header_line",
                           row->record.line, first_words(import, &row->record));
-    if (is_second_header(sample, index + 1))
+    if (may_be_second_header(import, sample, index + 1))
         return csv_refuse(import, "header_line",
-                          "line %u (%s) looks like units or a second header; delete it, or set header_line to the "
-                          "last line before the data",
+                          "line %u (%s) has words where the next lines have numbers; delete it if it holds units, or "
+                          "else set header_line to the line that names the columns",
                           row[1].record.line, first_words(import, &row[1].record));
     for (size_t i = 0; i < index; i++)
         csv_advise(import, "line %u (%s) is above the header, and is left out", sample->rows.items[i].record.line,

@@ -5,6 +5,9 @@
 #include <math.h>
 #include <sys/param.h>
 
+/* A spreadsheet shows an integer of this many digits with an exponent, and saves what it shows. */
+enum { SHORTEST_ROUNDED = 12, LONGEST_ROUNDED = 20 };
+
 /* A value, with its place. */
 struct cell {
     const struct csv_import *import;
@@ -49,7 +52,8 @@ static bool note_number(struct profile *profile, const struct cell *cell)
     if (either->unit != profile->unit)
         return false;
     profile->is_text |= either->is_code;
-    profile->has_exponent |= either->scale < 0;
+    if (either->scale < 0 && either->whole_digits >= SHORTEST_ROUNDED && either->whole_digits <= LONGEST_ROUNDED)
+        note_example(&profile->rounded, cell);
     for (int reading = 0; reading < 2; reading++) {
         const struct csv_number *number = &numbers[agree ? 0 : reading];
         if (!fits[reading])
@@ -161,6 +165,51 @@ static bool repeats_header(const struct csv_record *record, const struct csv_rec
     return true;
 }
 
+static bool is_only_dashes(const struct csv_record *record)
+{
+    for (size_t i = 0; i < record->count; i++)
+        if (record->fields[i].text.length && !slice_equal(record->fields[i].text, slice_of("-")))
+            return false;
+    return record->count > 1;
+}
+
+static const char *reason_to_skip(const struct csv_import *import, const struct csv_record *record,
+                                  const struct profile *profiles)
+{
+    return repeats_header(record, &import->header)            ? "repeats the header"
+           : is_total(record, profiles, import->header.count) ? "is a row of totals"
+           : is_only_dashes(record)                           ? "holds only dashes"
+                                                              : NULL;
+}
+
+/* Whether each line of a value has just the separators that would make it a row of its own. */
+static bool holds_rows(struct slice text, size_t field, size_t width, char delimiter)
+{
+    size_t column = field;
+    bool has_break = false;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.data[i] == '\n' && column != width - 1)
+            return false;
+        has_break |= text.data[i] == '\n';
+        column = text.data[i] == '\n' ? 0 : column + (text.data[i] == delimiter);
+    }
+    return has_break && column == field && width > 2;
+}
+
+/* A stray quote, and the inch mark of a later row, make one valid value of all between them. */
+static struct error *check_quotes(const struct csv_import *import, const struct csv_record *record,
+                                  const struct csv_table *table)
+{
+    LIST_EACH (column, table->columns)
+        if (column->field < record->count && !column->is_stated_text &&
+            holds_rows(record->fields[column->field].text, column->field, record->count, import->delimiter))
+            return csv_refuse(import, "text_columns",
+                              "line %u, column \"%s\": a quote seems left open, since the value runs over whole "
+                              "rows; close it, or add the column to text_columns",
+                              record->line, column->name);
+    return NULL;
+}
+
 /* Empty fields at the end do not count. */
 static struct error *check_width(const struct csv_import *import, const struct csv_record *record)
 {
@@ -182,15 +231,15 @@ struct error *csv_profile(const struct csv_import *import, struct profile *profi
     const json *null_values = json_get(import->settings, "null_values");
     size_t width = import->header.count;
     for (const struct csv_record *record; (record = csv_next(reader));) {
-        bool is_header = repeats_header(record, &import->header);
-        if (is_header || is_total(record, profiles, width)) {
-            csv_advise(import, "line %u %s, and is left out", record->line,
-                       is_header ? "repeats the header" : "is a row of totals");
+        const char *reason = reason_to_skip(import, record, profiles);
+        if (reason) {
+            csv_advise(import, "line %u %s, and is left out", record->line, reason);
             LIST_PUSH(import->arena, table->skipped_lines, record->line);
             continue;
         }
         struct error *error = check_width(import, record);
-        if (error)
+        bool spans_lines = csv_reader_position(reader).line > record->line + 1;
+        if (error || (spans_lines && (error = check_quotes(import, record, table))))
             return error;
         for (size_t i = 0; i < MIN(width, record->count); i++) {
             const struct csv_field *field = &record->fields[i];

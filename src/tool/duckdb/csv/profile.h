@@ -21,7 +21,8 @@ struct profile {
     struct fitness numbers;
     int whole_digits[2], scale[2];
     double sum[2];
-    bool is_grouped_by_mark[2], has_exponent;
+    bool is_grouped_by_mark[2];
+    struct example rounded; /* 4,60123E+12 is what a spreadsheet leaves of a bar code */
     const char *unit;
 
     struct fitness moments;

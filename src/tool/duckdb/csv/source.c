@@ -90,7 +90,7 @@ static struct error *not_text(struct arena *arena, struct slice bytes, unsigned 
 struct error *csv_source_text(struct arena *arena, const struct csv_source *source, struct slice *out)
 {
     static const char mark[] = "\uFEFF";
-    struct slice bytes = {0}, line;
+    struct slice bytes = slice_of(""), line;
     struct error *error = map(arena, source->file, &bytes);
     if (error)
         return error;

@@ -4,6 +4,7 @@
 #include "tool/duckdb/csv/cells.h"
 #include "tool/duckdb/csv/columns.h"
 
+#include <assert.h>
 #include <string.h>
 
 struct target {
@@ -98,6 +99,7 @@ static void put_record(const struct target *targets, size_t count, uint64_t row,
 static bool append_rows(const struct csv_import *import, const struct csv_table *table, struct duck_appender *appender)
 {
     size_t count = table->columns.count, skipped = 0;
+    assert(table->columns.items);
     struct duck_type **types = ARENA_ARRAY(import->arena, struct duck_type *, count);
     for (size_t i = 0; i < count; i++)
         types[i] = duck.appender_column_type(appender, i);
