@@ -212,7 +212,7 @@ TEST(refusals_name_the_line_and_the_fix)
         {"lines are counted inside quotes", "a,b\n\"x\ny\",1\nz\n", "line 4 (z) has 1 field"},
         {"an open quote", "a;b\n1;\"x\n2;y\n", "line 2 has a quote that is never closed"},
         {"an open quote in the header", "a;\"b\n1;2\n", "line 1 has a quote that is never closed"},
-{"an inner quote", "a;b\n1;\"ООО \"Уют\"\"\n", "line 2 has a quote inside"},
+        {"an inner quote", "a;b\n1;\"ООО \"Уют\"\"\n", "line 2 has a quote inside"},
         {"rows inside a quote", "a;b;c\n1;\"x;5\n2;24\";6\n", "line 2, column \"b\": a quote seems left open"},
         {"1,234", "a,b\nx,\"1,234\"\n", "/decimal: line 2, column \"b\": 1,234 may be"},
         {"1.250 beside decimal commas", "a;b\n1.250;2,5\n", "/decimal: line 2, column \"a\""},
