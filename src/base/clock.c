@@ -85,9 +85,9 @@ char *clock_format_local(struct arena *arena, const struct tm *local)
 
 bool clock_is_date(int year, int month, int day)
 {
-    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    timegm(&date);
-    return date.tm_mon == month - 1 && date.tm_mday == day;
+    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month >= 1 && month <= 12 && day >= 1 && day <= days[month - 1] + (month == 2 && is_leap);
 }
 
 static const struct {

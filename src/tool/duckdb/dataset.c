@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PREPARE_TIMEOUT_MS = 10 * MINUTE_MS, PREPARE_MEMORY_MB = 1024, MAX_ANSWER_BYTES = 1024 * 1024, KEY_DIGITS = 16 };
+enum { PREPARE_TIMEOUT_MS = 10 * MINUTE_MS, PREPARE_MEMORY_MB = 2048, MAX_ANSWER_BYTES = 1024 * 1024, KEY_DIGITS = 16 };
 
 struct preparation {
     struct arena *arena;
@@ -109,7 +109,8 @@ static json *new_job(struct arena *arena, const struct project_file *file, const
     json_set_text(arena, job, "job", "prepare");
     json_set_text(arena, job, "version", BESEDA_VERSION);
     json_set_text(arena, job, "name", file->name);
-    json_set_integer(arena, job, "memory_mb", PREPARE_MEMORY_MB);
+    /* DuckDB holds 120,000 rows at a time, however long they are. */
+    json_set_integer(arena, job, "memory_mb", PREPARE_MEMORY_MB + file->size / (1024 * 1024));
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         json_set(arena, job, settings[i], json_get(config, settings[i]));
     return job;

@@ -8,7 +8,8 @@
 
 enum {
     IDLE_MS = 5 * MINUTE_MS,
-    /* Most queries end sooner than a process starts, so a query waits this long for a busy worker first. */
+    START_MS = 30 * SECOND_MS,
+    /* Most queries end sooner than a process starts. Once all workers have been busy for this long, a spare starts. */
     PATIENCE_MS = 20,
     /* So that one model step of many slow queries leaves workers for other conversations. */
     WORKERS_PER_CALLER = 2,
@@ -58,7 +59,9 @@ static void end_worker(struct worker *worker)
 
 static void on_idle(void *worker)
 {
+    struct pool *pool = ((struct worker *)worker)->pool;
     end_worker(worker);
+    advance(pool);
 }
 
 static void stop_waiting(struct pool *pool, struct query *query)
@@ -140,15 +143,12 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
     advance(pool);
 }
 
-static void start_worker(struct pool *pool, struct query *for_query)
+static struct error *start_worker(struct arena *arena, struct pool *pool)
 {
     struct process process;
-    struct error *error = process_start(for_query->call->arena, pool->job, pool->database, &process);
-    if (error) {
-        stop_waiting(pool, for_query);
-        tool_call_finish(for_query->call, NULL, error);
-        return;
-    }
+    struct error *error = process_start(arena, pool->job, pool->database, &process);
+    if (error)
+        return error;
     struct worker *worker = memory_zeroed(sizeof *worker);
     *worker = (struct worker){.pool = pool, .process = process, .pipe = memory_zeroed(sizeof *worker->pipe)};
     uv_pipe_init(loop_uv(pool->loop), worker->pipe, false);
@@ -157,6 +157,8 @@ static void start_worker(struct pool *pool, struct query *for_query)
     uv_read_start((uv_stream_t *)worker->pipe, lend_buffer, on_read);
     TAILQ_INSERT_TAIL(&pool->workers, worker, link);
     pool->worker_count++;
+    timer_start(&worker->idle, pool->loop, START_MS, on_idle, worker);
+    return NULL;
 }
 
 /* A failed write shows as the end of the stream. */
@@ -183,19 +185,25 @@ static void send_query(struct worker *worker, struct query *query)
 
 static bool needs_worker(const struct pool *pool)
 {
-    size_t starting = 0;
     const struct worker *worker;
     TAILQ_FOREACH (worker, &pool->workers, link)
-        starting += !worker->is_ready;
-    return !starting && pool->worker_count < pool->max_workers && next_query(pool);
+        if (!worker->query)
+            return false;
+    return pool->worker_count < pool->max_workers && (pool->worker_count || pool->waiting_count);
 }
 
 static void on_patience_over(void *data)
 {
     struct pool *pool = data;
+    struct arena *arena = arena_new();
+    struct error *error = start_worker(arena, pool);
+    struct query *query = next_query(pool);
+    if (error && query) {
+        stop_waiting(pool, query);
+        tool_call_finish(query->call, NULL, error_copy(query->call->arena, error));
+    }
+    arena_free(arena);
     pool->is_patient = false;
-    if (needs_worker(pool))
-        start_worker(pool, next_query(pool));
     advance(pool);
 }
 

@@ -30,9 +30,10 @@ export async function descriptionOf(server: Server, tool: string): Promise<strin
   return (await server.ok('POST', `/v1/admin/tools/${tool}/test`, {})).functions[0].description;
 }
 
-function statusOf(pid: string): string {
+/** Empty for a process that has ended. */
+export function readProcess(pid: number | string, file: string): string {
   try {
-    return readFileSync(`/proc/${pid}/status`, 'utf8');
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
     return '';
   }
@@ -41,6 +42,6 @@ function statusOf(pid: string): string {
 /** The server's children, dead ones that it has not reaped among them. */
 export function workersOf(server: Server): number[] {
   return readdirSync('/proc')
-    .filter((pid) => /^\d+$/.test(pid) && statusOf(pid).includes(`\nPPid:\t${server.pid}\n`))
+    .filter((pid) => /^\d+$/.test(pid) && readProcess(pid, 'status').includes(`\nPPid:\t${server.pid}\n`))
     .map(Number);
 }

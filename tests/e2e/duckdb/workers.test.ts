@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { calls, says, startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
 import { until } from '../support/wait.ts';
-import { endless, query, workersOf } from './support.ts';
+import { endless, query, readProcess, workersOf } from './support.ts';
 
 const model = await startModel();
 const data = { kind: 'duckdb', file: 'data.csv' };
@@ -14,7 +14,8 @@ const server = await startServer({
     models: { main: model.config },
     tools: {
       data: { ...data, timeout: '2m', max_workers: 3, max_memory_mb: 64 },
-      hasty: { ...data, timeout: '1s' },
+      single: { ...data, max_workers: 1 },
+      hasty: { ...data, timeout: '1s', max_workers: 1 },
     },
     agents: { shop: { model: 'main', tools: ['data'] } },
   },
@@ -26,13 +27,26 @@ const assertWorks = async () => assert.deepEqual((await run('FROM data')).result
 const workerCount = (count: number) => until(() => workersOf(server).length === count, `${count} workers`);
 
 /** Whether it has used the processor for longer than starting takes. */
-const isBusy = (pid: number) => Number(readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ')[13]) > 60;
+const isBusy = (pid: number) => Number(readProcess(pid, 'stat').split(' ')[13]) > 100;
+
+/** An idle worker's death costs nothing. */
+async function killWorkers(): Promise<void> {
+  for (const pid of workersOf(server)) {
+    try {
+      process.kill(pid, 'SIGKILL');
+    } catch {
+      // It was on its way out.
+    }
+  }
+  await workerCount(0);
+}
 
 test('a worker starts on first use, serves the next query too, and the server never loads DuckDB', async () => {
   await workerCount(0);
-  await assertWorks();
+  const runAlone = async () => assert.deepEqual((await query(server, 'single', 'FROM data')).result.rows, [[42]]);
+  await runAlone();
   const first = workersOf(server);
-  await assertWorks();
+  await runAlone();
   assert.deepEqual([first.length, workersOf(server)], [1, first]);
   assert.doesNotMatch(readFileSync(`/proc/${server.pid}/maps`, 'utf8'), /libduckdb/);
 });
@@ -54,26 +68,21 @@ test('the kernel refuses even the one file that DuckDB would let a query open', 
   assert.deepEqual([error, result.rows], [undefined, []]);
 });
 
-test('a crash costs the one call that it interrupts', async () => {
-  await assertWorks();
-  await workerCount(1);
-  const [worker] = workersOf(server);
+test('a spare starts beside a slow query, and a crash costs the one call that it interrupts', async () => {
+  await killWorkers();
   const doomed = run(endless);
-  await until(() => isBusy(worker));
+  await workerCount(2);
+  const worker = await until(() => workersOf(server).find(isBusy));
   await assertWorks();
   process.kill(worker, 'SIGKILL');
   assert.match((await doomed).error.message, /DuckDB crashed/);
   await assertWorks();
-
-  await workerCount(1);
-  process.kill(workersOf(server)[0], 'SIGKILL');
-  await workerCount(0);
-  await assertWorks();
 });
 
 test('a query past its time is killed, and the next one runs', async () => {
+  await killWorkers();
   assert.equal((await query(server, 'hasty', endless)).error.code, 'timeout');
-  await workerCount(1);
+  await workerCount(0);
   await assertWorks();
 });
 
@@ -86,6 +95,7 @@ test('memory is capped, both what DuckDB counts and what it does not', async () 
 });
 
 test("one conversation's slow queries never hold up another's, and end with it", async () => {
+  await killWorkers();
   model.script(calls(...[1, 2, 3, 4].map((n): [string, object] => ['query_data', { sql: `${endless} -- ${n}` }])));
   const slow = await server.talkTo('shop');
   const pending = slow.attempt('Count everything');
@@ -97,7 +107,7 @@ test("one conversation's slow queries never hold up another's, and end with it",
 
   await server.ok('POST', `${slow.path}/end`, {});
   await pending;
-  await until(() => workersOf(server).length <= 1);
+  await until(() => !workersOf(server).some(isBusy));
 });
 
 test('more queries than workers all get their own answers', async () => {
@@ -111,6 +121,7 @@ test('more queries than workers all get their own answers', async () => {
 });
 
 test('a busy worker does not outlive a killed server', async () => {
+  await killWorkers();
   const pending = run(endless).catch(() => {});
   const worker = await until(() => workersOf(server).find(isBusy));
   await server.stop('SIGKILL');
