@@ -75,7 +75,7 @@ static void on_done(void *data, const json *answer, const struct error *error)
 
 void turn_request_submit(struct request *request, const struct input_kind *kind)
 {
-    bool is_repeatable = kind == &input_message || kind == &input_approval;
+    bool is_repeatable = kind == &input_message || kind == &input_approval || kind == &input_operator_message;
     const char *request_key = is_repeatable ? request_header(request, "Idempotency-Key") : NULL;
     if (request_key &&
         (!*request_key || strlen(request_key) > MAX_REQUEST_KEY_BYTES || !text_is_utf8(slice_of(request_key)))) {

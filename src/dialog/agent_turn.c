@@ -42,9 +42,6 @@ static const char *compose_prompt(struct arena *arena, const struct agent_turn *
                                  "functions when what you hear calls for it.\n\n");
     if (run->agent->form)
         form_add_to_prompt(&prompt, run->turn, run->agent->form);
-    const json *custom_data = json_get(run->turn->state, "custom_data");
-    if (json_count(custom_data))
-        buffer_format(&prompt, "This data came with the conversation: %s\n\n", json_print(arena, custom_data).data);
     struct tm today = clock_local(zone, clock_now_ms());
     char date[32];
     strftime(date, sizeof date, "%A, %F", &today);
@@ -91,6 +88,9 @@ static void ask_model(struct agent_turn *run)
     struct turn *turn = run->turn;
     struct arena *scratch = arena_new();
     offer_update(&run->offer, run->agent, &run->scope, &run->toolset.functions);
+    /* The model is about to tell the user what the built-ins have done. */
+    if (run->model_steps && run->agent->builtins.list.count)
+        turn_commit(turn, NULL, NULL);
     run->scope.effects = (struct effects){.end_reason = run->scope.effects.end_reason};
     /* The last step is for words, so that the user gets an answer even from a model that would go on calling. */
     struct model_request request = {.system = compose_prompt(scratch, run),

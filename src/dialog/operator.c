@@ -34,9 +34,14 @@ void operator_request(struct turn *turn, const char *reason)
     turn_announce(turn, EVENT_OPERATOR_REQUESTED, request);
 }
 
-void operator_request_for_listener(struct turn *turn, const char *returns_to)
+void operator_follow_switch(struct turn *turn, const char *from, bool is_to_listener)
 {
-    note(turn, "returns_to", returns_to);
+    if (!is_to_listener) {
+        turn_set_state(turn, "operator", NULL);
+        return;
+    }
+    if (!noted(turn, "returns_to"))
+        note(turn, "returns_to", from);
     operator_request(turn, NULL);
 }
 

@@ -5,8 +5,8 @@
 /* Does nothing if one has been asked for already, or is talking. reason may be NULL. */
 void operator_request(struct turn *turn, const char *reason);
 
-/* A listener cannot answer, so it needs a person, who will hand back to the responder that is named. */
-void operator_request_for_listener(struct turn *turn, const char *returns_to);
+/* For each switch. A listener cannot answer, so it needs a person, who will hand back to the last one that spoke. */
+void operator_follow_switch(struct turn *turn, const char *from, bool is_to_listener);
 
 bool operator_is_talking(const struct turn *turn);
 

@@ -2,7 +2,7 @@
 #pragma once
 #include <stdbool.h>
 
-enum { PHONE_MAX_BYTES = 24 };
+#define PHONE_MAX_BYTES 24
 
 struct phone_module {
     bool (*knows_region)(const char *region);

@@ -32,7 +32,8 @@ static void close_form(struct submission *submission, const json *result)
     /* A listener's form is no reason to cut the person off. */
     if (form->ends_conversation && !effects->plan.target && !form->is_silent && !effects->end_reason)
         effects->end_reason = "form_completed";
-    effects->needs_words = !effects->closing && !effects->reply && !effects->parting_words && !effects->plan.target;
+    effects->needs_words = !effects->closing && !slice_trim(slice_of(effects->reply)).length &&
+                           !slice_trim(slice_of(effects->parting_words)).length && !effects->plan.target;
 }
 
 static void conclude(struct submission *submission, const json *finished)
@@ -127,10 +128,13 @@ void submission_interrupt(struct submission *submission)
 
 const json *submission_take_decision(struct turn *turn, const struct form *form, const json *approved_call)
 {
-    if (form_stage(turn, form) != FORM_AWAITING_APPROVAL)
-        return NULL;
-    if (!approved_call)
-        form_conclude(turn, form,
-                      failure_of(turn->arena, error_new(turn->arena, ERROR_DECLINED, "the user did not approve it")));
-    return approved_call;
+    static const struct error declined = {ERROR_DECLINED, "the user did not approve it", ""},
+                              put_off = {ERROR_CANCELLED, "the turn ended before it was sent", ""};
+    enum form_stage stage = form_stage(turn, form);
+    if (approved_call)
+        return stage == FORM_AWAITING_APPROVAL ? approved_call : NULL;
+    /* The user has written since, and may have changed their mind. */
+    if (stage == FORM_AWAITING_APPROVAL || stage == FORM_DUE)
+        form_conclude(turn, form, failure_of(turn->arena, stage == FORM_DUE ? &put_off : &declined));
+    return NULL;
 }

@@ -93,8 +93,7 @@ void switch_apply(struct turn *turn, const struct switch_plan *plan)
         leave_way_back(turn, plan->cue.data);
     const char *from = turn->row.agent;
     switch_record(turn, plan->target);
-    if (plan->target->is_listener)
-        operator_request_for_listener(turn, from);
+    operator_follow_switch(turn, from, plan->target->is_listener);
     if (turn->is_interrupted)
         turn_finish(turn, NULL);
     else

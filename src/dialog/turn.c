@@ -92,6 +92,24 @@ static void log_end(struct turn *turn)
     turn_announce(turn, EVENT_ENDED, data);
 }
 
+/* Only a model's step trims the tail that turns load, and an operator or a scenario may talk for long without one. */
+static void bound_tail(struct turn *turn)
+{
+    enum { MAX_EVENTS = 400, KEPT_EVENTS = 280 };
+    const struct event *events = turn->journal.events.items;
+    size_t count = turn->journal.events.count, cut = 0;
+    if (count <= MAX_EVENTS || json_get(turn->state, "approval") || turn->input->kind->makes_conversation)
+        return;
+    for (size_t i = count; i-- > count - MAX_EVENTS;) {
+        if (event_is(&events[i], EVENT_MODEL_FINISHED) || json_get(events[i].data, "imported"))
+            return;
+        if (!cut && i <= count - KEPT_EVENTS && event_is(&events[i], EVENT_TURN_DONE))
+            cut = i;
+    }
+    if (cut)
+        turn->row.context_seq = events[cut].seq;
+}
+
 void turn_finish(struct turn *turn, const struct error *error)
 {
     turn->on_interrupt = NULL;
@@ -100,6 +118,7 @@ void turn_finish(struct turn *turn, const struct error *error)
     turn->error = error_copy(turn->arena, error);
     if (turn->end_reason && !turn->row.is_ended)
         log_end(turn);
+    bound_tail(turn);
     size_t first_event = turn->journal.first_new;
     turn->answer =
         turn->row.is_running ? turn_log_closing(turn, first_event, turn->error) : compose_answer(turn, first_event);

@@ -2,10 +2,11 @@
 
 #include "base/embed.h"
 #include "base/token.h"
+#include "dialog/agent.h"
 #include "dialog/context.h"
-#include "dialog/responder.h"
 #include "net/outbound.h"
 
+#include <stdio.h>
 #include <string.h>
 
 EMBED(hook_schema, "jobs/hook.yaml");
@@ -64,6 +65,32 @@ static struct error *check_choice(struct arena *arena, const json *config)
     return NULL;
 }
 
+static void cross_off_fields(void *paths, const void *compiled)
+{
+    const struct form *form = ((const struct agent *)compiled)->form;
+    for (size_t i = 0; form && i < form->fields.count; i++) {
+        char path[128];
+        snprintf(path, sizeof path, "fields.%s", form->fields.items[i].name);
+        json_remove(paths, path);
+    }
+}
+
+/* No fault, since the form may be added later. */
+static void advise_on_fields(struct compilation *compilation, const struct hook *hook)
+{
+    struct arena *arena = compilation->arena;
+    json *paths = json_new_object(arena);
+    if (hook->condition)
+        expression_list_paths(arena, hook->condition, paths);
+    if (hook->function.arguments)
+        json_template_list_paths(arena, hook->function.arguments, paths);
+    compilation->each(compilation, agent_type.name, cross_off_fields, paths);
+    JSON_EACH (path, paths)
+        if (text_starts_with(path.key, "fields."))
+            error_append(&compilation->advice,
+                         error_new(arena, ERROR_INVALID, "it reads %s, which no form has", path.key));
+}
+
 static struct error *hook_compile(struct compilation *compilation, const json *config, const void **out)
 {
     struct arena *arena = compilation->arena;
@@ -89,6 +116,8 @@ static struct error *hook_compile(struct compilation *compilation, const json *c
     error_append(&errors, function_ref_compile_call(compilation, config, names, NULL, &hook->function));
     if (hook->function.function && !json_get(config, "with"))
         error_append(&errors, error_at(arena, function_check_arguments(arena, hook->function.function, NULL), "with"));
+    if (!errors)
+        advise_on_fields(compilation, hook);
     return errors;
 }
 

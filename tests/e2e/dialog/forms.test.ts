@@ -140,6 +140,15 @@ test('a submit that needs approval waits for the user, and the model cannot call
   assert.match(model.results.at(-1).note, /not sent again/);
 });
 
+test('a form that was completed beside a declined call is sent only when the model saves again', async () => {
+  await agent('both', { tools: ['office'], form: { fields: sum, submit: { call: 'book' }, closing: 'Sent.' } });
+  const talk = await server.talkTo('both');
+  model.script(calls(['pay'], ['save_answers', { answers: { sum: 5 } }]), calls(['who']), says('Stopped.'), saves({}));
+  await talk.say('Five, and pay');
+  assert.deepEqual([texts(await talk.say('No, stop')), sent('/book')], [['Stopped.'], []]);
+  assert.deepEqual([texts(await talk.say('Send it after all')), sent('/book')], [['Sent.'], [{ sum: 5 }]]);
+});
+
 test('without a closing phrase the model has the last word, and a handoff waits for the submit', async () => {
   await agent('plain');
   const form = { fields: sum, submit: { call: 'book' }, end_call: true };

@@ -223,6 +223,30 @@ test('the conversation begins without a look-up that fails or takes over two sec
   assert.equal((await until(async () => (await talk.events('tool.finished'))[0])).error.code, 'timeout');
 });
 
+test('a slow read that is interrupted twice gets one result', async () => {
+  backend.handler = () => undefined;
+  model.script(calls(['look'], ['transfer_to_support']));
+  const talk = await server.talkTo('reception');
+  const answering = talk.say('Look');
+  await until(() => backend.requests.length);
+  await Promise.all([server.ok('POST', `${talk.path}/end`), server.ok('POST', `${talk.path}/end`)]);
+  assert.equal((await answering).agent, 'reception');
+  assert.deepEqual(
+    (await talk.events('tool.finished')).map(({ error }) => error.code),
+    ['cancelled', 'cancelled'],
+  );
+});
+
+test('after a long talk with an operator, the agent gets only its end', async () => {
+  const talk = await server.talkTo('support');
+  await server.ok('POST', `${talk.path}/takeover`);
+  for (let i = 0; i < 21; i++) await Promise.all(Array.from({ length: 10 }, () => talk.say(`Part ${i}`)));
+  await server.ok('POST', `${talk.path}/release`);
+  await talk.say('Well?');
+  const parts = model.requests[0].messages.map(({ content }: any) => content);
+  assert.deepEqual([parts.includes('Part 0'), parts.includes('Part 10')], [false, true]);
+});
+
 await agent('ear2', { mode: 'listener' });
 for (const [config, fault] of [
   [{ handoffs: [route('suport')] }, /^\/handoffs\/0\/to: .*did you mean "support"/],

@@ -176,6 +176,15 @@ test('the test button fires an unsaved hook', async () => {
   assert.deepEqual([ok, error.code], [false, 'invalid_arguments']);
 });
 
+test('a field that no form has is pointed out', async () => {
+  await hook('lead', { ...newLead, if: 'fields.phone and fields.fone' });
+  const [{ advice }] = (await server.ok('GET', '/v1/admin/hooks')).items;
+  assert.deepEqual(
+    advice.map(({ message }: any) => message),
+    ['it reads fields.fone, which no form has'],
+  );
+});
+
 for (const [config, fault] of [
   [{}, /either a url/],
   [{ url: 'https://crm.example', secret: 'password' }, /^\/secret: must be whsec_/],

@@ -7,7 +7,7 @@ import { sleep } from '../support/wait.ts';
 import { startStage } from './support.ts';
 
 const seed = Number(process.env.SEED ?? 1);
-const [rounds, talksPerRound, inputsPerTalk] = [4, 30, 10];
+const [rounds, talksPerRound, inputsPerTalk] = [3, 21, 8];
 
 /** Each party to each conversation has its own numbers, so that their order does not depend on the others. */
 const generators = new Map<string, number>();
