@@ -82,12 +82,17 @@ static void start_listing(struct toolset *toolset, size_t index)
     tool->kind->list(&part->listing);
 }
 
-static bool wants_configured_function(const struct toolset *toolset)
+/* Spares a single call the asking of servers, and the checking of a thousand functions that it does not want. */
+static bool offer_wanted(struct toolset *toolset)
 {
-    LIST_EACH (tool, toolset->tools.list)
-        if (toolset->wanted && functions_find(&(*tool)->functions, toolset->wanted))
-            return true;
-    return false;
+    bool is_configured = false;
+    LIST_EACH (tool, toolset->tools.list) {
+        struct function *function = toolset->wanted ? functions_find(&(*tool)->functions, toolset->wanted) : NULL;
+        if (function)
+            offer(toolset, function);
+        is_configured |= function != NULL;
+    }
+    return is_configured;
 }
 
 static bool is_out_of_reach(const struct toolset *toolset, const struct tool *tool)
@@ -99,11 +104,14 @@ static bool is_out_of_reach(const struct toolset *toolset, const struct tool *to
 
 void toolset_open(struct toolset *toolset)
 {
+    if (offer_wanted(toolset)) {
+        task_defer(&toolset->task, toolset->runtime->loop, toolset->on_ready, toolset->user);
+        return;
+    }
     toolset->unfinished_parts = 1;
-    if (!wants_configured_function(toolset))
-        LIST_EACH (tool, toolset->tools.list)
-            if ((*tool)->kind->list && !is_out_of_reach(toolset, *tool))
-                start_listing(toolset, tool - toolset->tools.list.items);
+    LIST_EACH (tool, toolset->tools.list)
+        if ((*tool)->kind->list && !is_out_of_reach(toolset, *tool))
+            start_listing(toolset, tool - toolset->tools.list.items);
     finish_part(toolset);
 }
 

@@ -14,7 +14,7 @@ struct toolset {
     const struct caller *caller;
     bool includes_hidden; /* for the owner: also those that function_is_offered refuses */
     bool lacks_approver;  /* leaves out those that need a confirmation */
-    const char *wanted;   /* if set, the one name that matters: no server is asked when a configured function has it */
+    const char *wanted;   /* if set, the one name that matters: other functions may be left out */
     void (*on_ready)(void *user);
     void *user;
 

@@ -1,12 +1,11 @@
 #include "tool/mcp/functions.h"
 
 #include "base/map.h"
-#include "base/token.h"
+#include "tool/names.h"
 
-#include <ctype.h>
 #include <string.h>
 
-enum { TOOLS_AT_A_TIME = 100, MAX_FAILURES = 20, MAX_NAME_BYTES = 64, DIGEST_LETTERS = 8, MAX_QUOTED_BYTES = 300 };
+enum { TOOLS_AT_A_TIME = 100, MAX_FAILURES = 20, MAX_QUOTED_BYTES = 300 };
 
 static const char *quote(struct arena *arena, const char *text)
 {
@@ -25,21 +24,11 @@ static const char *legal_name(const struct mcp_functions *compiled, const char *
 {
     struct arena *arena = compiled->arena;
     const char *prefix = json_get_text(compiled->tool->config, "prefix");
-    size_t room = MAX_NAME_BYTES - (prefix ? strlen(prefix) + 1 : 0);
-    char *name = text_copy(arena, remote);
-    bool is_ascii = true;
-    for (char *byte = name; *byte; byte++) {
-        is_ascii = is_ascii && isascii(*byte);
-        if (!isalnum((unsigned char)*byte) && *byte != '-')
-            *byte = '_';
-    }
+    size_t room = NAME_MAX_BYTES - (prefix ? strlen(prefix) + 1 : 0);
+    const char *name = name_from(arena, remote, room);
     bool is_taken =
         !text_equal(name, remote) && (map_get(compiled->remote_names, name) || map_get(compiled->names, name));
-    if (is_ascii && !is_taken && strlen(name) <= room)
-        return name;
-    name += strspn(name, "_");
-    return text_format(arena, "%.*s_%.*s", (int)(room - DIGEST_LETTERS - 1), *name ? name : "tool", DIGEST_LETTERS,
-                       token_sha256(arena, slice_of(remote)));
+    return is_taken ? name_with_digest(arena, name, remote, room) : name;
 }
 
 /* Were a misspelt or renamed argument bound, the model would be left to fill the real one. */
@@ -50,6 +39,24 @@ static struct error *check_bound_names(struct arena *arena, const json *bind, co
         if (!json_get(properties, entry.key))
             return error_new(arena, ERROR_INVALID, "bind names \"%s\", which is not among its arguments", entry.key);
     return NULL;
+}
+
+/* Go writes an empty map or list as null, and PHP an empty map as []. A required name need not be described. */
+static json *tidy_schema(struct arena *arena, const json *listed)
+{
+    json *schema = json_copy(arena, listed);
+    if (json_is_nothing(json_get(schema, "required")))
+        json_remove(schema, "required");
+    const json *declared = json_get(schema, "properties");
+    if (!declared ||
+        !(json_is_nothing(declared) || json_is_object(declared) || (json_is_array(declared) && !json_count(declared))))
+        return schema;
+    json *properties = json_set(arena, schema, "properties",
+                                json_count(declared) ? json_copy(arena, declared) : json_new_object(arena));
+    JSON_EACH (name, json_get(schema, "required"))
+        if (json_is_string(name.value) && !json_get(properties, json_text(name.value)))
+            json_set_object(arena, properties, json_text(name.value));
+    return schema;
 }
 
 static struct error *compile_tool(struct mcp_functions *compiled, const json *listed, const char *name)
@@ -67,7 +74,7 @@ static struct error *compile_tool(struct mcp_functions *compiled, const json *li
     const char *description = json_get_text(listed, "description");
     struct function_definition definition = {.name = legal_name(compiled, name),
                                              .description = description ? description : json_get_text(listed, "title"),
-                                             .parameters = json_is_object(schema) ? schema : NULL,
+                                             .parameters = json_is_object(schema) ? tidy_schema(arena, schema) : NULL,
                                              .is_write = !is_read_only,
                                              .confirms_by_default =
                                                  !is_read_only && json_is_true(json_get(hints, "destructiveHint")),
@@ -75,7 +82,7 @@ static struct error *compile_tool(struct mcp_functions *compiled, const json *li
                                              .implementation = remote};
     struct function *function;
     struct error *error = mcp_mirrors_find(arena, schema, &remote->mirrors);
-    if (error || (error = check_bound_names(arena, json_get(config, "bind"), schema)) ||
+    if (error || (error = check_bound_names(arena, json_get(config, "bind"), definition.parameters)) ||
         (error = function_compile(arena, compiled->tool, &definition, NULL, &function)))
         return error;
     map_put(compiled->names, definition.name, function);

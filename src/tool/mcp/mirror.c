@@ -11,13 +11,21 @@
 
 enum { MAX_MIRRORS = 64 };
 
+static bool is_primitive(const json *type)
+{
+    const char *name = json_text(type);
+    if (json_count(type) == 2 && json_has_text(type, "null"))
+        name = json_text(json_at(type, text_equal(json_text(json_at(type, 0)), "null")));
+    return text_equal(name, "string") || text_equal(name, "integer") || text_equal(name, "boolean");
+}
+
 /* pointer is NULL below any keyword but "properties". */
 static struct error *add_mirror(struct arena *arena, const json *schema, const char *pointer, struct mcp_mirrors *out)
 {
-    const char *name = json_get_text(schema, "x-mcp-header"), *type = json_get_text(schema, "type");
+    const char *name = json_get_text(schema, "x-mcp-header");
     if (!name || !*name || header_check_name(arena, text_format(arena, "Mcp-Param-%s", name)))
         return error_new(arena, ERROR_INVALID, "x-mcp-header must be the name of a header");
-    if (!pointer || !(text_equal(type, "string") || text_equal(type, "integer") || text_equal(type, "boolean")))
+    if (!pointer || !is_primitive(json_get(schema, "type")))
         return error_new(arena, ERROR_INVALID,
                          "x-mcp-header %s must be on a property that is a string, an integer or a boolean", name);
     if (out->list.count == MAX_MIRRORS)

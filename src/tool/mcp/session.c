@@ -122,11 +122,9 @@ static void copy_caller(struct mcp_session *session, const struct caller *caller
     struct arena *arena = session->caller_arena = arena_new();
     json *trusted = json_new_object(arena);
     json_set_text(arena, trusted, "customer_id", text_copy(arena, json_get_text(caller->trusted, "customer_id")));
-    struct networks *networks = ARENA_NEW(arena, struct networks);
-    if (caller->allowed_networks)
-        LIST_EACH (network, caller->allowed_networks->list)
-            LIST_PUSH(arena, networks->list, *network);
-    session->caller = (struct caller){.context = trusted, .trusted = trusted, .allowed_networks = networks};
+    session->allowed_networks = networks_copy(arena, caller->allowed_networks);
+    session->caller =
+        (struct caller){.context = trusted, .trusted = trusted, .allowed_networks = &session->allowed_networks};
     if (!auth_admits(session->client->tool, &session->caller))
         session->caller.user_token = text_copy(arena, caller->user_token);
 }
@@ -164,8 +162,10 @@ struct mcp_session *mcp_session_for(struct arena *arena, struct mcp_client *clie
 static void close_client(void *data)
 {
     struct mcp_client *client = data;
-    while (!TAILQ_EMPTY(&client->all))
-        close_session(TAILQ_FIRST(&client->all));
+    for (struct mcp_session *session = TAILQ_FIRST(&client->all), *next; session; session = next) {
+        next = TAILQ_NEXT(session, link);
+        close_session(session);
+    }
     mcp_functions_unref(client->newest_functions);
 }
 

@@ -40,6 +40,7 @@ struct mcp_session {
     /* A copy of the last caller, for work that several callers wait for. */
     struct arena *caller_arena;
     struct caller caller;
+    struct networks allowed_networks;
     /* Where the last POST went, and with which credentials: messages that get no answer go the same way. */
     struct arena *last_post_arena;
     struct fetch_request last_post;

@@ -129,15 +129,13 @@ static struct mcp_wire *new_wire(struct mcp_session *session, const char *method
 {
     struct arena *arena = arena_new();
     struct mcp_wire *wire = ARENA_NEW(arena, struct mcp_wire);
-    struct networks *networks = ARENA_NEW(arena, struct networks);
-    LIST_EACH (network, session->caller.allowed_networks->list)
-        LIST_PUSH(arena, networks->list, *network);
     *wire = (struct mcp_wire){.arena = arena,
                               .session = session,
+                              .allowed_networks = networks_copy(arena, session->caller.allowed_networks),
                               .request = {.method = method,
                                           .url = text_copy(arena, url),
                                           .trust = GATE_CONFIGURED,
-                                          .allowed_networks = networks,
+                                          .allowed_networks = &wire->allowed_networks,
                                           .ca_file = session->client->ca_file,
                                           .follows_redirects = true,
                                           .max_bytes = MCP_MAX_REPLY_BYTES,

@@ -31,6 +31,7 @@ struct mcp_wire {
     struct redactor redactor;
 
     struct auth_request authorization;
+    struct networks allowed_networks;
     struct fetch *fetch;
     struct buffer body;
     size_t received_bytes;

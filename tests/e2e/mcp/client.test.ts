@@ -277,6 +277,32 @@ test('a name that two tools have stays with the configured one, or the earlier',
   assert.match(failures[0]!, /_0: a is left out, since the tool t\d+_2 has that name too; give one of them a prefix/);
 });
 
+test('schemas as servers in other languages write them are accepted', async () => {
+  const schemas = {
+    go: { type: 'object', properties: null, required: null },
+    php: { type: 'object', properties: [] },
+    undescribed: { type: 'object', properties: {}, required: ['a'] },
+    nullable: objectOf({ a: { type: ['null', 'string'], 'x-mcp-header': 'A' } }),
+    none: undefined,
+  };
+  const mock = await startMock(
+    'stateless',
+    Object.entries(schemas).map(([name, inputSchema]) => tool(name, { inputSchema })),
+  );
+  const { offered, outcomes } = await (
+    await agentWith(mock.config)
+  ).turn([
+    ['nullable', { a: null }],
+    ['undescribed', { a: 1 }],
+  ]);
+  assert.deepEqual(offered, Object.keys(schemas));
+  assert.deepEqual(
+    outcomes.map(({ ok }) => ok),
+    [true, true],
+  );
+  assert.ok(mock.sent('tools/call').every(({ request }) => !('mcp-param-a' in request.headers)));
+});
+
 const image = { type: 'image', data: 'AAAA', mimeType: 'image/png' };
 const results: [name: string, given: object, wanted: unknown][] = [
   ['plain text', text('в пути'), 'в пути'],
