@@ -28,11 +28,20 @@ struct project_file {
     const char *cache_folder; /* for what is made from files and can be made again; NULL where there is no store */
 };
 
-/* What compile is handed. It runs on a worker thread, and may read a project_file but not use the network. */
+/* A note of what compile fetched. It is stored, unseen, with the resource, so that loading needs no network. */
+struct pin {
+    const json *earlier; /* the stored version's, or NULL */
+    bool is_due;         /* the stored version itself is being compiled */
+    const char *folder;  /* the store's, for blobs; NULL where nothing is loaded or saved */
+    const json *kept;    /* compile sets it, to replace the earlier one */
+};
+
+/* What compile is handed. It runs on a worker thread, and may read a project_file; what it fetches, it must pin. */
 struct compilation {
     struct arena *arena; /* lives as long as the resource, and is freed on the loop */
     const char *name;
     const struct redactor *redactor; /* knows the resource's own secrets */
+    struct pin pin;
 
     /* compile adds each origin that its secrets are sent to. A secret entered for other origins is then refused. */
     json *destinations;
@@ -77,6 +86,9 @@ struct resource_type {
 #define SINGLE_RESOURCE "main"
 
 void compilation_add_destination(struct compilation *compilation, const char *origin);
+
+/* Whether a "file-or-url" holds the content itself. */
+bool config_is_pasted(const char *text);
 
 /* Reads config[key], which the schema has checked to be a length of time. 0 when it is absent. */
 int64_t config_duration_ms(const json *config, const char *key);

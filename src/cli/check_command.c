@@ -21,7 +21,7 @@ const struct command check_command = {
     .summary = "find every fault in a project",
     .details = "Prints each fault of DIR/beseda.yaml with its line and its fix, and exits with 1 if there is any.\n"
                "DIR may also be a JAICP project's folder.\n"
-               "Advice does not count as a fault. Nothing is stored and no request is sent.\n\n"
+               "Advice does not count as a fault. Nothing is stored, and only an OpenAPI document is ever fetched.\n\n"
                "Example:\n"
                "  beseda check examples/shop",
     .min_words = 1,

@@ -27,8 +27,9 @@ static bool takes_type(const json *schema, const char *type)
 /* Only where the schema wants a plain value: in a body or in parameters, {env: prod} is the owner's own data. */
 static bool is_env_reference(const struct schema_place *place)
 {
-    bool wants_plain =
-        (json_get(place->schema, "type") && !takes_type(place->schema, "object")) || json_get(place->schema, "enum");
+    bool wants_plain = (json_get(place->schema, "type") && !takes_type(place->schema, "object")) ||
+                       json_get(place->schema, "enum") ||
+                       text_equal(json_get_text(place->schema, "format"), "file-or-url");
     return wants_plain && json_get_text(place->value, "env") &&
            json_count(place->value) == 1U + (json_get(place->value, "default") != NULL);
 }
@@ -111,7 +112,8 @@ static bool resolve_place(void *data, const struct schema_place *place)
     struct reader *reader = data;
     struct error *error = is_env_reference(place) ? resolve_env(reader, place) : NULL;
     const char *format = json_get_text(place->schema, "format"), *text = json_text(place->value);
-    bool names_file = text_equal(format, "file") || (text_equal(format, "file-or-url") && text && !strstr(text, "://"));
+    bool names_file = text_equal(format, "file") ||
+                      (text_equal(format, "file-or-url") && text && !strstr(text, "://") && !config_is_pasted(text));
     if (!error && text && (names_file || text_equal(format, "folder")))
         error = add_reference(reader, place->value, !names_file);
     error_append(&reader->errors, error_under(reader->arena, error, place->pointer));

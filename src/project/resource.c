@@ -182,6 +182,27 @@ static struct error *check_and_compile(struct compiler *compiler, const struct e
     return errors;
 }
 
+static struct pin take_pin(const struct build *build, const struct edit *edit, const struct resource *earlier,
+                           json *config)
+{
+    if (edit->is_from_store)
+        json_remove(config, PIN_KEY);
+    const json *stored = edit->is_from_store ? edit->config : earlier ? earlier->stored : NULL;
+    return (struct pin){json_get(stored, PIN_KEY), edit->is_from_store,
+                        edit->is_from_store || build->is_saving ? build->folder : NULL};
+}
+
+/* The same configuration with other fetched content is a new version. */
+static void keep_pin(struct compiler *compiler, json *stored)
+{
+    struct arena *arena = compiler->compilation.arena;
+    json_set(arena, stored, PIN_KEY, compiler->compilation.pin.kept);
+    const json *pin = json_get(stored, PIN_KEY);
+    if (pin)
+        compiler->resource->fingerprint =
+            text_format(arena, "%s%s", compiler->resource->fingerprint, fingerprint_of(arena, compiler->builder, pin));
+}
+
 struct resource *resource_compile(struct builder *builder, const struct edit *edit, const struct resource *earlier)
 {
     struct arena *arena = arena_new();
@@ -207,6 +228,7 @@ struct resource *resource_compile(struct builder *builder, const struct edit *ed
     struct compiler compiler = {{.arena = arena,
                                  .name = resource->name,
                                  .redactor = &secrets->redactor,
+                                 .pin = take_pin(builder->build, edit, earlier, config),
                                  .destinations = json_new_array(arena),
                                  .require = require,
                                  .peek = peek,
@@ -217,6 +239,7 @@ struct resource *resource_compile(struct builder *builder, const struct edit *ed
     error_append(&errors, secrets_open(secrets, schema, config));
     resource->fingerprint = fingerprint_of(arena, builder, config);
     error_append(&errors, check_and_compile(&compiler, edit, schema, config));
+    keep_pin(&compiler, stored);
     error_append(&errors, secrets_seal(secrets, compiler.compilation.destinations, stored));
     if (!errors && compiler.compilation.check_on_save && builder->build->is_saving && !edit->is_from_store)
         errors = compiler.compilation.check_on_save(&compiler.compilation, resource->compiled);

@@ -18,3 +18,6 @@ struct resource *resource_compile(struct builder *builder, const struct edit *ed
 bool resource_is_up_to_date(const struct builder *builder, const struct resource *resource);
 
 void resource_unref(struct resource *resource);
+
+/* Where a stored configuration holds its struct pin. */
+#define PIN_KEY "$pin"

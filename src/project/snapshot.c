@@ -46,8 +46,11 @@ json *resource_view(struct arena *arena, const struct type_shapes *type, const j
 {
     const struct schema *schema;
     /* Without its schema nobody can tell which parts are secrets. */
-    return shapes_select(arena, type, stored, &schema) ? json_new_object(arena)
-                                                       : secrets_hide(arena, schema, stored, shows_env);
+    if (shapes_select(arena, type, stored, &schema))
+        return json_new_object(arena);
+    json *view = secrets_hide(arena, schema, stored, shows_env);
+    json_remove(view, PIN_KEY);
+    return view;
 }
 
 const char *resource_pointer(struct arena *arena, const struct type_shapes *type, const char *name)
