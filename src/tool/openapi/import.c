@@ -5,6 +5,7 @@
 #include "tool/openapi/operation.h"
 #include "tool/openapi/selection.h"
 #include "tool/openapi/servers.h"
+#include "tool/openapi/source.h"
 
 #include <string.h>
 
@@ -33,6 +34,11 @@ static void leave_out(struct importer *importer, const struct listed_operation *
                          text_format(arena, "%s is left out: %s", listed->name ? listed->name : listed->path, cause)));
 }
 
+static bool is_foreign(const struct importer *importer, const struct url *server)
+{
+    return importer->own_host && !importer->base.origin && !text_equal(server->host, importer->own_host);
+}
+
 static struct error *choose_server(struct importer *importer, const struct listed_operation *listed, struct url *out)
 {
     *out = importer->base;
@@ -40,6 +46,11 @@ static struct error *choose_server(struct importer *importer, const struct liste
         return NULL;
     struct error *error =
         servers_choose(importer->document, listed, json_get(importer->tool->config, "server_variables"), out);
+    if (!error && is_foreign(importer, out) && source_has_credentials(importer->tool->config))
+        error =
+            error_new(importer->document->arena, ERROR_INVALID,
+                      "the fetched document names a server on another host, %s; set base_url to send credentials there",
+                      out->origin);
     if (!error)
         error = outbound_compile_url(importer->compilation, out->origin, &(struct url){0});
     if (error) {
@@ -91,8 +102,7 @@ static struct error *import_operation(struct importer *importer, struct draft *d
     if ((error = choose_server(importer, draft->listed, &server)) ||
         (error = operation_compile(draft, &server, &definition)))
         return error;
-    draft->operation->has_foreign_server =
-        importer->own_host && !importer->base.origin && !text_equal(server.host, importer->own_host);
+    draft->operation->has_foreign_server = is_foreign(importer, &server);
     complete_description(importer, draft, &definition);
     struct function *function;
     error = function_compile(draft->arena, importer->tool, &definition, NULL, &function);

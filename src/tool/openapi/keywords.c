@@ -106,7 +106,9 @@ json *keywords_convert(struct arena *arena, const struct merged *merged, size_t 
     json_set_text(arena, schema, "format", json_get_text(keywords, "format"));
     json_set_text(arena, schema, "contentEncoding", json_get_text(keywords, "contentEncoding"));
     const json *pattern = json_get(keywords, "pattern"), *fallback = json_get(keywords, "default");
-    if (json_is_string(pattern) && !regex_compile(arena, json_slice(pattern), &(const struct regex *){0}))
+    bool may_be_text = !json_count(types) || json_has_text(types, "string");
+    if (may_be_text && json_is_string(pattern) &&
+        !regex_compile(arena, json_slice(pattern), &(const struct regex *){0}))
         json_set(arena, schema, "pattern", pattern);
     convert_bounds(arena, keywords, schema);
     if (!json_is_nothing(fallback) && !json_count(fallback) && json_slice(fallback).length <= MAX_DEFAULT_BYTES)

@@ -7,10 +7,13 @@ EMBED(openapi_schema, "tool/openapi/openapi.yaml");
 
 static struct error *import_document(struct compilation *compilation, struct tool *tool, struct document *document)
 {
+    const struct web_access *access = tool->state;
     struct error *error;
-    if ((error = source_read(compilation, tool->config, document)) || (error = document_open(document)))
+    if ((error = source_read(compilation, tool->config, access->ca_file, document)) ||
+        (error = document_open(document)))
         return error_at(document->arena, error, "spec");
-    return import_operations(compilation, tool, document);
+    error = import_operations(compilation, tool, document);
+    return error ? error : error_at(document->arena, source_pin(compilation, tool->config, document), "spec");
 }
 
 static struct error *openapi_compile(struct compilation *compilation, struct tool *tool)

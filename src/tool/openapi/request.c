@@ -47,8 +47,10 @@ struct error *operation_prepare(struct tool_call *call)
 {
     struct arena *arena = call->arena;
     const struct operation *operation = call->function->implementation;
-    struct web_request request = {
-        .access = call->function->tool->state, .method = operation->method, .picking = operation->picking};
+    struct web_request request = {.access = call->function->tool->state,
+                                  .method = operation->method,
+                                  .picking = operation->picking,
+                                  .is_untrusted = operation->has_foreign_server};
     struct buffer url = {.arena = arena}, query = {.arena = arena}, cookies = {.arena = arena};
     buffer_add_text(&query, operation->query);
     LIST_EACH (slot, operation->slots) {
