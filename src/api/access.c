@@ -9,11 +9,19 @@
 #include <strings.h>
 
 #define TOKEN_PREFIX "ct_"
-static const char token_purpose[] = "conversation token";
+#define OWNER_ID "owner"
 
 static const struct settings *settings_for(const struct request *request)
 {
     return settings_of(&request->snapshot->catalog);
+}
+
+/* The owner's key from the environment has no row to revoke, so its tokens are signed for that very key. */
+static const char *purpose_for(const struct request *request, bool is_from_owner)
+{
+    const char *digest = request->api->owner_digest;
+    return is_from_owner && digest ? text_format(request->arena, "conversation token of %s", digest)
+                                   : "conversation token";
 }
 
 void access_issue_token(struct request *request, const char *conversation_id, json *reply)
@@ -22,14 +30,16 @@ void access_issue_token(struct request *request, const char *conversation_id, js
     int64_t expires_at = clock_now_ms() + settings_for(request)->token_lifetime_ms;
     const char *claims = text_format(arena, TOKEN_PREFIX "%s.%s.%lld", conversation_id, request->credential.key_id,
                                      (long long)expires_at);
-    const char *signature = vault_sign(arena, request->api->options.runtime->vault, token_purpose, slice_of(claims));
+    const char *signature =
+        vault_sign(arena, request->api->options.runtime->vault,
+                   purpose_for(request, text_equal(request->credential.key_id, OWNER_ID)), slice_of(claims));
     json_set_text(arena, reply, "token", text_format(arena, "%s.%s", claims, signature));
     json_set_text(arena, reply, "token_expires_at", clock_format_utc(arena, expires_at));
 }
 
 static bool is_owner_from_environment(const char *key_id)
 {
-    return text_equal(key_id, "owner");
+    return text_equal(key_id, OWNER_ID);
 }
 
 static struct error *read_token(struct request *request, const char *token)
@@ -37,7 +47,8 @@ static struct error *read_token(struct request *request, const char *token)
     struct arena *arena = request->arena;
     struct credential *credential = &request->credential;
     const char *last_dot = strrchr(token, '.');
-    if (!last_dot || !vault_verify(arena, request->api->options.runtime->vault, token_purpose,
+    if (!last_dot || !vault_verify(arena, request->api->options.runtime->vault,
+                                   purpose_for(request, strstr(token, "." OWNER_ID ".")),
                                    (struct slice){token, last_dot - token}, last_dot + 1))
         return error_new(arena, ERROR_UNAUTHORIZED, "this is not a valid token");
     char *claims = text_copy(arena, token + strlen(TOKEN_PREFIX));
@@ -62,7 +73,7 @@ static struct error *read_credential(struct request *request)
     const char *secret = slice_trim(slice_of(header + strlen(scheme))).data,
                *digest = token_sha256(arena, slice_of(secret));
     if (owner_digest && sodium_memcmp(digest, owner_digest, strlen(digest)) == 0) {
-        request->credential = (struct credential){CREDENTIAL_OWNER, "owner"};
+        request->credential = (struct credential){CREDENTIAL_OWNER, OWNER_ID};
         return NULL;
     }
     if (text_starts_with(secret, TOKEN_PREFIX))

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/map.h"
 
+#include <strings.h>
 #include <yyjson.h>
 
 enum { STACK_BYTES = 8192 };
@@ -92,6 +93,25 @@ static struct error *syntax_error(struct arena *arena, struct slice text, const 
     return error;
 }
 
+static int surrogate_half(const char *escape)
+{
+    if (strncasecmp(escape, "\\ud", 3) != 0 || strspn(escape + 3, "0123456789abcdefABCDEF") < 3)
+        return 0;
+    return strchr("89abAB", escape[3]) ? 1 : strchr("cdefCDEF", escape[3]) ? 2 : 0;
+}
+
+/* JavaScript cuts an emoji in half whenever it shortens text, and writes the half as an escape that yyjson refuses. */
+static void replace_lone_surrogates(char *text)
+{
+    for (char *escape = text; (escape = strchr(escape, '\\')) && escape[1]; escape += 2) {
+        int half = surrogate_half(escape);
+        if (half == 1 && surrogate_half(escape + 6) == 2)
+            escape += 6;
+        else if (half)
+            memcpy(escape + 2, (char[]){'f', 'f', 'f', 'd'}, 4);
+    }
+}
+
 struct error *json_parse(struct arena *arena, struct slice text, enum json_parse_mode mode, json **out)
 {
     if (text.length >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
@@ -101,6 +121,8 @@ struct error *json_parse(struct arena *arena, struct slice text, enum json_parse
     if (text.length)
         memcpy(copy, text.data, text.length);
     memset(copy + text.length, 0, YYJSON_PADDING_SIZE);
+    if (mode == JSON_LENIENT)
+        replace_lone_surrogates(copy);
 
     const yyjson_read_flag flags = YYJSON_READ_INSITU | YYJSON_READ_NUMBER_AS_RAW;
     /* A model's stream is thousands of short texts, for which malloc would cost more than the parsing. */

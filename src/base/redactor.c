@@ -4,10 +4,12 @@
 #include "base/token.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* A short secret counts only as a whole word, or the key "test" would be cut out of "latest". */
-enum { SHORTEST_SECRET = 4, SHORTEST_INSIDE_A_WORD = 8 };
+enum { SHORTEST_SECRET = 4, SHORTEST_INSIDE_A_WORD = 8, SHORTEST_NUMERIC_SECRET = 11, SHORTEST_UNMISTAKABLE = 16 };
 
 static void add_spelling(struct arena *arena, struct redactor *redactor, struct slice spelling)
 {
@@ -27,10 +29,26 @@ static struct slice replace_byte(struct arena *arena, struct slice text, char by
     return buffer_slice(&result);
 }
 
+/* An account's number or an API's version, sent beside the real key, would be cut out of every order that has it. */
+static bool looks_like_data(struct slice secret)
+{
+    return secret.length < SHORTEST_NUMERIC_SECRET && strspn(secret.data, "0123456789.-") >= secret.length;
+}
+
+static bool starts_with_scheme(const char *secret)
+{
+    static const char *const schemes[] = {"Bearer ",  "Basic ",  "Token ", "OAuth ",
+                                          "Api-Key ", "ApiKey ", "Key ",   "Bot "};
+    for (size_t i = 0; i < COUNT_OF(schemes); i++)
+        if (strncasecmp(secret, schemes[i], strlen(schemes[i])) == 0)
+            return true;
+    return false;
+}
+
 void redactor_add(struct arena *arena, struct redactor *redactor, const char *secret)
 {
     struct slice plain = slice_trim(slice_of(secret));
-    if (plain.length < SHORTEST_SECRET)
+    if (plain.length < SHORTEST_SECRET || looks_like_data(plain))
         return;
     struct arena *scratch = arena_new();
     struct buffer in_url = {.arena = scratch};
@@ -48,7 +66,7 @@ void redactor_add(struct arena *arena, struct redactor *redactor, const char *se
 
     /* Of "Bearer TOKEN" a server may echo the token alone. */
     const char *space = memchr(plain.data, ' ', plain.length);
-    if (space && !memchr(space + 1, ' ', plain.data + plain.length - space - 1))
+    if (space && (starts_with_scheme(plain.data) || strlen(space) > SHORTEST_UNMISTAKABLE))
         redactor_add(arena, redactor, space + 1);
 }
 
@@ -93,7 +111,8 @@ static bool holds_secret(struct arena *scratch, const struct redactor *redactor,
         if (redact_text(scratch, redactor, key).data != key.data || holds_secret(scratch, redactor, member.value))
             return true;
     }
-    struct slice text = json_is_number(value) ? json_print(scratch, value) : json_slice(value);
+    bool is_long_number = json_is_number(value) && fabs(json_number(value)) >= 1e10;
+    struct slice text = is_long_number ? json_print(scratch, value) : json_slice(value);
     return redact_text(scratch, redactor, text).data != text.data;
 }
 

@@ -8,7 +8,7 @@ struct redactor {
     LIST(struct slice) spellings;
 };
 
-/* Copies the secret. Ignores NULL, and anything shorter than four bytes. */
+/* Copies the secret. Ignores NULL, anything under four bytes, and a number or date of under eleven. */
 void redactor_add(struct arena *arena, struct redactor *redactor, const char *secret);
 
 /* Returns text itself when it holds no secret. Redact before shortening, or the start of a secret may stay. */

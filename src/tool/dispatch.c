@@ -5,6 +5,11 @@
 #include "tool/auth.h"
 #include "tool/cap.h"
 
+#include <uv.h>
+
+/* Reading this much takes about a millisecond. */
+enum { LARGE_REPLY_BYTES = 256 * 1024 };
+
 struct dispatch {
     struct tool_call call;
     struct dispatch_request request;
@@ -14,6 +19,8 @@ struct dispatch {
     struct tool_outcome outcome;
     struct task next_step;
     struct timer deadline;
+    struct error *(*read)(struct tool_call *call, const json **out);
+    uv_work_t reading;
 };
 
 static void report(void *data)
@@ -33,6 +40,59 @@ static void conclude(struct dispatch *dispatch)
     task_defer(&dispatch->next_step, loop, report, dispatch);
 }
 
+static bool is_deeper_than(const json *value, unsigned levels)
+{
+    JSON_EACH (member, value)
+        if (!levels || is_deeper_than(member.value, levels - 1))
+            return true;
+    return false;
+}
+
+/* Touches only the call, so it is safe on a worker. */
+static void set_outcome(struct dispatch *dispatch, const json *result, struct error *error)
+{
+    struct tool_call *call = &dispatch->call;
+    struct arena *arena = call->arena;
+    if (!error && is_deeper_than(result, JSON_MAX_DEPTH))
+        error = error_new(arena, ERROR_BAD_REPLY, "the call worked, but its result is nested deeper than %d levels",
+                          JSON_MAX_DEPTH);
+    redact_error(arena, &call->redactor, error);
+    dispatch->outcome.error = error;
+    dispatch->outcome.trace = call->trace ? redact_json(arena, &call->redactor, call->trace) : NULL;
+    if (!error)
+        dispatch->outcome.result =
+            cap_result(arena, redact_json(arena, &call->redactor, result ? result : json_new_null(arena)),
+                       call->function->tool->max_response_bytes);
+}
+
+static void read_reply(uv_work_t *work)
+{
+    struct dispatch *dispatch = CONTAINER_OF(work, struct dispatch, reading);
+    const json *result = NULL;
+    struct error *error = dispatch->read(&dispatch->call, &result);
+    set_outcome(dispatch, result, error);
+}
+
+static void on_reply_read(uv_work_t *work, [[maybe_unused]] int status)
+{
+    conclude(CONTAINER_OF(work, struct dispatch, reading));
+}
+
+void tool_call_finish_reading(struct tool_call *call, size_t bytes,
+                              struct error *(*read)(struct tool_call *call, const json **out))
+{
+    struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
+    dispatch->read = read;
+    dispatch->state = FINISHED;
+    timer_stop(&dispatch->deadline);
+    if (bytes >= LARGE_REPLY_BYTES) {
+        uv_queue_work(loop_uv(call->runtime->loop), &dispatch->reading, read_reply, on_reply_read);
+        return;
+    }
+    read_reply(&dispatch->reading);
+    conclude(dispatch);
+}
+
 void tool_call_finish(struct tool_call *call, const json *result, struct error *error)
 {
     struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
@@ -42,15 +102,9 @@ void tool_call_finish(struct tool_call *call, const json *result, struct error *
         error = error_new(arena, ERROR_OUTCOME_UNKNOWN,
                           "outcome unknown: %s. It may have taken effect: check, or ask the user, before repeating it",
                           error->message);
-    redact_error(arena, &call->redactor, error);
-    dispatch->outcome.error = error;
     if (error && error->code == ERROR_AUTH_REQUIRED)
         dispatch->outcome.sign_in = auth_sign_in(arena, call->runtime, call->function->tool, call->caller);
-    dispatch->outcome.trace = call->trace ? redact_json(arena, &call->redactor, call->trace) : NULL;
-    if (!error)
-        dispatch->outcome.result =
-            cap_result(arena, redact_json(arena, &call->redactor, result ? result : json_new_null(arena)),
-                       call->function->tool->max_response_bytes);
+    set_outcome(dispatch, result, error);
     conclude(dispatch);
 }
 

@@ -84,6 +84,12 @@ static struct error *compile_parameters(struct arena *arena, struct function *fu
         return error_at(arena, error_new(arena, ERROR_INVALID, "the arguments are one object; write type: object"),
                         "type");
 
+    JSON_EACH (member, json_get(offered, "properties") ? NULL : offered)
+        if (json_get_text(member.value, "type") && !text_ends_with(member.key, "Properties") &&
+            !text_equal(member.key, "propertyNames"))
+            return error_at(arena, error_new(arena, ERROR_INVALID, "put the parameters under \"properties\""),
+                            member.key);
+
     /* An argument that nobody declared would otherwise go to the backend, which may well understand "admin". */
     json *checked = json_copy(arena, offered);
     struct error *errors = NULL, *notes = NULL;
@@ -166,6 +172,9 @@ static bool has_value(const json *value)
 
 bool function_is_offered(struct arena *arena, const struct function *function, const struct caller *caller)
 {
+    LIST_EACH (needed, function->needs)
+        if (!has_value(expression_evaluate(arena, *needed, caller->context)))
+            return false;
     LIST_EACH (binding, function->bindings)
         if (!has_value(expression_evaluate(arena, binding->source, caller->trusted)))
             return false;

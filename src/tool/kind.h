@@ -58,6 +58,10 @@ void tool_listing_finish(struct tool_listing *listing);
 /* Takes a result or an error, which must live in the call's arena or longer. */
 void tool_call_finish(struct tool_call *call, const json *result, struct error *error);
 
+/* As tool_call_finish, for a reply of this size that is still to be read. If it is large, read runs on a worker. */
+void tool_call_finish_reading(struct tool_call *call, size_t bytes,
+                              struct error *(*read)(struct tool_call *call, const json **out));
+
 struct function_definition {
     const char *name; /* without the tool's prefix */
     const char *description;

@@ -20,7 +20,8 @@ struct function {
     const struct tool *tool;
     const struct schema *schema;
     LIST(struct binding) bindings;
-    const struct template *question; /* if set, the user must approve each call */
+    LIST(const struct expression *) needs; /* of the caller's context; without one of them it is not offered */
+    const struct template *question;       /* if set, the user must approve each call */
     bool is_write;
     bool needs_customer;
     const struct search_entry *search_entry;

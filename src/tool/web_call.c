@@ -6,13 +6,21 @@
 #include <strings.h>
 #include <sys/param.h>
 
-enum { MAX_QUOTED_BYTES = 2000 };
+enum { MAX_QUOTED_BYTES = 2000, MAX_SEARCHED_BYTES = 64 * 1024 };
+
+/* The last reply, copied into the call's arena. */
+struct reply {
+    int status;
+    const char *content_type;
+    struct slice body;
+};
 
 struct web_call {
     struct fetch_request request;
     const json *picking;
     struct auth_request authorization;
     struct fetch *fetch;
+    struct reply reply;
 };
 
 struct error *web_access_compile(struct compilation *compilation, const json *config, struct web_access *out)
@@ -20,17 +28,17 @@ struct error *web_access_compile(struct compilation *compilation, const json *co
     return outbound_compile_ca_file(compilation, config, &out->ca_file);
 }
 
-static struct error *decode_text(struct arena *arena, const struct fetch_response *response, struct slice *out)
+static struct error *decode_text(struct arena *arena, const struct reply *reply, struct slice *out)
 {
-    const char *content_type = fetch_header(response, "Content-Type");
+    const char *content_type = reply->content_type;
     const char *charset = header_parameter(arena, content_type, "charset");
     if (charset && strcasecmp(charset, "utf-8") != 0) {
-        if (text_decode(arena, response->body, charset, out))
+        if (text_decode(arena, reply->body, charset, out))
             return NULL;
         return error_new(arena, ERROR_BAD_REPLY, "the reply is not in the charset that it declares, %s",
                          text_excerpt(arena, slice_of(charset), 40));
     }
-    *out = (struct slice){slice_copy(arena, response->body), response->body.length};
+    *out = reply->body;
     if (text_is_utf8(*out) && strlen(out->data) == out->length)
         return NULL;
     return error_new(arena, ERROR_BAD_REPLY,
@@ -41,6 +49,7 @@ static struct error *decode_text(struct arena *arena, const struct fetch_respons
 static const char *quote(struct tool_call *call, struct slice text)
 {
     /* Through JSON if it is that, so that the model reads letters and not \u escapes. */
+    text = text_shorten(text, MAX_SEARCHED_BYTES);
     const json *value = json_parse_or_null(call->arena, text);
     if (value)
         text = json_print(call->arena, redact_json(call->arena, &call->redactor, value));
@@ -60,23 +69,22 @@ static const json *pick(struct arena *arena, const json *reply, const json *pick
     return picked;
 }
 
-static struct error *read_success(struct tool_call *call, const struct fetch_response *response, const json **out)
+static struct error *read_success(struct tool_call *call, const struct reply *reply, const json **out)
 {
     struct arena *arena = call->arena;
     const json *picking = ((struct web_call *)call->state)->picking;
-    if (!slice_trim(response->body).length) {
+    if (!slice_trim(reply->body).length) {
         json *empty = json_new_object(arena);
-        json_set_integer(arena, empty, "status", response->status);
+        json_set_integer(arena, empty, "status", reply->status);
         *out = empty;
         return NULL;
     }
     struct slice text;
-    struct error *error = decode_text(arena, response, &text);
+    struct error *error = decode_text(arena, reply, &text);
     if (error)
         return error;
     /* Many servers label JSON as text/html; but a plain "42" or "null" under such a label is text. */
-    bool must_be_json =
-        picking || text_ends_with(header_media_type(arena, fetch_header(response, "Content-Type")), "json");
+    bool must_be_json = picking || text_ends_with(header_media_type(arena, reply->content_type), "json");
     json *value = NULL;
     error = json_parse(arena, text, JSON_LENIENT, &value);
     if (error && must_be_json)
@@ -89,48 +97,79 @@ static struct error *read_success(struct tool_call *call, const struct fetch_res
     return NULL;
 }
 
-static struct error *explain_status(struct tool_call *call, const struct fetch_response *response)
+static struct error *explain_status(struct tool_call *call, const struct reply *reply)
 {
     struct slice text;
-    if (decode_text(call->arena, response, &text))
+    if (decode_text(call->arena, reply, &text))
         text = slice_of("");
     /* A gateway answers so when it has lost the reply of the server behind it. */
-    bool reply_was_lost = call->function->is_write && (response->status == 502 || response->status == 504);
-    return error_new(call->arena, reply_was_lost ? ERROR_NETWORK : ERROR_HTTP_STATUS, "HTTP %d%s%s", response->status,
+    bool reply_was_lost = call->function->is_write && (reply->status == 502 || reply->status == 504);
+    return error_new(call->arena, reply_was_lost ? ERROR_NETWORK : ERROR_HTTP_STATUS, "HTTP %d%s%s", reply->status,
                      slice_trim(text).length ? ": " : "", quote(call, text));
 }
 
-static void trace_response(struct tool_call *call, const struct fetch_response *response)
+static void trace_response(struct tool_call *call, const struct reply *reply)
 {
     json *shown = json_set_object(call->arena, call->trace, "response");
-    json_set_integer(call->arena, shown, "status", response->status);
-    json_set_text(call->arena, shown, "content_type", text_copy(call->arena, fetch_header(response, "Content-Type")));
-    json_set_integer(call->arena, shown, "bytes", (int64_t)response->body.length);
+    json_set_integer(call->arena, shown, "status", reply->status);
+    json_set_text(call->arena, shown, "content_type", reply->content_type);
+    json_set_integer(call->arena, shown, "bytes", (int64_t)reply->body.length);
     struct slice text;
-    if (!decode_text(call->arena, response, &text))
+    if (!decode_text(call->arena, reply, &text))
         json_set_text(call->arena, shown, "body", quote(call, text));
+}
+
+/* The model must not take a write that worked for one to be tried again. */
+static struct error *after_success(struct tool_call *call, int status, struct error *error)
+{
+    if (!error || !call->function->is_write)
+        return error;
+    return error_new(call->arena, ERROR_BAD_REPLY, "the request succeeded with HTTP %d, so do not repeat it; but %s",
+                     status, error->message);
+}
+
+static struct error *read_reply(struct tool_call *call, const json **out)
+{
+    const struct reply *reply = &((struct web_call *)call->state)->reply;
+    return after_success(call, reply->status, read_success(call, reply, out));
+}
+
+/* A redirect after a write may lead to its result, or to a page for signing in. */
+static struct error *doubt_redirected_write(struct tool_call *call, const struct reply *reply,
+                                            const struct error *error)
+{
+    if (!error && !text_equal(header_media_type(call->arena, reply->content_type), "text/html"))
+        return NULL;
+    return error_new(call->arena, ERROR_NETWORK, "the server answered with a redirect, which led to %s",
+                     error ? text_format(call->arena, "this: %s", error->message) : "a web page");
 }
 
 static void on_fetched(void *data, const struct fetch_response *response, const struct error *failure)
 {
     struct tool_call *call = data;
+    struct arena *arena = call->arena;
     struct web_call *web = call->state;
+    struct slice body = failure ? slice_of("") : response->body;
     web->fetch = NULL;
+    web->reply = (struct reply){response->status,
+                                text_copy(arena, fetch_header(response, "Content-Type")),
+                                {slice_copy(arena, body), body.length}};
     if (call->trace && response->status)
-        trace_response(call, response);
+        trace_response(call, &web->reply);
     if (!failure && auth_take_refusal(&web->authorization, response))
         return;
     call->was_never_sent = !response->was_sent;
-    const json *result = NULL;
-    struct error *error = error_copy(call->arena, failure);
-    if (!error)
-        error = fetch_succeeded(response) ? read_success(call, response, &result) : explain_status(call, response);
-    /* The model must not take a write that worked for one to be tried again. */
-    if (error && call->function->is_write && fetch_succeeded(response))
-        error =
-            error_new(call->arena, ERROR_BAD_REPLY, "the request succeeded with HTTP %d, so do not repeat it; but %s",
-                      response->status, error->message);
-    tool_call_finish(call, result, error);
+    struct error *error = error_copy(arena, failure);
+    if (!error && !fetch_succeeded(response))
+        error = explain_status(call, &web->reply);
+    if (call->function->is_write && response->was_diverted)
+        error = doubt_redirected_write(call, &web->reply, error);
+    else if (fetch_succeeded(response))
+        error = after_success(call, response->status, error);
+    if (error)
+        tool_call_finish(call, NULL, error);
+    else
+        tool_call_finish_reading(call, body.length, read_reply);
 }
 
 static void on_authorized(void *data, struct error *error)

@@ -299,3 +299,39 @@ test('a redirect never drops a write silently, nor sends its body to another ori
     assert.equal(backend.requests.length + elsewhere.requests.length, 1);
   }
 });
+
+test('a write that is redirected to a failure or to a web page has an unknown outcome', async () => {
+  for (const landing of [replies(undefined, '', 403), replies('text/html', '<h1>Sign in</h1>')]) {
+    const reply: Handler = (request, response) =>
+      (request.url === '/x' ? redirects(302, '/next') : landing)(request, response);
+    assert.equal((await call({ method: 'POST' }, { reply })).error.code, 'outcome_unknown');
+  }
+});
+
+test('a function whose address filters by a missing value is not offered, unless it has a default', async () => {
+  for (const definition of [
+    { query: { phone: '{{ phone_number }}' } },
+    { url: '/x?a={{ call_parameters.account }}' },
+  ]) {
+    assert.equal((await call(definition)).error.code, 'forbidden');
+    assert.equal((await call(definition, { as: { phone_number: '1', call_parameters: { account: 2 } } })).ok, true);
+  }
+  assert.equal((await call({ query: { lang: '{{ call_parameters.lang | default("ru") }}' } })).sent.url, '/x?lang=ru');
+});
+
+test('a large reply is read off the loop, with its secrets taken out; one nested too deep to store is an error', async () => {
+  const reply: Handler = ({ headers }) => Array.from({ length: 50_000 }, () => ({ key: headers['x-key'] }));
+  assert.deepEqual((await call({}, { tool: withKey, reply })).result.start[0], { key: '[redacted]' });
+  assert.match(
+    (await call({}, { reply: replies('application/json', '['.repeat(200) + ']'.repeat(200)) })).error.message,
+    /deeper than 128/,
+  );
+});
+
+for (const [name, definition, message] of [
+  ['a key in a header', { headers: { authorization: 'Bearer abc' } }, /stored in the clear/],
+  ['a variable in a header', { headers: { 'X-Key': { env: 'SHOP_KEY' } } }, /put it under the tool's secrets/],
+  ['a variable in the query', { query: { key: { env: 'SHOP_KEY' } } }, /put it under the tool's secrets/],
+  ['parameters without "properties"', { parameters: { id: { type: 'string' } } }, /under "properties"/],
+] as const)
+  test(`${name} is a fault`, async () => assert.match((await call(definition)).error.message, message));

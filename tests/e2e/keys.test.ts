@@ -188,3 +188,15 @@ test("without BESEDA_ADMIN_KEY the owner's key is made once; setting the variabl
   await fresh.restart();
   assert.equal((await owner.request('GET', '/v1/admin/keys')).status, 401);
 });
+
+test("changing the owner's key ends the tokens that it made", async () => {
+  const fresh = await startServer({ project });
+  const talk = (await fresh.talkTo('shop')).asGuest;
+  await fresh.restart();
+  await talk.read();
+  for (const BESEDA_ADMIN_KEY of ['another-key-of-the-owner', undefined]) {
+    fresh.options.env = { BESEDA_ADMIN_KEY };
+    await fresh.restart();
+    assert.equal((await talk.attempt('Hi')).status, 401);
+  }
+});

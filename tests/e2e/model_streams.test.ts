@@ -265,3 +265,9 @@ test('the request has the key, the headers and the options, and goes over TLS or
   assert.equal((await (await talkWith({ proxy: proxy.url })).say('Hi')).messages[0].text, 'Proxied');
   assert.equal(proxy.requests[0]!.url, `${model.config.base_url}/chat/completions`);
 });
+
+test("a placeholder for a key, or a header's value, is not cut out of an answer", async () => {
+  const talk = await talkWith({ api_key: 'none', auth: { type: 'headers', headers: { 'X-Title': 'Acme Shop' } } });
+  model.script(says('Acme Shop has ', 'none'));
+  assert.equal((await talk.say('Hi')).messages[0].text, 'Acme Shop has none');
+});

@@ -6,6 +6,7 @@ static const struct {
     {"digits are kept", "[1990.50,1e400,12345678901234567890123,-9223372036854775808]", NULL},
     {"a BOM is skipped", "\xEF\xBB\xBF{ }", "{}"},
     {"escapes become letters", "\"\\u044f\\ud83e\\udd94\"", "\"я🦔\""},
+    {"half an emoji is replaced", "\"\\ud83d \\ude00 \\\\ud83d\"", "\"\uFFFD \uFFFD \\\\ud83d\""},
     {"a NUL survives", "{\"a\\u0000\":\"b\\u0000c\"}", NULL},
 };
 

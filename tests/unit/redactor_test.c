@@ -9,7 +9,10 @@ static const struct {
     {"in an address", "s3cret/key", "\"?k=s3cret%2Fkey\"", "\"?k=[redacted]\""},
     {"in JSON inside a string", "s3cret/key", "\"s3cret\\\\/key\"", "\"[redacted]\""},
     {"a token without its scheme", "Bearer abcdefgh", "\"bad token abcdefgh\"", "\"bad token [redacted]\""},
-    {"as a number", "12345678", "[12345678,1]", "[\"[redacted]\",1]"},
+    {"as a number", "123456789012", "[123456789012,1]", "[\"[redacted]\",1]"},
+    {"an account's number is data", "1042", "[\"1042\"]", "[\"1042\"]"},
+    {"so is an API's version", "2027-01-05", "\"2027-01-05\"", "\"2027-01-05\""},
+    {"a second word is no token", "Acme Shop", "\"Our Shop\"", "\"Our Shop\""},
     {"a short one only as a word", "test", "\"latest test\"", "\"latest [redacted]\""},
 };
 

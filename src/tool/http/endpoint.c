@@ -4,6 +4,7 @@
 #include "net/url.h"
 #include "tool/http/url_template.h"
 
+#include <string.h>
 #include <strings.h>
 
 struct endpoint {
@@ -25,6 +26,33 @@ static struct error *compile_method(struct arena *arena, struct endpoint *endpoi
     return endpoint->method ? NULL : error_new(arena, ERROR_INVALID, "must be GET, POST, PUT, PATCH or DELETE");
 }
 
+/* These are templates, which are stored and shown as they are written. */
+static struct error *find_unsealed_secrets(struct arena *arena, const json *config, const char *key)
+{
+    struct error *errors = NULL;
+    JSON_EACH (field, json_get(config, key)) {
+        const char *variable = json_get_text(field.value, "env");
+        if (variable && !variable[strcspn(variable, "abcdefghijklmnopqrstuvwxyz")])
+            error_append(
+                &errors,
+                error_under(
+                    arena,
+                    error_new(
+                        arena, ERROR_INVALID,
+                        "{env: %s} is not read here; put it under the tool's secrets, and write \"{{ secrets.NAME }}\"",
+                        variable),
+                    text_format(arena, "/%s%s", key, field.key ? pointer_join(arena, "", field.key) : "")));
+    }
+    return errors;
+}
+
+static struct error *check_header(struct arena *arena, const char *name, const json *value)
+{
+    if (strcasecmp(name, "Authorization") == 0 && json_is_string(value) && !strstr(json_text(value), "{{"))
+        return error_new(arena, ERROR_INVALID, "here it would be stored in the clear; put it under the tool's auth");
+    return header_check_name(arena, name);
+}
+
 static struct error *compile_templates(struct compilation *compilation, const struct tool *tool,
                                        struct endpoint *endpoint)
 {
@@ -44,11 +72,13 @@ static struct error *compile_templates(struct compilation *compilation, const st
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         struct error *error = json_template_compile(arena, json_get(config, parts[i].key), names, parts[i].template);
         error_append(&errors, error_at(arena, error, parts[i].key));
+        error_append(&errors, find_unsealed_secrets(arena, config, parts[i].key));
         json_template_list_paths(arena, *parts[i].template, endpoint->paths_read);
     }
     JSON_EACH (header, json_get(config, "headers"))
-        error_append(&errors,
-                     error_at(arena, error_at(arena, header_check_name(arena, header.key), header.key), "headers"));
+        error_append(
+            &errors,
+            error_at(arena, error_at(arena, check_header(arena, header.key, header.value), header.key), "headers"));
     if (endpoint->body && text_equal(endpoint->method, "GET"))
         error_append(&errors,
                      error_at(arena, error_new(arena, ERROR_INVALID, "a GET has no body; set method: POST"), "body"));
@@ -78,6 +108,22 @@ static struct error *find_unsent(struct arena *arena, const struct endpoint *end
     return errors;
 }
 
+/* Without its value, "?phone={{ phone_number }}" would ask for everybody's records. */
+static void require_filters(struct arena *arena, const struct endpoint *endpoint, struct function *function)
+{
+    json *filters = json_new_object(arena);
+    template_list_paths(arena, endpoint->url.path, filters);
+    template_list_paths(arena, endpoint->url.query, filters);
+    json_template_list_paths(arena, endpoint->query, filters);
+    JSON_EACH (path, filters) {
+        const struct expression *needed;
+        if (json_is_true(path.value) && !text_starts_with(path.key, "args") && !text_starts_with(path.key, "secrets") &&
+            !expression_compile(arena, slice_of(path.key), NULL, &needed))
+            LIST_PUSH(arena, function->needs, needed);
+    }
+    function->needs_customer |= json_is_true(json_get(endpoint->paths_read, "customer_id"));
+}
+
 struct error *endpoint_compile(struct compilation *compilation, const struct tool *tool, const char *name,
                                const json *config, struct error **advice, struct function **out)
 {
@@ -94,8 +140,7 @@ struct error *endpoint_compile(struct compilation *compilation, const struct too
     error_append(&errors, function_compile(arena, tool, &definition, advice, out));
     error_append(&errors, find_unsent(arena, endpoint, "/bind"));
     error_append(advice, find_unsent(arena, endpoint, "/parameters/properties"));
-    /* For a guest, "?customer={{ customer_id }}" would ask for everybody's records. */
-    (*out)->needs_customer |= json_is_true(json_get(endpoint->paths_read, "customer_id"));
+    require_filters(arena, endpoint, *out);
     return errors;
 }
 

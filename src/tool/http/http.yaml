@@ -30,9 +30,8 @@ properties:
           description: Parameters to add to the address; each value may be a template.
           type: object
         headers:
-          description: Headers to add; each value may be a template.
+          description: Headers to add; each value may be a template. Keys belong under `auth` or `secrets`.
           type: object
-          additionalProperties: {type: [string, number, boolean]}
         body:
           description: The whole body, in place of the arguments; each string in it may be a template.
         body_format:
