@@ -255,6 +255,20 @@ static bool may_be_second_header(const struct csv_import *import, const struct s
     return false;
 }
 
+/* Printed forms number their columns under the header: 1, 2, 3, even above words. */
+static bool numbers_columns(const struct sample *sample, size_t index)
+{
+    if (index + 1 >= sample->rows.count)
+        return false;
+    const struct row *row = &sample->rows.items[index];
+    for (size_t i = 0; i < row->record.filled; i++) {
+        int64_t number;
+        if (!text_to_integer(row->record.fields[i].text.data, &number) || number != (int64_t)i + 1)
+            return false;
+    }
+    return row->record.filled > 2 && row->record.filled == sample->used_columns && row[1].typed < row[1].record.filled;
+}
+
 static struct error *find_header(struct csv_import *import, const struct sample *sample)
 {
     size_t index = 0;
@@ -282,6 +296,10 @@ static struct error *find_header(struct csv_import *import, const struct sample 
                    first_words(import, &sample->rows.items[i].record));
     import->header = row->record;
     import->data = row->after;
+    if (numbers_columns(sample, index + 1)) {
+        csv_advise(import, "line %u numbers the columns, and is left out", row[1].record.line);
+        import->data = row[1].after;
+    }
     return NULL;
 }
 

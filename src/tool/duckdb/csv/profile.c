@@ -3,6 +3,7 @@
 #include "tool/duckdb/csv/cells.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* A spreadsheet shows an integer of this many digits with an exponent, and saves what it shows. */
@@ -173,6 +174,27 @@ static bool is_only_dashes(const struct csv_record *record)
     return record->count > 1;
 }
 
+static bool is_lone_sentence(const struct csv_record *record)
+{
+    struct slice first = record->fields[0].text;
+    return record->filled == 1 && memchr(first.data, ' ', first.length);
+}
+
+/* A few sentences that end the file, below an empty row. */
+static bool starts_footnotes(const struct csv_import *import, const struct csv_record *record, struct csv_position rest)
+{
+    enum { MAX_FOOTNOTES = 10 };
+    if (!record->follows_gap || import->header.filled < 3 || !is_lone_sentence(record))
+        return false;
+    struct arena *arena = arena_new();
+    struct csv_reader *reader = csv_reader_new(arena, rest, import->text.data + import->text.length, import->delimiter);
+    for (int count = 0; (record = csv_next(reader)) && is_lone_sentence(record) && count < MAX_FOOTNOTES;)
+        count++;
+    bool is_end = !record && !csv_reader_error(reader);
+    arena_free(arena);
+    return is_end;
+}
+
 static const char *reason_to_skip(const struct csv_import *import, const struct csv_record *record,
                                   const struct profile *profiles)
 {
@@ -230,8 +252,10 @@ struct error *csv_profile(const struct csv_import *import, struct profile *profi
     struct csv_reader *reader = csv_read_data(import);
     const json *null_values = json_get(import->settings, "null_values");
     size_t width = import->header.count;
+    bool is_footnote = false;
     for (const struct csv_record *record; (record = csv_next(reader));) {
-        const char *reason = reason_to_skip(import, record, profiles);
+        is_footnote = is_footnote || starts_footnotes(import, record, csv_reader_position(reader));
+        const char *reason = is_footnote ? "is a note below the table" : reason_to_skip(import, record, profiles);
         if (reason) {
             csv_advise(import, "line %u %s, and is left out", record->line, reason);
             LIST_PUSH(import->arena, table->skipped_lines, record->line);
