@@ -18,7 +18,7 @@ NewConversation:
     groups: {$ref: "#/components/schemas/Groups"}
     phone_number: {type: string, maxLength: 64}
     direction: {enum: [inbound, outbound], description: Who began it; the user by default.}
-    call_parameters: {type: object, description: Values for templates.}
+    call_parameters: {type: object, maxProperties: 1000, description: Values for templates.}
     history:
       description: Earlier messages. With them there is no greeting.
       type: array

@@ -2,43 +2,12 @@
 #include "dialog/agent.h"
 
 #include "base/embed.h"
-#include "base/map.h"
 #include "dialog/before_start.h"
 #include "dialog/context.h"
 #include "dialog/handoff.h"
+#include "tool/tool_list.h"
 
 EMBED(agent_schema, "dialog/agent.yaml");
-
-static struct error *claim_names(struct arena *arena, struct map *owners, const struct tool *tool)
-{
-    LIST_EACH (function, tool->functions.list) {
-        const struct tool *owner = map_put(owners, (*function)->signature.name, (void *)tool);
-        if (owner)
-            return error_new(arena, ERROR_INVALID,
-                             "the tools %s and %s both have a function %s; give one of them a prefix", owner->name,
-                             tool->name, (*function)->signature.name);
-    }
-    return NULL;
-}
-
-static struct error *compile_tools(struct compilation *compilation, const json *names, struct tool_list *tools)
-{
-    struct arena *arena = compilation->arena;
-    struct map owners = {0};
-    struct error *errors = NULL;
-    JSON_EACH (name, names) {
-        const struct tool *tool;
-        struct error *error =
-            compilation->require(compilation, tool_type.name, json_text(name.value), (const void **)&tool);
-        if (!error) {
-            LIST_PUSH(arena, tools->list, tool);
-            error = claim_names(arena, &owners, tool);
-        }
-        error_append(&errors, error_at_index(arena, error, name.index));
-    }
-    map_clear(&owners);
-    return errors;
-}
 
 static struct error *check_builtin_names(struct arena *arena, const struct agent *agent)
 {
@@ -79,13 +48,12 @@ static struct error *agent_compile(struct compilation *compilation, const json *
     agent->max_steps = json_get_integer(config, "max_steps");
     struct error *errors = responder_compile(compilation, config, &agent_class, &agent->responder);
     agent->responder.is_listener = text_equal(json_get_text(config, "mode"), "listener");
-    struct error *no_model = compilation->require(compilation, model_type.name, json_get_text(config, "model"),
-                                                  (const void **)&agent->model);
+    struct error *no_model = model_require(compilation, json_get_text(config, "model"), &agent->model);
     error_append(&errors, error_at(arena, no_model, "model"));
     error_append(&errors, context_compile_text(arena, config, "prompt", names, &agent->prompt));
     error_append(&errors, context_compile_text(arena, config, "greeting", names, &agent->greeting));
     error_append(&errors,
-                 error_at(arena, compile_tools(compilation, json_get(config, "tools"), &agent->tools), "tools"));
+                 error_at(arena, tool_list_compile(compilation, json_get(config, "tools"), &agent->tools), "tools"));
     struct error *no_look_up =
         before_start_compile(compilation, json_get_text(config, "before_start"), &agent->tools, &agent->before_start);
     error_append(&errors, error_at(arena, no_look_up, "before_start"));

@@ -30,6 +30,7 @@ struct agent_turn {
 };
 
 static void advance(void *data);
+static void ask_model(struct agent_turn *run);
 
 static const char *compose_prompt(struct arena *arena, const struct agent_turn *run)
 {
@@ -69,6 +70,11 @@ static void on_reply(void *data, const struct model_reply *reply, const struct e
     struct agent_turn *run = data;
     struct turn *turn = run->turn;
     run->model_call = NULL;
+    if (error && reply->has_overflowed && history_drop_older_half(turn)) {
+        run->model_steps--;
+        ask_model(run);
+        return;
+    }
     if (!error && !reply->message.text.length && !reply->message.calls.count && !run->agent->responder.is_listener)
         error = error_new(turn->arena, ERROR_MODEL, "model %s: %s", reply->message.model,
                           reply->is_cut_off ? "it reached its limit on output before it said anything"
@@ -226,7 +232,8 @@ static void take_cue(struct agent_turn *run, const struct cue *cue)
         json *merged = json_new_object(turn->arena);
         json_merge(turn->arena, merged, json_get(turn->state, "custom_data"));
         json_merge(turn->arena, merged, cue->data);
-        turn_set_state(turn, "custom_data", merged);
+        turn_set_state(turn, "custom_data",
+                       json_print(turn->arena, merged).length > SWITCH_MAX_DATA_BYTES ? cue->data : merged);
     }
     if (run->agent->form)
         run->approved_submission = submission_take_decision(turn, run->agent->form, cue->approved_call);

@@ -14,6 +14,7 @@ void approval_request(struct turn *turn, const json *call, const char *question)
     json_set_text(arena, approval, "text", text_copy(arena, question));
     json_set(arena, approval, "call", call);
     turn_set_state(turn, "approval", approval);
+    turn->has_asked_approval = true;
     turn_log(turn, EVENT_APPROVAL_REQUESTED, approval);
 }
 

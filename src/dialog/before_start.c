@@ -38,7 +38,8 @@ static void add_call_parameters(struct turn *turn, const json *found)
     json_merge(turn->arena, parameters, json_get(turn->state, "call_parameters"));
     JSON_EACH (field, json_is_object(found) ? found : NULL) {
         bool is_flat = !json_is_nothing(field.value) && !json_is_object(field.value) && !json_is_array(field.value);
-        if (is_flat && (turn->input->is_guest || json_is_nothing(json_get(parameters, field.key))))
+        if (is_flat && field.index < CONTEXT_MAX_KEYS &&
+            (turn->input->is_guest || json_is_nothing(json_get(parameters, field.key))))
             json_set(turn->arena, parameters, field.key, field.value);
     }
     turn_set_state(turn, "call_parameters", parameters);

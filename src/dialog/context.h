@@ -2,6 +2,9 @@
 #pragma once
 #include "dialog/turn.h"
 
+/* Of call_parameters and of custom_data. */
+enum { CONTEXT_MAX_KEYS = 1000 };
+
 /* Only row's id and customer_id are read. state may be NULL. The result borrows from all three. */
 struct caller context_caller(struct arena *arena, const struct settings *settings, const struct conversation_row *row,
                              const json *state);

@@ -69,6 +69,13 @@ void conversation_review(struct conversation *conversation)
     task_defer(&conversation->next_step, conversation->dialog->runtime->loop, take_next_step, conversation);
 }
 
+void conversation_note_question(struct conversation *conversation)
+{
+    struct dialog_input *input;
+    TAILQ_FOREACH (input, &conversation->inbox, link)
+        input->predates_question = true;
+}
+
 void conversation_end_turn(struct conversation *conversation)
 {
     conversation->turn = NULL;
@@ -115,6 +122,7 @@ void dialog_submit(struct dialog *dialog, struct dialog_input *input)
     if (input->kind->makes_conversation)
         input->conversation_id = conversation->id;
     dialog_hold(dialog);
+    input->predates_question = false;
     conversation->inbox_length++;
     if (input->kind->ends_for)
         TAILQ_INSERT_HEAD(&conversation->inbox, input, link);

@@ -32,6 +32,9 @@ struct conversation *conversation_open(struct dialog *dialog, const char *id);
 /* Call after anything has let go of it: soon it starts its next input, or leaves memory. */
 void conversation_review(struct conversation *conversation);
 
+/* For a turn that is about to answer with a new approval: none of the waiting inputs has seen it. */
+void conversation_note_question(struct conversation *conversation);
+
 /* For a turn to call when it is over. */
 void conversation_end_turn(struct conversation *conversation);
 

@@ -60,6 +60,7 @@ struct dialog_input {
     void (*on_done)(void *user, const json *answer, const struct error *error);
     void *user;
 
+    bool predates_question; /* it was sent before the waiting approval was shown, so it cannot be a yes to it */
     struct task refusal;
     const struct error *refused_for;
     TAILQ_ENTRY(dialog_input) link;

@@ -159,6 +159,8 @@ static struct error *save_answers(struct builtin_scope *scope, const struct buil
 {
     struct turn *turn = scope->turn;
     const struct form *form = builtin->data;
+    if (json_count(json_get(arguments, "answers")) + json_count(json_get(arguments, "declined")) > CONTEXT_MAX_KEYS)
+        return error_new(turn->arena, ERROR_INVALID_ARGUMENTS, "there are far more answers than the form has fields");
     const json *refused = take_answers(turn, form, arguments);
     struct standing standing = review(turn, form);
     enum form_stage stage = form_stage(turn, form);

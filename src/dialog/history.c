@@ -1,12 +1,13 @@
 #include "dialog/history.h"
 
 #include "base/token.h"
-#include "tool/cap.h"
+#include "dialog/history_fit.h"
+#include "dialog/usage.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-enum { MAX_CALL_ID_BYTES = 40, MAX_ANSWER_TOKENS = 4096, KEPT_PERCENT = 70, SHORTEST_RESULT_BYTES = 1024 };
+enum { MAX_CALL_ID_BYTES = 40, MAX_ANSWER_TOKENS = 4096 };
 
 static bool has_call(const json *calls, const char *id)
 {
@@ -47,12 +48,12 @@ const json *history_log_reply(struct turn *turn, const struct model_reply *reply
     struct arena *arena = turn->arena;
     json *data = json_new_object(arena);
     json_set_text(arena, data, "model", reply->message.model);
-    json_set_boolean(arena, data, "spoke", turn_end_text(turn) != NULL);
+    json *message = turn_end_text(turn);
+    if (message && reply->is_cut_off && !reply->message.calls.count)
+        json_set_boolean(arena, message, "interrupted", true);
+    json_set_boolean(arena, data, "spoke", message != NULL);
     const json *calls = reply->message.calls.count ? describe_calls(turn, &reply->message, data) : NULL;
-    json *usage = json_set_object(arena, data, "usage");
-    json_set_integer(arena, usage, "input_tokens", reply->input_tokens);
-    json_set_integer(arena, usage, "cached_tokens", reply->cached_tokens);
-    json_set_integer(arena, usage, "output_tokens", reply->output_tokens);
+    json_set(arena, data, "usage", usage_of_reply(arena, reply));
     json_set_integer(arena, data, "duration_ms", duration_ms);
     turn_log(turn, EVENT_MODEL_FINISHED, data);
     return calls;
@@ -68,19 +69,6 @@ bool history_just_said(const struct turn *turn, const char *text)
     }
     return false;
 }
-
-struct entry {
-    struct model_message message;
-    const json *result;
-    int64_t tokens;
-    int64_t turn_seq; /* set where the history may be cut: at a user's message that no open call spans */
-};
-
-struct history {
-    struct arena *arena;
-    LIST(struct entry) entries;
-    size_t open_calls;
-};
 
 /* Providers refuse a history that holds broken arguments. The call's result tells the model what it sent. */
 static const char *presentable_arguments(struct arena *arena, const json *call)
@@ -114,13 +102,6 @@ static void add_step(struct history *history, const json *data)
     history->open_calls = json_count(calls);
 }
 
-static void set_result(struct arena *arena, struct entry *entry, const json *result)
-{
-    entry->result = result;
-    entry->message.text = json_is_string(result) ? json_slice(result) : json_print(arena, result);
-    entry->tokens = model_estimate_tokens(entry->message.text);
-}
-
 static void add_result(struct history *history, const json *data)
 {
     for (size_t i = history->entries.count; history->open_calls && i-- > 0;) {
@@ -129,7 +110,7 @@ static void add_result(struct history *history, const json *data)
             continue;
         json *failure = json_new_object(history->arena);
         json_set(history->arena, failure, "error", json_get(data, "error"));
-        set_result(history->arena, entry, json_count(failure) ? failure : json_get(data, "result"));
+        entry_set_result(history->arena, entry, json_count(failure) ? failure : json_get(data, "result"));
         history->open_calls--;
         return;
     }
@@ -177,63 +158,40 @@ static void add_event(struct history *history, const struct event *event)
     }
 }
 
-static int64_t tokens_from(const struct history *history, size_t first)
-{
-    int64_t tokens = 0;
-    for (size_t i = first; i < history->entries.count; i++)
-        tokens += history->entries.items[i].tokens;
-    return tokens;
-}
-
-/* The earliest turn from which the rest fits the target, or else the last turn. */
-static size_t find_cut(const struct history *history, int64_t target)
-{
-    size_t cut = 0;
-    int64_t tokens = tokens_from(history, 0);
-    for (size_t i = 0; i < history->entries.count; tokens -= history->entries.items[i++].tokens) {
-        if (!history->entries.items[i].turn_seq)
-            continue;
-        cut = i;
-        if (tokens <= target)
-            break;
-    }
-    return cut;
-}
-
-/* One turn's results can overflow the context by themselves. They are shortened in this request only. */
-static void shorten_results(struct history *history, size_t first, int64_t budget)
-{
-    int64_t result_tokens = 0;
-    for (size_t i = first; i < history->entries.count; i++)
-        result_tokens += history->entries.items[i].result ? history->entries.items[i].tokens : 0;
-    int64_t room = MAX(0, budget - (tokens_from(history, first) - result_tokens));
-    for (size_t i = first; room < result_tokens && i < history->entries.count; i++) {
-        struct entry *entry = &history->entries.items[i];
-        size_t bytes = entry->message.text.length * room / result_tokens;
-        if (entry->result)
-            set_result(history->arena, entry,
-                       cap_result(history->arena, entry->result, MAX(bytes, SHORTEST_RESULT_BYTES)));
-    }
-}
-
-void history_add_messages(struct arena *arena, struct turn *turn, const struct model *model,
-                          struct model_request *request)
+static struct history read_history(struct arena *arena, const struct turn *turn)
 {
     struct history history = {.arena = arena};
     LIST_EACH (event, turn->journal.events)
         if (event->seq >= turn->row.context_seq)
             add_event(&history, event);
+    return history;
+}
 
+bool history_drop_older_half(struct turn *turn)
+{
+    struct arena *scratch = arena_new();
+    struct history history = read_history(scratch, turn);
+    LIST(int64_t) cuts = {0};
+    LIST_EACH (entry, history.entries)
+        if (entry->turn_seq && entry != history.entries.items)
+            LIST_PUSH(scratch, cuts, entry->turn_seq);
+    if (cuts.count)
+        turn->row.context_seq = cuts.items[cuts.count / 2];
+    arena_free(scratch);
+    return cuts.count;
+}
+
+void history_add_messages(struct arena *arena, struct turn *turn, const struct model *model,
+                          struct model_request *request)
+{
+    struct history history = read_history(arena, turn);
     int64_t budget = model->context_tokens - MIN(model->context_tokens / 8, MAX_ANSWER_TOKENS) -
                      model_estimate_tokens(slice_of(request->system));
     LIST_EACH (tool, request->tools)
         budget -= model_estimate_tool_tokens(model, *tool);
-    size_t first = 0;
-    if (history.entries.count && tokens_from(&history, 0) > budget) {
-        first = find_cut(&history, budget * KEPT_PERCENT / 100);
-        turn->row.context_seq = MAX(turn->row.context_seq, history.entries.items[first].turn_seq);
-        shorten_results(&history, first, budget);
-    }
+    size_t first = history_fit(&history, budget);
+    if (first)
+        turn->row.context_seq = history.entries.items[first].turn_seq;
     for (size_t i = first; i < history.entries.count; i++)
         LIST_PUSH(arena, request->messages, history.entries.items[i].message);
     /* After a scenario's words, say. Providers refuse such a request, or go on writing that last message. */

@@ -118,7 +118,8 @@ static void begin_message(struct turn *turn)
         return;
     }
     turn_log_message(turn, "user", text);
-    respond(turn, responder, json_get(turn->state, "approval") && approval_is_plain_yes(text.data),
+    respond(turn, responder,
+            json_get(turn->state, "approval") && !turn->input->predates_question && approval_is_plain_yes(text.data),
             "the user did not approve this call, so it did not run; their next message says why");
 }
 

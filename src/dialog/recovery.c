@@ -65,9 +65,21 @@ void recovery_close_calls(struct turn *turn, enum error_code code, const char *m
     close_own_calls(turn, error);
 }
 
+/* What comes before it, such as a greeting, was logged by inputs that have no turn.done. */
+static size_t find_start_of_open_turn(const struct turn *turn)
+{
+    size_t after_done = after_last(turn, EVENT_TURN_DONE);
+    for (size_t i = turn->journal.events.count; i-- > after_done;) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is_from_user(event) || event_is(event, EVENT_TIMER_FIRED))
+            return i;
+    }
+    return after_done;
+}
+
 const json *recovery_close_turn(struct turn *turn)
 {
-    size_t first_event = after_last(turn, EVENT_TURN_DONE);
+    size_t first_event = find_start_of_open_turn(turn);
     turn->row.last_seq += SKIPPED_SEQS;
     recovery_close_calls(turn, ERROR_INTERRUPTED, "the server stopped before this call finished; it changed nothing");
     return turn_log_closing(

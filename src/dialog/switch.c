@@ -1,6 +1,7 @@
 #include "dialog/switch.h"
 
 #include "dialog/alarm.h"
+#include "dialog/context.h"
 #include "dialog/operator.h"
 
 static struct error *copy_data(struct arena *arena, const json *data, const json **out)
@@ -10,8 +11,9 @@ static struct error *copy_data(struct arena *arena, const json *data, const json
     if (!json_is_object(data))
         return error_new(arena, ERROR_INVALID_ARGUMENTS, "the custom data must be an object, not %s",
                          json_type_phrase(data));
-    if (json_print(arena, data).length > SWITCH_MAX_DATA_BYTES)
-        return error_new(arena, ERROR_TOO_LARGE, "the custom data is over %d bytes", SWITCH_MAX_DATA_BYTES);
+    if (json_count(data) > CONTEXT_MAX_KEYS || json_print(arena, data).length > SWITCH_MAX_DATA_BYTES)
+        return error_new(arena, ERROR_TOO_LARGE, "the custom data is over %d keys or %d bytes", CONTEXT_MAX_KEYS,
+                         SWITCH_MAX_DATA_BYTES);
     *out = json_clone(arena, data);
     return NULL;
 }

@@ -5,12 +5,15 @@
 #include "dialog/conversation.h"
 #include "dialog/operator.h"
 #include "dialog/recovery.h"
+#include "dialog/usage.h"
 
 static void end(struct turn *turn, const json *answer, const struct error *error)
 {
     struct conversation *conversation = turn->conversation;
     if (error && error_http_status(error->code) >= 500)
         log_warning("conversation %s: %s", conversation->id, error->message);
+    if (turn->has_asked_approval)
+        conversation_note_question(conversation);
     turn->input->on_done(turn->input->user, answer, error);
     task_cancel(&turn->journal.flush);
     buffer_free(&turn->journal.text);
@@ -76,7 +79,9 @@ json *turn_log_closing(struct turn *turn, size_t first_event, const struct error
     json *answer = compose_answer(turn, first_event);
     if (error)
         turn_log(turn, EVENT_ERROR, json_set(turn->arena, answer, "error", json_from_error(turn->arena, error)));
-    turn_log(turn, EVENT_TURN_DONE, answer);
+    json *logged = json_copy(turn->arena, answer);
+    json_set(turn->arena, logged, "usage", usage_of_turn(turn, first_event));
+    turn_log(turn, EVENT_TURN_DONE, logged);
     turn->row.is_running = false;
     return answer;
 }
@@ -190,7 +195,8 @@ static void repeat_answer(struct turn *turn, const json *answer)
         turn_refuse(turn, error_new(turn->arena, ERROR_CONFLICT, "this Idempotency-Key was used for another request"));
         return;
     }
-    turn->answer = (json *)answer;
+    turn->answer = json_copy(turn->arena, answer);
+    json_remove(turn->answer, "usage");
     if (error)
         turn->error = error_new(turn->arena, error_code_from_name(json_get_text(error, "code")), "%s",
                                 json_get_text(error, "message"));

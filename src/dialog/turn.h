@@ -71,6 +71,7 @@ struct turn {
     const char *end_reason; /* if set, turn_finish ends the conversation */
 
     unsigned switch_count;
+    bool has_asked_approval;
     LIST(const json *) unknown_outcomes; /* the writes that this turn must not repeat */
 
     json *answer;

@@ -8,6 +8,11 @@ static void set_or_null(struct arena *arena, json *view, const char *key, const 
     json_set(arena, view, key, value ? value : json_new_null(arena));
 }
 
+static void set_or_empty(struct arena *arena, json *view, const char *key, const json *object)
+{
+    json_set(arena, view, key, object ? object : json_new_object(arena));
+}
+
 json *view_summary(struct arena *arena, const struct conversation_row *row, bool is_guest)
 {
     const json *state = json_parse_or_null(arena, row->state), *approval = json_get(state, "approval");
@@ -29,8 +34,8 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     set_or_null(arena, view, "phone_number", json_get(state, "phone_number"));
     json_set(arena, view, "groups", json_get(state, "groups"));
     json_set(arena, view, "test", json_get(state, "test"));
-    json_merge(arena, json_set_object(arena, view, "call_parameters"), json_get(state, "call_parameters"));
-    json_merge(arena, json_set_object(arena, view, "collectedFields"), json_get(state, "fields"));
+    set_or_empty(arena, view, "call_parameters", json_get(state, "call_parameters"));
+    set_or_empty(arena, view, "collectedFields", json_get(state, "fields"));
     json_set_text(arena, view, "form_status", context_form_status(state));
     json_set_text(arena, view, "direction", context_direction(state));
     json_set(arena, view, "custom_data", json_get(state, "custom_data"));

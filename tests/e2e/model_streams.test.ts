@@ -239,7 +239,7 @@ test('history drops whole turns, in blocks, and a huge result is shortened to fi
   backend.handler = () => Array.from({ length: 3000 }, (_, id) => ({ id }));
   model.script(calls(['get_order', { id: 'all' }]));
   await talk.say('Everything');
-  assert.ok(model.results[0].truncated && JSON.stringify(model.requests[1]).length < 3000 * 4);
+  assert.ok(model.results.at(-1).truncated && JSON.stringify(model.requests[1]).length < 3000 * 4);
 });
 
 test('the request has the key, the headers and the options, and goes over TLS or through a proxy', async () => {

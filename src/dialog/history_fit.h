@@ -1,0 +1,21 @@
+/* Fitting a history into a model's context. Private to history.c. */
+#pragma once
+#include "model/model.h"
+
+struct entry {
+    struct model_message message;
+    const json *result;
+    int64_t tokens;
+    int64_t turn_seq; /* set where the history may be cut: at a user's message that no open call spans */
+};
+
+struct history {
+    struct arena *arena;
+    LIST(struct entry) entries;
+    size_t open_calls;
+};
+
+void entry_set_result(struct arena *arena, struct entry *entry, const json *result);
+
+/* Shortens what is long before it drops any turn. Returns the index of the first entry to keep. */
+size_t history_fit(struct history *history, int64_t budget_tokens);
