@@ -1,0 +1,1 @@
+python_install pipecat pipecat-ai==1.15.0
