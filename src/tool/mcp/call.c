@@ -81,7 +81,7 @@ static void fail(struct tool_call *call, struct error *error)
     mcp->session->has_changed_tools = true;
     /* A write whose answer cannot be read is no better known than one whose answer was lost. */
     bool is_unread = error->code == ERROR_BAD_REPLY || error->code == ERROR_TOO_LARGE ||
-                     (mcp->rpc.status >= 500 && !mcp->rpc.refusal);
+                     (error->code == ERROR_HTTP_STATUS && !mcp->rpc.refusal);
     if (is_unread && call->function->is_write && !call->was_never_sent)
         error->code = ERROR_NETWORK;
     tool_call_finish(call, NULL, error);

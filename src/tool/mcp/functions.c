@@ -41,6 +41,21 @@ static struct error *check_bound_names(struct arena *arena, const json *bind, co
     return NULL;
 }
 
+/* Likewise, settings under a misspelt name would leave the real tool without its bind or confirm. */
+static struct error *check_stray_settings(const struct mcp_functions *compiled, const char *remote, const char *offered)
+{
+    LIST_EACH (key, compiled->stray_settings) {
+        struct suggestion suggestion = {.typed = *key};
+        suggestion_offer(&suggestion, remote);
+        if (suggestion.best || text_equal(*key, offered))
+            return error_new(
+                compiled->arena, ERROR_INVALID,
+                "the settings under \"%s\" may be meant for it; correct that name, or give it settings of its own",
+                *key);
+    }
+    return NULL;
+}
+
 /* Go writes an empty map or list as null, and PHP an empty map as []. A required name need not be described. */
 static json *tidy_schema(struct arena *arena, const json *listed)
 {
@@ -84,6 +99,8 @@ static struct error *compile_tool(struct mcp_functions *compiled, const json *li
     struct error *error = mcp_mirrors_find(arena, schema, &remote->mirrors);
     if (error || (error = check_bound_names(arena, json_get(config, "bind"), definition.parameters)) ||
         (error = function_compile(arena, compiled->tool, &definition, NULL, &function)))
+        return error;
+    if (!config && (error = check_stray_settings(compiled, name, function->signature.name)))
         return error;
     map_put(compiled->names, definition.name, function);
     LIST_PUSH(arena, compiled->functions.list, function);
@@ -155,6 +172,10 @@ struct mcp_functions *mcp_functions_new(const struct tool *tool, const json *lis
         if (name && !map_get(compiled->remote_names, name))
             map_put(compiled->remote_names, name, entry.value);
     }
+    JSON_EACH (entry, json_get(tool->config, "functions"))
+        if ((json_get(entry.value, "bind") || json_get(entry.value, "confirm")) &&
+            !map_get(compiled->remote_names, entry.key) && compiled->stray_settings.count < MAX_FAILURES)
+            LIST_PUSH(arena, compiled->stray_settings, entry.key);
     return compiled;
 }
 

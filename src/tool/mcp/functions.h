@@ -21,6 +21,7 @@ struct mcp_functions {
     const json *listed;
     struct json_cursor cursor;
     struct map *remote_names, *names;
+    LIST(const char *) stray_settings; /* keys of "functions" that bind or confirm, and name no listed tool */
     size_t failure_count;
 };
 

@@ -155,12 +155,12 @@ static bool has_lost_session(const struct mcp_rpc *rpc)
 {
     const struct mcp_wire *wire = rpc->wire;
     int64_t code = json_get_integer(rpc->refusal, "code");
-    if (rpc->is_handshake || rpc->is_resumed || !wire->error || code == MCP_HEADER_MISMATCH)
+    if (rpc->is_handshake || rpc->is_resumed || wire->was_diverted || !wire->error || code == MCP_HEADER_MISMATCH)
         return false;
     const char *text = wire->error->message;
     return wire->status == 404 ||
-           (wire->status == 400 &&
-            (strcasestr(text, "session") || strcasestr(text, "initializ") || strcasestr(text, "version")));
+           (wire->status == 400 && (strcasestr(text, "session") || strcasestr(text, "initializ") ||
+                                    strcasestr(text, "protocol version") || code == MCP_UNSUPPORTED_VERSION));
 }
 
 static struct error *explain_refusal(struct mcp_rpc *rpc)
@@ -208,7 +208,7 @@ static void conclude(struct mcp_rpc *rpc)
     struct mcp_wire *wire = rpc->wire;
     rpc->status = wire->status;
     rpc->refusal = json_is_object(json_get(rpc->response, "error")) ? json_get(rpc->response, "error") : NULL;
-    bool was_refused = wire->status >= 300 && wire->status < 500;
+    bool was_refused = wire->status >= 300 && wire->status < 500 && !wire->was_diverted;
     rpc->may_have_run = rpc->is_resumed || ((wire->was_sent || !wire->has_ended) && !was_refused);
     if (has_lost_session(rpc) && !rpc->was_resent) {
         if (rpc->generation == rpc->session->generation) {

@@ -102,6 +102,7 @@ static void on_fetched(void *data, const struct fetch_response *response, const 
     if (!failure && auth_take_refusal(&wire->authorization, response))
         return;
     wire->was_sent = response->was_sent;
+    wire->was_diverted = response->was_diverted;
     read_head(wire, response);
     if (failure)
         wire->error = error_copy(wire->arena, failure);

@@ -25,6 +25,7 @@ struct mcp_wire {
     int status;
     const char *session_id;
     bool is_stream, has_ended, was_sent;
+    bool was_diverted;   /* the status is that of another request, to which a redirect led */
     struct error *error; /* any status but 2xx is one */
     struct buffer last_event_id;
     struct sse_reader events;

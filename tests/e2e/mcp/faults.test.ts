@@ -65,7 +65,7 @@ test('a broken tool costs only itself', async () => {
     tool('good'),
     tool('good'),
   ]);
-  const functions = { renamed: { bind: { customer: 'customer_id' } }, god: { confirm: true } };
+  const functions = { renamed: { bind: { customer: 'customer_id' } }, god: { description: 'Good.' } };
   const { offered, failures } = await (await agentWith({ ...mock.config, functions })).turn([], { customer_id: '7' });
   assert.deepEqual(offered, ['good']);
   const wanted = [
@@ -79,6 +79,19 @@ test('a broken tool costs only itself', async () => {
   ];
   assert.equal(failures.length, wanted.length);
   for (const [index, pattern] of wanted.entries()) assert.match(failures[index]!, pattern);
+});
+
+test('a tool whose bind is under a wrong name is not offered without it', async () => {
+  const mock = await startMock('stateless', [tool('orders'), tool('files.read'), tool('weather')]);
+  const settings = { bind: { customer: 'customer_id' } };
+  const agent = await agentWith({
+    ...mock.config,
+    prefix: 'remote',
+    functions: { ordrs: settings, remote_files_read: settings },
+  });
+  const { offered, failures } = await agent.turn();
+  assert.deepEqual(offered, ['remote_weather']);
+  assert.match(failures[0]!, /orders is left out: the settings under "ordrs" may be meant for it/);
 });
 
 const progress = event({ method: 'notifications/progress', params: { progressToken: 'x', message: 'x'.repeat(9000) } });
@@ -129,12 +142,17 @@ test('a result over max_response_bytes is shortened and marked', async () => {
 
 test('a write whose answer cannot be read has an unknown outcome', async () => {
   const mock = await startMock('streamable', [tool('book', { annotations: undefined })]);
-  const answers: Method[] = [({ response }) => response.end('<html>'), ({ response }) => response.writeHead(504).end()];
+  const answers: Method[] = [
+    ({ response }) => response.end('<html>'),
+    ({ response }) => response.writeHead(504).end(),
+    ({ response }) => response.writeHead(303, { location: '/gone' }).end(),
+  ];
+  mock.onGet = (_, response) => response.writeHead(404).end();
   for (const answer of answers) {
     mock.methods['tools/call'] = answer;
     assert.equal((await tryTool(mock.config, { function: 'book' })).error.code, 'outcome_unknown');
   }
-  assert.equal(mock.sent('tools/call').length, 2);
+  assert.equal(mock.sent('tools/call').length, answers.length);
 });
 
 test('a list that never ends is refused', async () => {
