@@ -95,11 +95,9 @@ static struct error *compile_references(struct compilation *compilation, const j
                               error_at(arena, responder_peek(compilation, json_text(alias.value), &other), alias.key),
                               "aliases"));
     if (json_get(config, "model"))
-        error_append(&errors,
-                     error_at(arena,
-                              compilation->require(compilation, model_type.name, json_get_text(config, "model"),
-                                                   (const void **)&scenario->model),
-                              "model"));
+        error_append(
+            &errors,
+            error_at(arena, model_require(compilation, json_get_text(config, "model"), &scenario->model), "model"));
     if (!compilation->peek(compilation, "agents", compilation->name, &other))
         error_append(&errors, error_new(arena, ERROR_INVALID, "an agent has the same name; rename one of them"));
     return errors;

@@ -18,7 +18,7 @@ struct script_http {
     bool is_write;
 };
 
-void script_http_start(struct script_http *http, const json *request);
+void script_http_start(struct script_http *http, const json *written);
 
 /* Ends a read with an error. A write runs on. */
 void script_http_interrupt(struct script_http *http);

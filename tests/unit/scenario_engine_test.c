@@ -26,8 +26,9 @@ static struct error *read_memory(const struct sources *sources, struct arena *in
         {"chatbot.yaml", "entryPoint: main.sc\ninjector: {limit: 5}\nmessages: {onError: {defaultMessage: Oops}}"},
         {"nlu.json", nlu},
         {"src/main.sc", CONTAINER_OF(sources, const struct memory_sources, sources)->main},
-        {"src/cars.csv", "\xEF\xBB\xBF"
-                         "1;Лада Гранта, гранта;{name: 'Granta'}\r\n2;Мазда;\"{\"\"name\"\": \"\"Mazda\"\"}\"\r\n"},
+        {"src/cars.csv",
+         "\xEF\xBB\xBF"
+         "1;Лада Гранта, гранта;{name: 'Granta'};;\r\n;;\r\n2;Мазда;\"{\"\"name\"\": \"\"Mazda\"\"}\"\r\n"},
         {"src/texts.yaml", "hello: Hi {{ $session.name }}"},
         {"src/lib/twice.js", "import { add } from './add.js'; export default { of: async (n) => add(n, n) };"},
         {"src/lib/add.js", "export const add = (a, b) => a + b;"},
@@ -188,6 +189,7 @@ TEST(reactions_and_scripts)
          ANY "  a: {{ _.max([1, 3]) }} {{ moment.utc().locale('ru').format('D MMMM') }} {{ "
              "$jsapi.dateForZone('Asia/Tokyo', 'dd.MM.yy HH:mm') }}",
          "x", "3 10 марта 10.03.27 18:00"},
+        {"a library at the start of a line", ANY "  script:\n   _.times(2, $reactions.answer)", "x", "0+1"},
         {"no files or processes",
          ANY "  a: {{ [typeof require, typeof std, typeof os, typeof process, typeof bridge] }}", "x",
          "undefined,undefined,undefined,undefined,undefined"},
@@ -261,6 +263,8 @@ TEST(failing_turns)
         {"a cycle", ANY "  a: again\n  go!: /A", "x", "Oops[src/main.sc:8: more than 100 transitions"},
         {"an endless loop that catches", ANY "  script: for (;;) try { for (;;); } catch (e) {}", "x",
          "Oops[src/main.sc:7: a script ran too long"},
+        {"an endless regex", ANY "  script: /(a+)+b/.test('a'.repeat(50))", "x",
+         "Oops[src/main.sc:7: a script ran too long"},
         {"endless recursion", ANY "  script: (function f() { f() })()", "x",
          "Oops[src/main.sc:7: InternalError: stack overflow"},
         {"memory", ANY "  script: for (var all = [];;) all.push(new ArrayBuffer(1e6))", "x",
@@ -329,7 +333,7 @@ TEST(damaged_projects)
     static const char sound[] =
         "require: cars.csv\n name = Cars\npatterns:\n $A = {a * [b|~чай]:1} $regex<[a>]> $entity<Cars>::c || converter "
         "= String\n" ANY "  q: $A $weight<+1> || fromState = \"/A\", onlyThisState = true\n  if: 1\n   buttons:\n    "
-                         "\"a\" -> ./B\n  else:\n   InputText:\n    varName = \"x\"\n    actions = [{}]\n";
+        "\"a\" -> ./B\n  else:\n   InputText:\n    varName = \"x\"\n    actions = [{}]\n";
     for (int round = 0; round < 150; round++) {
         struct arena *own = arena_new();
         unsigned cut = random_below(sizeof sound - 12);

@@ -19,7 +19,8 @@ static double score_in(struct grammar *grammar, const char *pattern_text, const 
     struct message *message = message_new(arena, slice_of(text));
     struct matcher *matcher = matcher_new(message, grammar);
     struct match match;
-    bool has_matched = matcher_run(matcher, pattern, &match);
+    struct sieve_key key = sieve_key_of(pattern);
+    bool has_matched = sieve_passes_key(matcher_sieve(matcher), &key) && matcher_run(matcher, pattern, &match);
     if (matcher_gave_up(matcher))
         fail_msg("%s: gave up", pattern_text);
     if (has_matched && tree)

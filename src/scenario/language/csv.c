@@ -30,6 +30,11 @@ json *loader_read_csv(struct loader *loader, const char *file, struct slice text
             break;
         }
         char *synonyms = unquote(arena, strsep(&rest, ";"));
+        /* A spreadsheet pads its rows with empty columns, and a row with no synonym is a title or a gap. */
+        for (size_t end = rest ? strlen(rest) : 0; end && rest[end - 1] == ';'; end--)
+            rest[end - 1] = '\0';
+        if (!*synonyms && (!rest || !*rest))
+            continue;
         json *row = json_push(arena, rows, json_new_object(arena));
         const json *value = json_set_text(arena, row, "id", id);
         json_set_text(arena, row, "value", unquote(arena, rest));

@@ -166,7 +166,7 @@ static void require(struct loader *loader, const struct entry *entry)
         return;
     }
     const char *file = path_resolve(arena, path_resolve(arena, entry->place.file, ".."), entry->value) + 1;
-    struct slice text;
+    struct slice text = {0};
     struct error *error = sources_read_text(loader->sources, arena, file, &text);
     if (error && error->code == ERROR_NOT_FOUND) {
         file = path_resolve(arena, "/src", entry->value + (*entry->value == '/')) + 1;
@@ -210,7 +210,7 @@ static struct error *read_config(struct loader *loader)
 {
     struct arena *arena = loader->arena;
     struct place place = {"chatbot.yaml", 1};
-    struct slice text;
+    struct slice text = {0};
     json *config = NULL;
     struct yaml_lines *lines;
     struct error *error = sources_read_text(loader->sources, arena, place.file, &text);
@@ -239,7 +239,6 @@ struct error *program_load(struct arena *arena, const struct sources *sources, s
                                 .manifest = json_new_object(arena)};
     json_set_array(arena, program->manifest, "units");
     json_set_array(arena, program->manifest, "entities");
-    json_set_object(arena, program->manifest, "states");
     json_set_object(arena, program->manifest, "converters");
     json_set_object(arena, program->manifest, "intents");
     struct loader loader = {arena, program, sources, {arena}, map_new(arena)};

@@ -1,7 +1,7 @@
 /* A JAICP project, read and compiled. It never changes afterwards, so every thread may use it. */
 #pragma once
 #include "scenario/pattern/classifier.h"
-#include "scenario/pattern/pattern.h"
+#include "scenario/pattern/sieve.h"
 
 enum { PROGRAM_MAX_FILE_BYTES = 16 * 1024 * 1024, PROGRAM_MAX_DEPTH = 50 };
 
@@ -17,7 +17,7 @@ struct state {
     const struct state *parent;
     unsigned depth;
     bool is_modal;
-    bool is_state; /* not only a theme */
+    const json *description; /* {path, keepsContext, sessionResult, reactions}; NULL for a theme */
 };
 
 enum rule_kind { RULE_PATTERN, RULE_INTENT, RULE_INTENT_GROUP, RULE_EVENT };
@@ -26,6 +26,7 @@ struct rule {
     enum rule_kind kind;
     const char *text;
     const struct pattern *pattern;
+    struct sieve_key key;
     const struct state *source, *target;
     bool is_global, is_only_for_source;
 };
@@ -46,11 +47,12 @@ struct program {
     const json *config; /* chatbot.yaml */
     struct grammar *grammar;
     struct map *states;
+    LIST(const struct state *) declared_states;
     struct rules pattern_rules, named_rules;
     LIST(struct intent) intents;
     struct classifier classifier;
 
-    /* What the scripts' side loads: {units, states, converters, intents, …}. See script/js/load.js. */
+    /* What the scripts' side loads: {units, converters, intents, …}. See script/js/load.js. */
     json *manifest;
 };
 

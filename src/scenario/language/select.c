@@ -32,7 +32,7 @@ static struct context context_at(const struct program *program, const char *path
     context.state = context.state ? context.state : map_get(program->states, "/");
     for (const struct state *state = context.state; state; state = state->parent) {
         context.ancestors[state->depth] = state;
-        if (state->is_modal && (state == context.state || !state->is_state))
+        if (state->is_modal && (state == context.state || !state->description))
             break;
     }
     return context;
@@ -95,7 +95,10 @@ json *select_by_pattern(const struct program *program, struct message *message, 
     struct context context = context_at(program, context_path);
     struct matcher *matcher = matcher_new(message, program->grammar);
     struct candidates candidates = {0};
+    struct sieve *sieve = matcher_sieve(matcher);
     LIST_EACH (rule, program->pattern_rules.list) {
+        if (!sieve_passes_key(sieve, &rule->key))
+            continue;
         struct candidate candidate = {rule, .distance = distance_to(&context, rule), .order = candidates.list.count};
         if (candidate.distance == OUT_OF_REACH || !matcher_run(matcher, rule->pattern, &candidate.match))
             continue;

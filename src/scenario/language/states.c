@@ -53,15 +53,16 @@ static void read_state(struct loader *loader, const struct state *parent, const 
     const char *name =
         *entry->value ? entry->value : text_format(arena, "(unnamed %zu)", loader->program->states->count);
     struct state *state = open_state(loader, path_resolve(arena, parent->path, name));
-    if (!state || state->is_state) {
+    if (!state || state->description) {
         findings_error(&loader->findings, entry->place, "the state \"%s\" %s", name,
                        state ? "is declared twice" : "is nested too deep");
         return;
     }
-    state->is_state = true;
     state->is_modal = is_on(entry, "modal");
-    json *shown =
-        json_add(arena, json_get(loader->program->manifest, "states"), slice_of(state->path), json_new_object(arena));
+    json *shown = json_new_object(arena);
+    state->description = shown;
+    LIST_PUSH(arena, loader->program->declared_states, state);
+    json_set_text(arena, shown, "path", state->path);
     json_set_boolean(arena, shown, "keepsContext", is_on(entry, "noContext"));
     json_set(arena, shown, "sessionResult", json_get(entry->parameters, "sessionResult"));
     read_body(loader, state, entry->body, json_set_array(arena, shown, "reactions"));
@@ -127,6 +128,7 @@ static void link_trigger(struct loader *loader, const struct trigger *trigger)
                         .is_only_for_source = is_on(entry, "onlyThisState")};
     if (*name == 'q') {
         rule.pattern = grammar_compile(program->grammar, rule.text, entry->place);
+        rule.key = sieve_key_of(rule.pattern);
     } else if (text_starts_with(name, "event")) {
         rule.kind = RULE_EVENT;
     } else {

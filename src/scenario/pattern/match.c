@@ -1,13 +1,12 @@
 #include "scenario/pattern/match.h"
 
-#include "scenario/pattern/sieve.h"
-
 #include <math.h>
 #include <string.h>
 
 enum {
     MAX_STEPS = 30 * 1000 * 1000,
     MAX_BYTES = 48 * 1024 * 1024,
+    PAGE_IDS = 64,
     REGEX_STEPS = 20,
     HARD_REGEX_STEPS = MAX_STEPS / 20
 };
@@ -35,6 +34,10 @@ struct ends {
     struct parse at[]; /* from low on */
 };
 
+struct page {
+    const struct ends ***rows;
+};
+
 struct matcher {
     struct arena *arena;
     struct message *message;
@@ -43,7 +46,7 @@ struct matcher {
     double total_cost;
     struct sieve *sieve;
     struct span_search *search;
-    const struct ends ***known; /* by a pattern's id, then by start */
+    struct page *known; /* by a pattern's id, in pages that are made when needed, then by start */
     struct frontier *spare;
     unsigned anchor; /* a capture begins here, so no mark is to be skipped first */
     unsigned open_permutations;
@@ -92,7 +95,7 @@ static void frontier_give_back(struct matcher *matcher, struct frontier *frontie
 }
 
 /* The place for a parse of this cost, or NULL where an earlier one is as good. */
-static struct parse *improve(struct frontier *frontier, unsigned end, double cost)
+static inline struct parse *improve(struct frontier *frontier, unsigned end, double cost)
 {
     if (isinf(cost))
         return NULL;
@@ -105,7 +108,7 @@ static struct parse *improve(struct frontier *frontier, unsigned end, double cos
     return cost < frontier->at[end].cost - TIE ? &frontier->at[end] : NULL;
 }
 
-static struct parse *offer(struct frontier *frontier, unsigned end, struct parse parse, double cost)
+static inline struct parse *offer(struct frontier *frontier, unsigned end, struct parse parse, double cost)
 {
     parse.cost += cost;
     struct parse *place = improve(frontier, end, parse.cost);
@@ -288,7 +291,9 @@ static void permute(struct matcher *matcher, const struct pattern *pattern, cons
 
 static const struct ends *ends_from(struct matcher *matcher, const struct pattern *pattern, unsigned start)
 {
-    const struct ends ***row = &matcher->known[pattern->id];
+    struct page *page = &matcher->known[pattern->id / PAGE_IDS];
+    page->rows = page->rows ? page->rows : ARENA_ARRAY(matcher->arena, const struct ends **, PAGE_IDS);
+    const struct ends ***row = &page->rows[pattern->id % PAGE_IDS];
     if (!*row) {
         *row = ARENA_ARRAY(matcher->arena, const struct ends *, matcher->count + 1);
         matcher->bytes += (matcher->count + 1) * sizeof **row;
@@ -437,18 +442,24 @@ static void advance(struct matcher *matcher, const struct pattern *pattern, cons
 struct matcher *matcher_new(struct message *message, const struct grammar *grammar)
 {
     struct matcher *matcher = ARENA_NEW(message->arena, struct matcher);
-    *matcher = (struct matcher){.arena = message->arena,
-                                .message = message,
-                                .tokens = message->tokens.items,
-                                .count = message->tokens.count,
-                                .total_cost = GARBAGE_COST,
-                                .sieve = sieve_new(message, grammar),
-                                .known = ARENA_ARRAY(message->arena, const struct ends **, grammar->pattern_count),
-                                .anchor = UINT32_MAX,
-                                .steps = message->tokens.count > MATCH_MAX_TOKENS ? MAX_STEPS + 1 : 0};
+    *matcher =
+        (struct matcher){.arena = message->arena,
+                         .message = message,
+                         .tokens = message->tokens.items,
+                         .count = message->tokens.count,
+                         .total_cost = GARBAGE_COST,
+                         .sieve = sieve_new(message, grammar),
+                         .known = ARENA_ARRAY(message->arena, struct page, grammar->pattern_count / PAGE_IDS + 1),
+                         .anchor = UINT32_MAX,
+                         .steps = message->tokens.count > MATCH_MAX_TOKENS ? MAX_STEPS + 1 : 0};
     LIST_EACH (token, message->tokens)
         matcher->total_cost += garbage_cost(token, GARBAGE_COST);
     return matcher;
+}
+
+struct sieve *matcher_sieve(struct matcher *matcher)
+{
+    return matcher->sieve;
 }
 
 bool matcher_run(struct matcher *matcher, const struct pattern *pattern, struct match *out)

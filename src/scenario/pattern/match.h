@@ -3,7 +3,7 @@
  * into the next such set, and a named pattern is tried once at each token for all the patterns that use it.
  */
 #pragma once
-#include "scenario/pattern/pattern.h"
+#include "scenario/pattern/sieve.h"
 
 enum { MATCH_MAX_TOKENS = 2000 };
 
@@ -24,6 +24,8 @@ struct match {
 
 /* It lives in the message's arena. Compile the patterns first. */
 struct matcher *matcher_new(struct message *message, const struct grammar *grammar);
+
+struct sieve *matcher_sieve(struct matcher *matcher);
 
 /* Finds the cheapest parse that covers the whole message. */
 bool matcher_run(struct matcher *matcher, const struct pattern *pattern, struct match *out);

@@ -85,6 +85,18 @@ static json *find_state(struct native *native)
     return json_new_text(native->arena, map_get(native->program->states, path) ? path : NULL);
 }
 
+/* (path or index): null for a theme, and past the last state. */
+static json *describe_state(struct native *native)
+{
+    const struct program *program = native->program;
+    size_t index = json_integer(json_at(native->arguments, 0));
+    const struct state *state = json_is_string(json_at(native->arguments, 0))
+                                    ? map_get(program->states, text_at(native, 0))
+                                : index < program->declared_states.count ? program->declared_states.items[index]
+                                                                         : NULL;
+    return state ? (json *)state->description : NULL;
+}
+
 /* (zone, time): milliseconds east of UTC. */
 static json *zone_offset(struct native *native)
 {
@@ -118,10 +130,18 @@ struct error *native_call(struct arena *arena, const struct program *program, co
     static const struct {
         const char *name;
         json *(*run)(struct native *native);
-    } natives[] = {
-        {"findState", find_state},       {"byPattern", by_pattern},         {"byIntent", by_intent},   {"among", among},
-        {"eventHandler", event_handler}, {"intentHandler", intent_handler}, {"plainTree", plain_tree}, {"words", words},
-        {"zoneOffset", zone_offset},     {"encodeForm", encode_form},       {"parseXml", parse_xml}};
+    } natives[] = {{"findState", find_state},
+                   {"state", describe_state},
+                   {"byPattern", by_pattern},
+                   {"byIntent", by_intent},
+                   {"among", among},
+                   {"eventHandler", event_handler},
+                   {"intentHandler", intent_handler},
+                   {"plainTree", plain_tree},
+                   {"words", words},
+                   {"zoneOffset", zone_offset},
+                   {"encodeForm", encode_form},
+                   {"parseXml", parse_xml}};
     struct native native = {arena, program, arguments};
     for (size_t i = 0; i < COUNT_OF(natives); i++) {
         if (text_equal(natives[i].name, name)) {

@@ -44,11 +44,19 @@ struct error *element_json(struct arena *arena, const json *element, json **out)
     return yaml_parse(arena, buffer_slice(&spaced), out, NULL) ? error : NULL;
 }
 
+static const char *skip_spaces(const char *text)
+{
+    text += strspn(text, " \t\r\n");
+    while (text_starts_with(text, "\u00A0"))
+        text += 2 + strspn(text + 2, " \t\r\n");
+    return text;
+}
+
 bool texts_agree(const char *left, const char *right)
 {
     for (;; left++, right++) {
-        left += strspn(left, " \t\r\n");
-        right += strspn(right, " \t\r\n");
+        left = skip_spaces(left);
+        right = skip_spaces(right);
         if (*left != *right || !*left)
             return *left == *right;
     }

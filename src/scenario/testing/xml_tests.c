@@ -53,7 +53,7 @@ static void visit_file(void *data, const void *compiled)
     struct arena *arena = arena_new();
     const char *folder = text_format(arena, "%stest/", search->scenario->prefix);
     const char *name = text_starts_with(file->name, folder) ? file->name + strlen(folder) : NULL;
-    if (text_ends_with(name, ".xml") && !is_listed(json_get(lists, "exclude"), name) &&
+    if (name && text_ends_with(name, ".xml") && !is_listed(json_get(lists, "exclude"), name) &&
         (!json_count(json_get(lists, "include")) || is_listed(json_get(lists, "include"), name)))
         run_file(search, file, arena);
     arena_free(arena);

@@ -39,6 +39,10 @@ const files = bot(
     state: Loop
         q!: loop
         script: $http.get($env.get('url')); for (;;);
+    state: Poll
+        q!: poll
+        script: $http.get($env.get('url'))
+        a: too late
     state: Dice
         q!: dice
         a: {{ Math.random() }}
@@ -133,6 +137,17 @@ test('a model chooses the intent, and the classifier stands in when it fails', a
   assert.equal(await reply('a refund of sorts', {}, 'smart'), 'lost');
   assert.equal(await reply('my refund', {}, 'smart'), 'refund');
   assert.match(model.requests[0].messages[0].content, /1\. \/Refund/);
+});
+
+test('the end of a conversation cancels a read', async () => {
+  const before = backend.requests.length;
+  backend.handler = () => gate().opened;
+  const chat = await server.talkTo('bot');
+  const polling = chat.attempt('poll');
+  await until(() => backend.requests.length > before);
+  await server.ok('POST', `${chat.path}/end`, {});
+  await polling;
+  assert.deepEqual(texts(await chat.read()), ['poll']);
 });
 
 test('a hang-up ends the conversation', async () => {

@@ -19,7 +19,7 @@ test('the pizzeria gives an order to its agent and resumes with the answers, acr
   const switched = await chat.say('Хочу пиццу');
   assert.deepEqual(texts(switched), ['Передаю заказ помощнику.', 'Какую?']);
   assert.equal(switched.agent, 'pizza_order');
-  assert.match(model.requests[0].messages[0].content, /"menu":\[\{"name":"Маргарита"/);
+  assert.match(model.requests[0].messages[0].content, /Меню: \[\{"name":"Маргарита"/);
 
   await server.restart('SIGKILL');
   model.script(calls(['back_to_original_project', { custom_data: { type: '4 сыра', size: 'большая' } }]));

@@ -1,7 +1,7 @@
 // From the project's text to functions, with faults that have their files and lines.
 import { bridge, isNothing, placeOf, project } from './host.js';
 
-export const report = { errors: [], advice: [], facts: { switchTargets: [], usesClient: false } };
+export const report = { errors: [], advice: [], compilations: 0, facts: { switchTargets: [], usesClient: false } };
 
 /** The braces of object literals inside it pair up first. */
 const SUBSTITUTION = /\{\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?|[^]*?)\}\}/g;
@@ -47,6 +47,7 @@ export function reportUnsupportedUses() {
 
 export function evaluate(code, place) {
   survey(code, place);
+  report.compilations++;
   return bridge.evaluate('\n'.repeat(place.line - 1) + code, place.file);
 }
 

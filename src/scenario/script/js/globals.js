@@ -107,9 +107,9 @@ function defineShorthand() {
 }
 
 /** Every turn copies the runtime's memory, so a library is loaded only if the project's code could name it. */
-export function installLibraries(code, hasModules) {
-  if (hasModules || /\b_\b/.test(code)) bridge.evaluate(null, 'beseda/underscore.js');
-  if (!hasModules && !/moment\b|currentDate/.test(code.replaceAll('$zb.moment', ''))) return;
+export function installLibraries(code) {
+  if (!globalThis._ && /(\b|\\[nt])_\b/.test(code)) bridge.evaluate(null, 'beseda/underscore.js');
+  if (globalThis.moment || !/moment\b|currentDate/.test(code.replaceAll('$zb.moment', ''))) return;
   bridge.evaluate(null, 'beseda/moment.js');
   bridge.evaluate(null, 'beseda/moment-ru.js');
   globalThis.moment.locale('en');

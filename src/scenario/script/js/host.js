@@ -3,7 +3,7 @@ export const bridge = globalThis.bridge;
 delete globalThis.bridge;
 
 /** The loaded project: the manifest that language/ made, with its code compiled. */
-export const project = { handlers: [], templates: new Map() };
+export const project = { handlers: [], states: new Map(), templates: new Map() };
 
 /** The running turn. The runtime's memory is put back after each, so nothing here is ever reset. */
 export const turn = { context: {}, output: { log: [], analytics: {} }, input: {}, memory: {} };

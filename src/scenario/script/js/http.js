@@ -6,16 +6,16 @@ const MEDIA_TYPES = { json: 'application/json', xml: 'application/xml', text: 't
 let defaults = {};
 
 function buildUrl(template, query = {}) {
-  const unused = { ...query };
+  const unused = new Map(Object.entries(query));
   const filled = template.replace(/\$\{(\w+)\}/g, (whole, name) => {
-    delete unused[name];
+    unused.delete(name);
     return name in query ? encodeURIComponent(query[name]) : whole;
   });
   const base = defaults.url;
   const origin =
     typeof base === 'object' ? `${base.protocol ?? 'https'}://${base.host}${base.port ? `:${base.port}` : ''}` : base;
   const url = origin && !filled.includes('://') ? origin + filled : filled;
-  const rest = native('encodeForm', unused);
+  const rest = native('encodeForm', Object.fromEntries(unused));
   return (rest ? url + (url.includes('?') ? '&' : '?') + rest : url)
     .trim()
     .replace(/[ \u0080-\u{10ffff}]+/gu, encodeURI);

@@ -1,4 +1,5 @@
-// Loads the manifest: {config, units, states, converters, intents, entities, timezone, env, secrets, hasModel}.
+// Loads the manifest: {config, units, converters, intents, entities, timezone, env, secrets, hasModel}.
+import { answerTakers } from './blocks.js';
 import { installCommon } from './common.js';
 import {
   attempt,
@@ -9,8 +10,8 @@ import {
   report,
   reportUnsupportedUses,
 } from './compile.js';
-import { bridge, encode, listOf, project, settle, turn } from './host.js';
-import { compileReactions } from './reactions.js';
+import { bridge, encode, listOf, native, project, settle, turn } from './host.js';
+import { compileState } from './reactions.js';
 import { installLibraries } from './globals.js';
 
 function noteTemplatesIn(value, place) {
@@ -84,22 +85,32 @@ function errorReplies({ messages, language }) {
     : [language === 'en' ? 'Sorry, something went wrong.' : 'Извините, что-то пошло не так.'];
 }
 
+function eachState(visit) {
+  for (let index = 0, state; (state = native('state', index)); index++) visit(state);
+}
+
+/** Every turn copies the runtime's memory, so a state with no code is only checked, and built again when it is entered. */
+function loadState(description) {
+  const before = report.compilations + answerTakers.size;
+  const state = compileState(description);
+  if (report.compilations + answerTakers.size > before) project.states.set(state.path, state);
+}
+
 export function load({ units, ...manifest }) {
   Object.assign(project, manifest);
   project.errorReplies = errorReplies(project.config);
   report.facts.errorReply = project.errorReplies[0];
   turn.context.injector = { ...project.config.injector };
   noteTemplatesIn(project.config, { file: 'chatbot.yaml', line: 1 });
-  installLibraries(
-    encode([units, project.states, project.converters]),
-    units.some((unit) => unit.type === 'module'),
-  );
+  const hasModules = units.some((unit) => unit.type === 'module');
+  installLibraries(hasModules ? '_ moment' : encode([units, project.converters]));
+  eachState((state) => installLibraries(encode(state)));
   // Data first: a script may read a dictionary that is required after it.
   const isData = (unit) => unit.type !== 'script' && unit.type !== 'module';
   for (const unit of [...units.filter(isData), ...units.filter((unit) => !isData(unit))])
     attempt(unit, () => unitLoaders[unit.type](unit));
   for (const [name, converter] of Object.entries(project.converters)) compileConverter(name, converter);
-  for (const state of Object.values(project.states)) state.reactions = compileReactions(state.reactions);
+  eachState(loadState);
   reportUnsupportedUses();
   return encode(report);
 }

@@ -85,11 +85,13 @@ const compilers = {
   },
 };
 
-export const compileReactions = (reactions) =>
+const compileReactions = (reactions) =>
   reactions.map((reaction) => ({
     place: { file: reaction.file, line: reaction.line },
     run: attempt(reaction, () => compilers[reaction.tag](reaction)),
   }));
+
+export const compileState = (state) => state && { ...state, reactions: compileReactions(state.reactions) };
 
 /** Stops at a transition, and at a block that waits for the user. */
 export function runReactions(reactions) {

@@ -6,12 +6,17 @@ const UNIT_SECONDS = { s: 1, с: 1, m: 60, м: 60, h: 3600, ч: 3600, d: 86400, 
 
 /** The absolute path of a state that exists. */
 export function resolve(path) {
-  const written = String(path);
-  const found = Object.hasOwn(project.states, written)
-    ? written
-    : native('findState', turn.context.currentState ?? '/', written);
-  if (!found) throw new DialogError(`there is no state ${written}`);
+  const found = find(path);
+  if (!found) throw new DialogError(`there is no state ${path}`);
   return found;
+}
+
+/** For a button or a timer, whose missing state is a fault only if it is ever entered. */
+const resolveForLater = (path) => find(path) ?? String(path);
+
+function find(path) {
+  const written = String(path);
+  return project.states.has(written) ? written : native('findState', turn.context.currentState ?? '/', written);
 }
 
 export function addReply(reply) {
@@ -27,7 +32,7 @@ export function addButtons(written, type = 'buttons') {
   const buttons = listOf(written).map((button) =>
     typeof button === 'object' ? { ...button } : { text: String(button) },
   );
-  for (const button of buttons) if (button.transition) button.transition = resolve(button.transition);
+  for (const button of buttons) if (button.transition) button.transition = resolveForLater(button.transition);
   const last = turn.context.response.replies?.at(-1);
   if (last?.type === type) last.buttons.push(...buttons);
   else if (buttons.length) addReply({ type, buttons });
@@ -47,7 +52,7 @@ export function readInterval(interval) {
 }
 
 export function setTimer(interval, path) {
-  turn.output.timer = { seconds: readInterval(interval), state: resolve(path) };
+  turn.output.timer = { seconds: readInterval(interval), state: resolveForLater(path) };
 }
 
 /** As go!, once the running reaction is over. */

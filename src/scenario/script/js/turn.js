@@ -7,7 +7,7 @@
 import { chooseState, runHandlers } from './choice.js';
 import { DialogError, encode, listOf, native, placeOf, project, randomBelow, turn } from './host.js';
 import { buildParseTree, entitiesOf } from './nlp.js';
-import { runReactions } from './reactions.js';
+import { compileState, runReactions } from './reactions.js';
 import { addText, resolve } from './replies.js';
 
 const MAX_TRANSITIONS = 100;
@@ -35,7 +35,7 @@ function followTransitions() {
   const { context } = turn;
   while (turn.next) {
     const path = turn.next;
-    const state = project.states[path];
+    const state = project.states.get(path) ?? compileState(native('state', path));
     countTransition(path);
     turn.next = turn.memory.waiting = undefined;
     context.currentState = path;
@@ -151,7 +151,7 @@ export function run(input) {
   const { session = {}, state = '/', buttons, waiting, filling, ...memory } = input.memory ?? {};
   const contextPath = input.isSwitch
     ? '/'
-    : Object.hasOwn(project.states, state)
+    : project.states.has(state)
       ? state
       : (native('findState', '/', state) ?? '/');
   turn.input = input;
