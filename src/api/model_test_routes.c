@@ -32,10 +32,6 @@ struct model_test {
     bool has_agent;
 };
 
-static void ignore_text([[maybe_unused]] void *user, [[maybe_unused]] struct slice text)
-{
-}
-
 static void on_reply(void *data, const struct model_reply *answer, const struct error *error)
 {
     struct request *request = data;
@@ -72,7 +68,7 @@ static void ask(void *data)
     LIST_PUSH(request->arena, test->question.messages,
               (struct model_message){MODEL_USER, json_slice(json_get(request->body, "text"))});
     model_call_start(request->api->options.runtime->fetcher, test->model, &test->question,
-                     &(struct model_listener){ignore_text, on_reply, request});
+                     &(struct model_listener){NULL, on_reply, request});
 }
 
 static void add_agent(void *data, const void *compiled)

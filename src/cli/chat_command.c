@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "scenario/scenario.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,15 +11,6 @@ struct chat {
     bool is_answered, is_in_message, has_ended, has_failed;
 };
 
-/* A model's or a tool's text must not be able to command the terminal. */
-static void print_text(FILE *stream, struct slice text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (!iscntrl((unsigned char)text.data[i]) || text.data[i] == '\n' || text.data[i] == '\t')
-            fputc(text.data[i], stream);
-    fflush(stream);
-}
-
 static void print_activity(struct arena *arena, const struct event *event)
 {
     const char *name = json_get_text(event->data, "name"), *line = NULL;
@@ -30,7 +20,7 @@ static void print_activity(struct arena *arena, const struct event *event)
         line = text_format(arena, "[%s failed: %s]\n", name, json_text(json_pointer(event->data, "/error/message")));
     else if (event_is(event, EVENT_TOOL_UNAVAILABLE) || event_is(event, EVENT_SCENARIO_FAILED))
         line = text_format(arena, "[%s]\n", json_get_text(event->data, "message"));
-    print_text(stderr, slice_of(line));
+    command_print_text(stderr, slice_of(line));
 }
 
 static void on_event(void *data, const struct event *event)
@@ -39,15 +29,15 @@ static void on_event(void *data, const struct event *event)
     struct arena *scratch = arena_new();
     struct slice text = json_slice(json_get(event->data, "text"));
     if (event_is(event, EVENT_TEXT_DELTA)) {
-        print_text(stdout, text);
+        command_print_text(stdout, text);
         chat->is_in_message = true;
     } else if (event_is(event, EVENT_MESSAGE) && !event_is_from_user(event)) {
-        print_text(stdout, slice_of(text_format(scratch, "%s\n", chat->is_in_message ? "" : text.data)));
+        command_print_text(stdout, slice_of(text_format(scratch, "%s\n", chat->is_in_message ? "" : text.data)));
         chat->is_in_message = false;
         JSON_EACH (button, json_get(event->data, "buttons"))
-            print_text(stdout, slice_of(text_format(scratch, "  [%s]\n", json_get_text(button.value, "text"))));
+            command_print_text(stdout, slice_of(text_format(scratch, "  [%s]\n", json_get_text(button.value, "text"))));
     } else if (event_is(event, EVENT_APPROVAL_REQUESTED)) {
-        print_text(stdout, slice_of(text_format(scratch, "%s (yes/no)\n", text.data)));
+        command_print_text(stdout, slice_of(text_format(scratch, "%s (yes/no)\n", text.data)));
     } else {
         print_activity(scratch, event);
     }
@@ -84,7 +74,7 @@ static void converse(struct chat *chat)
     char *line = NULL;
     size_t capacity = 0;
     while (!chat->has_ended) {
-        print_text(stdout, slice_of(isatty(STDIN_FILENO) ? "> " : ""));
+        command_print_text(stdout, slice_of(isatty(STDIN_FILENO) ? "> " : ""));
         if (getline(&line, &capacity, stdin) < 0)
             break;
         struct arena *arena = arena_new();

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include <ctype.h>
+
 void command_print_errors(FILE *stream, const char *label, const struct error *errors)
 {
     for (; errors; errors = errors->next) {
@@ -19,4 +21,12 @@ int command_misuse(const struct command *command, const char *problem)
 {
     fprintf(stderr, "error: %s\nusage: beseda %s\nSee \"beseda %s --help\".\n", problem, command->usage, command->name);
     return EXIT_USAGE;
+}
+
+void command_print_text(FILE *stream, struct slice text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (!iscntrl((unsigned char)text.data[i]) || text.data[i] == '\n' || text.data[i] == '\t')
+            fputc(text.data[i], stream);
+    fflush(stream);
 }

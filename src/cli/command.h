@@ -36,5 +36,8 @@ int command_report(const struct error *errors);
 /* "FILE:LINE: LABEL: POINTER: MESSAGE" */
 void command_print_errors(FILE *stream, const char *label, const struct error *errors);
 
+/* Leaves out control characters: a model's or a tool's text must not be able to command the terminal. */
+void command_print_text(FILE *stream, struct slice text);
+
 /* For words that the table cannot check. Returns EXIT_USAGE. */
 int command_misuse(const struct command *command, const char *problem);

@@ -1,55 +1,83 @@
+#include "base/file.h"
 #include "cli/command.h"
 #include "scenario/testing/xml_tests.h"
+#include "testing/dialog_tests.h"
+#include "testing/junit.h"
 
-struct tally {
-    size_t passed, failed;
-};
+#include <libgen.h>
 
-static void report(void *data, const char *name, const struct error *failure)
+extern const struct command test_command;
+
+static void report(void *data, const char *name, const struct error *failures, const char *note)
 {
-    struct tally *tally = data;
-    tally->passed += !failure;
-    tally->failed += failure != NULL;
-    if (failure)
-        printf("%s:%u: failed: %s: %s\n", failure->file, failure->line, name, failure->message);
+    struct junit *results = data;
+    struct buffer text = {.arena = results->cases.arena};
+    for (const struct error *failure = failures; failure; failure = failure->next)
+        buffer_format(&text, "%s:%u: failed: %s: %s\n", failure->file, failure->line, name, failure->message);
+    if (note)
+        buffer_format(&text, "%s%s%s\n", failures ? "" : name, failures ? "" : ": ", note);
+    command_print_text(stdout, buffer_slice(&text));
+    junit_add(results, name, failures ? buffer_text(&text) : NULL);
 }
 
-static void run_xml_tests(struct app *app, const struct arguments *arguments, struct tally *tally)
+static void report_xml_case(void *results, const char *name, const struct error *failure)
 {
-    xml_tests_run(&(struct xml_tests){.catalog = &app->snapshot->catalog,
-                                      .runtime = &app->runtime,
-                                      .allows_real_http = json_get(arguments->options, "real-http"),
-                                      .report = report,
-                                      .user = tally});
+    report(results, name, failure, NULL);
 }
 
 static int test(struct app *app, const struct arguments *arguments)
 {
-    /* Each format of tests finds its own files in the compiled project, and reports each case. */
-    static void (*const formats[])(struct app *, const struct arguments *, struct tally *) = {run_xml_tests};
-    struct error *errors = app_compile_folder(app, arguments->words[0], true, NULL);
-    if (errors)
+    const json *options = arguments->options;
+    const char *path = arguments->words[0], *junit_path = json_get_text(options, "junit");
+    struct junit results = {.cases.arena = app->arena};
+    struct dialog_tests tests = {.folder = text_ends_with(path, ".yaml") ? dirname(text_copy(app->arena, path)) : path,
+                                 .only = json_get_text(options, "only"),
+                                 .tape_mode = json_get(options, "record")   ? TAPE_RECORD
+                                              : json_get(options, "replay") ? TAPE_REPLAY
+                                                                            : TAPE_OFF,
+                                 .report = report,
+                                 .user = &results};
+    if (!text_to_integer(json_get_text(options, "repeat"), &tests.repeat) || tests.repeat < 1 || tests.repeat > 1000)
+        return command_misuse(&test_command, "--repeat takes a number from 1 to 1000");
+    if (json_get(options, "record") && json_get(options, "replay"))
+        return command_misuse(&test_command, "choose one of --record and --replay");
+    struct error *errors = app_compile_folder(app, path, true, NULL);
+    if (errors || (errors = app_start_dialog(app)))
         return command_report(errors);
-    struct tally tally = {0};
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        formats[i](app, arguments, &tally);
-    if (!tally.passed && !tally.failed)
-        fputs("There are no tests: a scenario's are the XML files in its test/ folder.\n", stderr);
-    printf("%zu passed, %zu failed\n", tally.passed, tally.failed);
-    return tally.failed ? EXIT_FAULT : 0;
+
+    tests.stage = (struct stage){app->dialog, &app->runtime, &app->snapshot->catalog};
+    if (!tests.only)
+        xml_tests_run(&(struct xml_tests){.catalog = tests.stage.catalog,
+                                          .runtime = &app->runtime,
+                                          .allows_real_http = json_get(options, "real-http"),
+                                          .report = report_xml_case,
+                                          .user = &results});
+    dialog_tests_run(&tests);
+    if (!results.passed && !results.failed)
+        fputs("There are no tests: put YAML files in the project's tests/, or XML files in a scenario's test/.\n",
+              stderr);
+    printf("%zu passed, %zu failed\n", results.passed, results.failed);
+    errors = junit_path ? file_write(app->arena, junit_path, junit_finish(&results)) : NULL;
+    return command_report(errors) || results.failed ? EXIT_FAULT : 0;
 }
 
 const struct command test_command = {
     .name = "test",
-    .usage = "test DIR [--real-http]",
+    .usage = "test DIR [--repeat N] [--record | --replay] [--junit FILE]",
     .summary = "run a project's dialog tests",
     .details =
-        "Runs the XML tests of each scenario. DIR is a project, or a JAICP project's folder as it is. Prints each\n"
-        "case that fails with its line, and exits with 1 if there is any. Nothing is stored.\n\n"
+        "Runs the YAML tests in DIR/tests and the XML tests of each scenario. DIR is a project, or a JAICP project's\n"
+        "folder as it is. Prints each failure with its line and transcript, and exits with 1 if there is any.\n"
+        "Models and reads are real, writes are mocked, no hook fires, and nothing is stored.\n\n"
         "Example:\n"
-        "  beseda test examples/pizzeria",
+        "  beseda test examples/shop --replay",
     .min_words = 1,
     .max_words = 1,
-    .options = {{"real-http", NULL, "send the requests that tests with integration=\"true\" have no mock for"}},
+    .options = {{"repeat", "N", "run each YAML test this often, and report its pass rate", "1"},
+                {"record", NULL, "save the answers and results of each test that passes"},
+                {"replay", NULL, "use those in place of the models and tools"},
+                {"only", "TEXT", "run the YAML tests whose names hold this"},
+                {"junit", "FILE", "also write the results as JUnit XML"},
+                {"real-http", NULL, "send the requests that XML tests with integration=\"true\" have no mock for"}},
     .run = test,
 };

@@ -13,6 +13,11 @@ struct model_call {
     const struct model *model;           /* the one being asked */
     struct model_attempt *attempt;
     struct buffer failures;
+
+    struct model_tap *tap;
+    struct model_reply tapped_reply;
+    struct error *tapped_error;
+    struct task give_tapped;
 };
 
 static int64_t now_ms(const struct model_call *call)
@@ -23,11 +28,11 @@ static int64_t now_ms(const struct model_call *call)
 /* A request that is refused for what it holds says nothing of the provider's health. */
 static void note_outcome(const struct model_call *call, const struct model_reply *reply, const struct error *error)
 {
-    struct model_health *health = call->model->health;
+    struct model_state *state = call->model->state;
     if (!error)
-        *health = (struct model_health){0};
-    else if (!reply->was_refused && ++health->failures >= FAILURES_BEFORE_REST)
-        health->resting_until_ms = now_ms(call) + REST_MS;
+        *state = (struct model_state){state->tap};
+    else if (!reply->was_refused && ++state->failures >= FAILURES_BEFORE_REST)
+        state->resting_until_ms = now_ms(call) + REST_MS;
 }
 
 static double price_of(const json *prices, const char *key, const char *otherwise)
@@ -48,7 +53,8 @@ static double cost_of(const json *prices, const struct model_reply *reply)
 static void on_text(void *data, struct slice text)
 {
     struct model_call *call = data;
-    call->listener.on_text(call->listener.user, text);
+    if (call->listener.on_text && text.length)
+        call->listener.on_text(call->listener.user, text);
 }
 
 static void ask(struct model_call *call, const struct model *model, const struct model_request *request);
@@ -64,6 +70,8 @@ static void on_done(void *data, const struct model_reply *reply, const struct er
         ask(call, call->model->fallback, call->request);
         return;
     }
+    if (!error && call->tap && call->tap->on_reply)
+        call->tap->on_reply(call->tap, reply);
     struct model_reply priced = *reply;
     priced.cost = cost_of(json_get(call->model->config, "prices"), reply);
     call->listener.on_done(call->listener.user, &priced,
@@ -73,11 +81,11 @@ static void on_done(void *data, const struct model_reply *reply, const struct er
 
 static void ask(struct model_call *call, const struct model *model, const struct model_request *request)
 {
-    while (model->fallback && model->health->resting_until_ms > now_ms(call))
+    while (model->fallback && model->state->resting_until_ms > now_ms(call))
         model = model->fallback;
     /* After a rest one call finds out whether it is back, and the others do not wait with it. */
-    if (model->health->resting_until_ms)
-        model->health->resting_until_ms = now_ms(call) + REST_MS;
+    if (model->state->resting_until_ms)
+        model->state->resting_until_ms = now_ms(call) + REST_MS;
     if (model->fallback && !call->request)
         call->request = request_clone(call->arena, request);
     call->model = model;
@@ -85,13 +93,29 @@ static void ask(struct model_call *call, const struct model *model, const struct
                                         &(struct model_listener){on_text, on_done, call});
 }
 
+static void give_tapped(void *data)
+{
+    struct model_call *call = data;
+    on_text(call, call->tapped_reply.message.text);
+    call->listener.on_done(call->listener.user, &call->tapped_reply, call->tapped_error);
+    arena_free(call->arena);
+}
+
 struct model_call *model_call_start(struct fetcher *fetcher, const struct model *model,
                                     const struct model_request *request, const struct model_listener *listener)
 {
     struct arena *arena = arena_new();
     struct model_call *call = ARENA_NEW(arena, struct model_call);
-    *call = (struct model_call){arena, fetcher, *listener, .failures.arena = arena};
-    ask(call, model, request);
+    *call = (struct model_call){arena,
+                                fetcher,
+                                *listener,
+                                .failures.arena = arena,
+                                .tap = model->state->tap,
+                                .tapped_reply.message = {MODEL_ASSISTANT, slice_of(""), .model = model->name}};
+    if (call->tap && call->tap->on_request(call->tap, arena, request, &call->tapped_reply, &call->tapped_error))
+        task_defer(&call->give_tapped, fetcher_loop(fetcher), give_tapped, call);
+    else
+        ask(call, model, request);
     return call;
 }
 
@@ -99,6 +123,8 @@ void model_call_cancel(struct model_call *call)
 {
     if (!call)
         return;
-    model_attempt_cancel(call->attempt);
+    if (call->attempt)
+        model_attempt_cancel(call->attempt);
+    task_cancel(&call->give_tapped);
     arena_free(call->arena);
 }

@@ -111,7 +111,7 @@ static struct error *model_compile(struct compilation *compilation, const json *
                             .id = json_get_text(config, "model"),
                             .config = config,
                             .redactor = compilation->redactor,
-                            .health = ARENA_NEW(arena, struct model_health),
+                            .state = ARENA_NEW(arena, struct model_state),
                             .context_tokens = json_get_integer(config, "context_tokens"),
                             .max_retries = json_get_integer(config, "max_retries"),
                             .first_token_timeout_ms = config_duration_ms(config, "first_token_timeout"),
@@ -139,7 +139,7 @@ static bool is_in_chain(const struct model *chain, const char *name)
     return chain && (text_equal(chain->name, name) || is_in_chain(chain->fallback, name));
 }
 
-/* The chain is made of copies, since two models may be each other's fallback. They share their health and token. */
+/* The chain is made of copies, since two models may be each other's fallback. They share their state and token. */
 struct error *model_require(struct compilation *compilation, const char *name, const struct model **out)
 {
     const struct model **link = out;

@@ -4,7 +4,8 @@
 #include "base/signature.h"
 #include "net/fetch.h"
 
-struct model_health {
+struct model_state {
+    struct model_tap *tap;
     unsigned failures; /* in a row */
     int64_t resting_until_ms;
 };
@@ -22,7 +23,7 @@ struct model {
     const struct model *fallback; /* set only in what model_require gives */
 
     /* These change, on the loop. */
-    struct model_health *health;
+    struct model_state *state;
     struct token_source *token_source;
 };
 
@@ -68,8 +69,16 @@ struct model_reply {
     double cost;                               /* by the model's prices */
 };
 
+/* For dialog tests, which record a model's answers and replay them. */
+struct model_tap {
+    /* Returns true when it has set the reply or an error, in arena, in place of the model. */
+    bool (*on_request)(struct model_tap *tap, struct arena *arena, const struct model_request *request,
+                       struct model_reply *reply, struct error **error);
+    void (*on_reply)(struct model_tap *tap, const struct model_reply *reply); /* optional */
+};
+
 struct model_listener {
-    void (*on_text)(void *user, struct slice text);
+    void (*on_text)(void *user, struct slice text); /* optional */
     /* Runs once, later, unless the call is cancelled. The reply lives until it returns. */
     void (*on_done)(void *user, const struct model_reply *reply, const struct error *error);
     void *user;

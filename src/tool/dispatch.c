@@ -128,10 +128,16 @@ void dispatch_proceed(struct dispatch *dispatch, const struct error *error)
 {
     struct tool_call *call = &dispatch->call;
     const struct tool *tool = call->function->tool;
+    struct tool_stand_in *stand_in = call->runtime->stand_in;
+    const json *mocked = NULL;
+    struct error *mocked_error = NULL;
     if (error) {
         tool_call_finish(call, NULL, error_copy(call->arena, error));
     } else if (dispatch->is_interrupted) {
         finish_cancelled(call);
+    } else if (stand_in &&
+               stand_in->answer(stand_in, call->arena, call->function, call->arguments, &mocked, &mocked_error)) {
+        tool_call_finish(call, mocked, mocked_error);
     } else {
         dispatch->state = RUNNING;
         dispatch->started_at_ms = loop_now_ms(call->runtime->loop);

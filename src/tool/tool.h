@@ -53,6 +53,12 @@ struct caller {
     struct mcp_relay *relay; /* set where the caller is itself a client of our MCP server */
 };
 
+/* For dialog tests. answer returns true when it has set a result or an error in place of the function. */
+struct tool_stand_in {
+    bool (*answer)(struct tool_stand_in *self, struct arena *arena, const struct function *function,
+                   const json *arguments, const json **result, struct error **error);
+};
+
 /* What running a function may use. store and vault are NULL in a command that has no store. */
 struct tool_runtime {
     struct loop *loop;
@@ -61,6 +67,7 @@ struct tool_runtime {
     const struct vault *vault;
     struct grants *grants;  /* the OAuth tokens in use */
     const char *public_url; /* at which browsers reach this server, with no final slash; NULL if they cannot */
+    struct tool_stand_in *stand_in;
 };
 
 /* False for a personal tool without a customer, a bound parameter with no value, or no user to act for. */

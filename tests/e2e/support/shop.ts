@@ -7,7 +7,9 @@ export function objectOf(properties: Record<string, object>, required = Object.k
   return { type: 'object', properties, required };
 }
 
-export async function startShop(overrides: { model?: object; tool?: object; agent?: object; settings?: object } = {}) {
+export async function startShop(
+  overrides: { model?: object; tool?: object; agent?: object; agents?: object; settings?: object } = {},
+) {
   const [model, backend] = await Promise.all([startModel(), startBackend(() => ({ status: 'shipped' }))]);
   const id = objectOf({ id: { type: 'string' } });
   const functions = {
@@ -28,6 +30,7 @@ export async function startShop(overrides: { model?: object; tool?: object; agen
     tools: { orders: { kind: 'http', functions, ...overrides.tool } },
     agents: {
       shop: { model: 'main', prompt: 'You help.', visibility: 'public', tools: ['orders'], ...overrides.agent },
+      ...overrides.agents,
     },
   };
   return { model, backend, project, server: await startServer({ project }) };

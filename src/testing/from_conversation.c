@@ -1,0 +1,99 @@
+#include "testing/from_conversation.h"
+
+#include "base/yaml.h"
+#include "dialog/view.h"
+
+struct draft {
+    struct arena *arena;
+    json *test, *steps, *step;
+    json *arguments; /* as the model gave them, by the call's id */
+    bool follows_message;
+};
+
+static json *member(struct arena *arena, json *object, const char *key)
+{
+    return json_get(object, key) ? json_get(object, key) : json_set_object(arena, object, key);
+}
+
+static void add_step(struct draft *draft, const json *text)
+{
+    draft->step = json_push(draft->arena, draft->steps, json_new_object(draft->arena));
+    json_set(draft->arena, draft->step, "user", text);
+}
+
+/* The wording that a form's answers come with differs in every run, so the fields are expected in place of that call.
+ */
+static void add_result(struct draft *draft, const json *finished)
+{
+    struct arena *arena = draft->arena;
+    const char *name = json_get_text(finished, "name");
+    const json *arguments = json_get(draft->arguments, json_get_text(finished, "call_id"));
+    if (!json_is_true(json_get(finished, "ok")) || text_equal(name, "save_answers") ||
+        text_starts_with(name, "transfer_to_") || text_equal(name, "search_functions"))
+        return;
+    json_set(arena, member(arena, draft->test, "mocks"), name, json_get(finished, "result"));
+    if (draft->step && json_is_object(arguments))
+        json_set(arena, member(arena, draft->step, "calls"), name, arguments);
+}
+
+static void add_event(struct draft *draft, const struct event *event)
+{
+    struct arena *arena = draft->arena;
+    if (event_is(event, EVENT_MESSAGE) && json_get(event->data, "imported")) {
+        json *history = json_get(draft->test, "history") ? json_get(draft->test, "history")
+                                                         : json_set_array(arena, draft->test, "history");
+        json *message = json_push(arena, history, json_new_object(arena));
+        json_set(arena, message, "role", json_get(event->data, "role"));
+        json_set(arena, message, "text", json_get(event->data, "text"));
+    } else if (event_is_from_user(event)) {
+        add_step(draft, json_get(event->data, "text"));
+    } else if (event_is(event, EVENT_APPROVAL_RESOLVED) && !draft->follows_message &&
+               json_is_true(json_get(event->data, "approved"))) {
+        add_step(draft, json_new_text(arena, "yes"));
+    } else if (event_is(event, EVENT_MODEL_FINISHED)) {
+        JSON_EACH (call, json_get(event->data, "calls"))
+            json_add(arena, draft->arguments, json_slice(json_get(call.value, "id")),
+                     json_parse_or_null(arena, json_slice(json_get(call.value, "arguments"))));
+    } else if (event_is(event, EVENT_TOOL_FINISHED)) {
+        add_result(draft, event->data);
+    } else if (event_is(event, EVENT_HANDOFF) && draft->step) {
+        json_set(arena, draft->step, "handoff", json_get(event->data, "to"));
+    }
+    draft->follows_message = event_is_from_user(event);
+}
+
+struct slice test_from_conversation(struct transaction *transaction, const char *id)
+{
+    static const char *const kept[] = {"customer_id", "groups", "phone_number", "call_parameters"};
+    struct arena *arena = transaction->arena;
+    struct conversation_row row;
+    conversations_get(transaction, id, &row);
+    struct event_rows rows = conversations_events(transaction, id, (struct event_filter){.max_bytes = VIEW_MAX_BYTES});
+    if (rows.has_more)
+        transaction_fail(transaction, error_new(arena, ERROR_TOO_LARGE, "a log of over 8 MiB is too long for a test"));
+    if (transaction->error)
+        return slice_of("");
+
+    const json *summary = view_summary(arena, &row, false), *fields = json_get(summary, "collectedFields");
+    json *file = json_new_object(arena),
+         *test = json_push(arena, json_set_array(arena, file, "tests"), json_new_object(arena));
+    json_set_text(arena, test, "name", text_format(arena, "conversation %s", id));
+    json_set_text(arena, test, "agent", row.entry_agent);
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        const json *value = json_get(summary, kept[i]);
+        json_set(arena, test, kept[i], json_is_string(value) || json_count(value) ? value : NULL);
+    }
+    struct draft draft = {arena, test, json_new_array(arena), .arguments = json_new_object(arena)};
+    LIST_EACH (stored, rows.list) {
+        struct event event = event_from_row(arena, stored);
+        add_event(&draft, &event);
+    }
+    if (!draft.step)
+        transaction_fail(transaction, error_new(arena, ERROR_CONFLICT, "the user has said nothing yet"));
+    else if (json_count(fields))
+        json_set(arena, draft.step, "fields", fields);
+    json_set(arena, test, "steps", draft.steps);
+    struct buffer text = {.arena = arena};
+    yaml_write(&text, file);
+    return buffer_slice(&text);
+}
