@@ -270,6 +270,8 @@ TEST(failing_turns)
         {"memory", ANY "  script: for (var all = [];;) all.push(new ArrayBuffer(1e6))", "x",
          "Oops[src/main.sc:7: InternalError: out of memory"},
         {"a session that is too large", ANY "  script: $session.x = 'x'.repeat(3e5)", "x", "Oops[RangeError: $session"},
+        {"a session that is too deep to store", ANY "  script: for (var i = 0; i < 120; i++) $session = {a: $session}",
+         "x", "Oops[a script's data nests"},
         {"a session with a cycle", ANY "  script: $session.x = $session", "x", "Oops[TypeError: circular"},
         {"two switches", ANY "  script: $agentPlatform.switchTo('a'); $agentPlatform.switchTo('b')", "x",
          "Oops[src/main.sc:7: Error: switchTo and"},

@@ -216,13 +216,13 @@ static struct error *read_config(struct loader *loader)
     struct error *error = sources_read_text(loader->sources, arena, place.file, &text);
     if (error || (error = yaml_parse(arena, text, &config, &lines)))
         return error->code == ERROR_NOT_FOUND ? error : place_errors(error, place);
-    loader->program->config = json_set(arena, loader->program->manifest, "config", config);
     const json *written = json_get(config, "entryPoint"), *entry_points = written;
     if (json_is_string(written))
         json_push(arena, (json *)(entry_points = json_new_array(arena)), written);
     if (!json_is_string(json_at(entry_points, 0)))
         return place_errors(error_new(arena, ERROR_INVALID, "\"entryPoint\" must name a file in src/, such as main.sc"),
                             place);
+    loader->program->config = json_set(arena, loader->program->manifest, "config", config);
     place.line = yaml_line(lines, "/entryPoint");
     JSON_EACH (entry_point, entry_points)
         require(loader, &(struct entry){.place = place, .value = json_to_text(arena, entry_point.value).data});

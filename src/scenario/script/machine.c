@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_STACK_BYTES = 1024 * 1024, MAX_JSON_BYTES = 16 * 1024 * 1024 };
+enum { MAX_STACK_BYTES = 1024 * 1024, MAX_JSON_BYTES = 16 * 1024 * 1024, MAX_DATA_DEPTH = 100 };
 
 struct machine {
     struct engine *engine;
@@ -257,11 +257,22 @@ struct error *machine_load(struct machine *machine, struct arena *arena, json **
     return error;
 }
 
+static bool nests_deeper(const json *value, unsigned levels)
+{
+    JSON_EACH (member, value)
+        if (!levels || nests_deeper(member.value, levels - 1))
+            return true;
+    return false;
+}
+
 struct error *machine_run(struct machine *machine, struct arena *arena, const json *input, struct engine_host *host,
                           json **out)
 {
     start(machine, ENGINE_MAX_CPU_MS, host);
     struct error *error = invoke(machine, arena, "run", input, out);
     heap_restore(machine->heap);
+    /* It is stored inside other objects, and must still be readable there. */
+    if (!error && nests_deeper(*out, MAX_DATA_DEPTH))
+        error = error_new(arena, ERROR_TOO_LARGE, "a script's data nests more than %d deep", MAX_DATA_DEPTH);
     return error && error->file ? error_prefix(arena, error, "%s:%u", error->file, error->line) : error;
 }
