@@ -51,6 +51,8 @@ static const char *fingerprint_of(struct arena *arena, const struct builder *bui
 bool resource_is_up_to_date(const struct builder *builder, const struct resource *resource)
 {
     LIST_EACH (dependency, resource->dependencies) {
+        if (!dependency->name)
+            return false;
         if (dependency->required) {
             if (dependency->required != snapshot_find(builder->snapshot, dependency->type, dependency->name))
                 return false;
@@ -113,11 +115,13 @@ static struct error *require(struct compilation *compilation, const char *type_n
                             type->type->singular, name);
 }
 
+/* Any edit may change what it saw, so it gets a dependency without a name, which is never up to date. */
 static void each(struct compilation *compilation, const char *type, void (*visit)(void *user, const void *compiled),
                  void *user)
 {
-    const struct catalog *catalog =
-        &CONTAINER_OF(compilation, struct compiler, compilation)->builder->snapshot->catalog;
+    struct compiler *compiler = CONTAINER_OF(compilation, struct compiler, compilation);
+    const struct catalog *catalog = &compiler->builder->snapshot->catalog;
+    LIST_PUSH(compilation->arena, compiler->resource->dependencies, (struct dependency){0});
     catalog->each(catalog, type, visit, user);
 }
 

@@ -223,6 +223,13 @@ test('the conversation begins without a look-up that fails or takes over two sec
   assert.equal((await until(async () => (await talk.events('tool.finished'))[0])).error.code, 'timeout');
 });
 
+test('a new tool may not make before_start ambiguous', async () => {
+  const twin = { kind: 'http', functions: { who: { url: backend.url } } };
+  const { status, body } = await server.request('PUT', '/v1/admin/tools/twin', twin);
+  assert.equal(status, 409);
+  assert.match(body.error.message, /greeter.*write office.who/);
+});
+
 test('a slow read that is interrupted twice gets one result', async () => {
   backend.handler = () => undefined;
   model.script(calls(['look'], ['transfer_to_support']));
