@@ -6,6 +6,8 @@
 
 enum { MAX_TIMEOUT_MS = 25000 };
 
+#define MOCKED_ANSWER "{\"status\": 200, \"headers\": {}, \"body\": \"{\\\"ok\\\": true}\"}"
+
 json *script_http_failure(struct arena *arena, const char *message)
 {
     json *answer = json_new_object(arena);
@@ -80,6 +82,8 @@ void script_http_start(struct script_http *http, const json *written)
     http->is_write = request.is_write;
     if (error)
         http->on_done(http->user, script_http_failure(http->arena, error->message));
+    else if (http->mocks_writes && http->is_write)
+        http->on_done(http->user, json_parse_or_null(http->arena, slice_of(MOCKED_ANSWER)));
     else
         http->fetch = fetch_start(http->fetcher, &request);
 }

@@ -13,6 +13,7 @@ struct script_http {
     const struct redactor *redactor;
     void (*on_done)(void *user, const json *answer); /* once, perhaps at once. script/js/host.js has the shapes */
     void *user;
+    bool mocks_writes; /* in a dialog test */
 
     struct fetch *fetch;
     bool is_write;

@@ -127,7 +127,8 @@ void services_ask(struct services *services, const struct question *question)
                                               &turn->settings->allowed_networks,
                                               services->scenario->redactor,
                                               services->on_answer,
-                                              services->user};
+                                              services->user,
+                                              .mocks_writes = turn->runtime->stand_in};
         if (refused)
             services->on_answer(services->user, script_http_failure(turn->arena, refused));
         else

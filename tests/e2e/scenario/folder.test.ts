@@ -96,6 +96,17 @@ test('a test sends real requests only on request', async () => {
   assert.equal((await beseda(['test', folder, '--real-http'])).stdout, '1 passed, 0 failed\n');
 });
 
+test("a YAML test does not send a script's write", async () => {
+  const backend = await startBackend();
+  const dialog = { agent: 'bot', tests: [{ name: 'posts', steps: [{ user: 'x', says: 'true' }] }] };
+  const folder = writeProject(
+    { settings: { allowed_networks: ['127.0.0.1'] }, scenarios: { bot: { path: 'bot' } } },
+    { ...bot('bot', says(`{{ $http.post('${backend.url}').data.ok }}`)), 'tests/a.yaml': JSON.stringify(dialog) },
+  );
+  assert.equal((await beseda(['test', folder])).stdout, '1 passed, 0 failed\n');
+  assert.deepEqual(backend.requests, []);
+});
+
 test('the folder is stored, edited through the API and exported', async () => {
   const server = await startServer({
     project: { scenarios: { bot: { path: 'bot' } } },
