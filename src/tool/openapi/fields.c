@@ -44,23 +44,45 @@ static void pool(struct arena *arena, const json *schema, json *variants, struct
         pool(arena, part.value, variants, fields);
 }
 
-/* Without a root of its own to stand in, a branch keeps its required fields and those on which branches differ. */
-static void add_branch(struct arena *arena, const json *branch, const json *variants, struct fields *fields)
-{
-    json *kept = json_push(arena, fields->branches, json_new_object(arena));
-    json *properties = json_set_object(arena, kept, "properties");
-    json_set(arena, kept, "required", json_get(branch, "required"));
-    JSON_EACH (property, json_get(branch, "properties"))
-        if (json_count(json_get(variants, property.key)) > 1)
-            json_add(arena, properties, slice_of(property.key), property.value);
-}
-
 /* A required name that nothing describes takes any value. */
 static void declare_required(struct arena *arena, const json *required, json *properties)
 {
     JSON_EACH (name, required)
         if (!json_get(properties, json_text(name.value)))
             json_set_object(arena, properties, json_text(name.value));
+}
+
+/*
+ * A branch keeps only its required fields, and those on which branches differ. One that is itself a choice adds each
+ * of its own, on top of outer. False where some branch then admits anything.
+ */
+static bool add_branches(struct arena *arena, const json *choice, const json *outer, const json *variants,
+                         struct fields *fields)
+{
+    bool all_constrain = true;
+    JSON_EACH (branch, json_get(choice, "anyOf")) {
+        if (is_only_null(branch.value))
+            continue;
+        json *kept = json_new_object(arena), *properties = json_set_object(arena, kept, "properties");
+        json *required = json_set_array(arena, kept, "required");
+        const json *sources[] = {outer, branch.value};
+        for (size_t i = 0; i < COUNT_OF(sources); i++) {
+            JSON_EACH (name, json_get(sources[i], "required"))
+                if (!json_has_text(required, json_text(name.value)))
+                    json_push(arena, required, name.value);
+            JSON_EACH (property, json_get(sources[i], "properties"))
+                if (json_count(json_get(variants, property.key)) > 1)
+                    json_set(arena, properties, property.key, property.value);
+        }
+        declare_required(arena, required, fields->properties);
+        if (json_get(branch.value, "anyOf")) {
+            all_constrain &= add_branches(arena, branch.value, kept, variants, fields);
+        } else {
+            json_push(arena, fields->branches, kept);
+            all_constrain &= json_count(required) || json_count(properties);
+        }
+    }
+    return all_constrain;
 }
 
 bool fields_find(struct arena *arena, const json *schema, struct fields *out)
@@ -79,16 +101,7 @@ bool fields_find(struct arena *arena, const json *schema, struct fields *out)
     if (!out->others && !json_count(variants) && !json_is_false(json_get(schema, "additionalProperties")))
         out->others = json_new_boolean(arena, true);
     declare_required(arena, out->required, out->properties);
-    bool admits_all = false;
-    JSON_EACH (branch, json_get(schema, "anyOf")) {
-        if (is_only_null(branch.value))
-            continue;
-        add_branch(arena, branch.value, variants, out);
-        declare_required(arena, json_get(branch.value, "required"), out->properties);
-        admits_all |= !json_get(branch.value, "required") &&
-                      !json_count(json_get(json_at(out->branches, json_count(out->branches) - 1), "properties"));
-    }
-    if (admits_all)
+    if (!add_branches(arena, schema, NULL, variants, out))
         out->branches = json_new_array(arena);
     return true;
 }

@@ -49,9 +49,10 @@ struct place {
     const struct place *outer;
     const json *target;
     unsigned depth, nesting;
-    bool must_inline;
+    bool must_inline, is_property;
 };
 
+/* NULL for a property that a request may not have. */
 static json *convert(struct converter *converter, const json *source, struct place place, struct merged *merged);
 
 static struct place below(const struct place *place, unsigned steps)
@@ -71,11 +72,11 @@ static void convert_properties(struct converter *converter, const struct merged 
     json *properties = merged->properties ? json_set_object(arena, schema, "properties") : NULL;
     JSON_EACH (property, merged->properties) {
         struct merged inner = {0};
-        size_t bytes_before = converter->bytes;
-        json *converted = convert(converter, property.value, below(place, 1), &inner);
-        if (json_is_true(json_get(inner.keywords, "readOnly")) || inner.rejects_all) {
+        struct place inside = below(place, 1);
+        inside.is_property = true;
+        json *converted = convert(converter, property.value, inside, &inner);
+        if (!converted) {
             json_remove(merged->required, property.key);
-            converter->bytes = bytes_before;
             continue;
         }
         if (json_is_true(json_get(inner.keywords, "required")))
@@ -138,8 +139,7 @@ static const char *definition_for(struct converter *converter, const struct merg
 {
     bool has_structure = merged->properties || merged->choices.count || json_get(merged->keywords, "items") ||
                          json_is_object(json_get(merged->keywords, "additionalProperties"));
-    if (!merged->target || !has_structure || !place->depth || place->must_inline || converter->detail->max_depth ||
-        json_is_true(json_get(merged->keywords, "readOnly")))
+    if (!merged->target || !has_structure || !place->depth || place->must_inline || converter->detail->max_depth)
         return NULL;
     LIST_EACH (definition, converter->definitions)
         if (definition->target == merged->target)
@@ -176,6 +176,8 @@ static json *convert(struct converter *converter, const json *source, struct pla
     if (converter->is_too_large || converter->error ||
         (converter->error = schema_merge(arena, converter->document, source, merged)))
         return json_new_object(arena);
+    if (place.is_property && (json_is_true(json_get(merged->keywords, "readOnly")) || merged->rejects_all))
+        return NULL;
     bool is_file = converter->takes_files && keywords_mean_file(merged->keywords);
     const char *name = is_file ? NULL : definition_for(converter, merged, &place);
     json *schema = is_file ? json_parse_or_null(arena, slice_of(file_schema))

@@ -101,6 +101,14 @@ test("a choice among objects is flat, with oneOf or with only a parent's discrim
   }
 });
 
+test('a choice inside a choice keeps its required fields', async () => {
+  const only = (name: string) => objectOf({ [name]: text }, name);
+  const api = await load(single(bodyOf({ oneOf: [only('a'), { ...only('b'), oneOf: [only('c'), only('d')] }] })));
+  assert.equal((await api.send({ b: '1', d: '2' })).body, '{"b":"1","d":"2"}');
+  await api.refusal({ b: '1' });
+  await api.refusal({ d: '2' });
+});
+
 test("each dialect's keywords become JSON Schema's, and malformed ones are dropped", async () => {
   const rows: [object, object][] = [
     [
