@@ -1,0 +1,1 @@
+python_install fastmcp 'fastmcp==4.2.12'
