@@ -85,6 +85,7 @@ static void finish(struct model_attempt *attempt, const struct error *failure)
     } else {
         attempt->model->preset->api->finish(stream);
         request_restore_calls(stream->arena, &attempt->renamings, message);
+        request_sign_reasoning(stream->arena, attempt->model, message);
     }
     message->role = MODEL_ASSISTANT;
     message->model = attempt->model->name;

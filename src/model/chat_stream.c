@@ -12,6 +12,11 @@ struct partial_call {
     const json *extra;
 };
 
+struct partial_detail {
+    json *fields;
+    struct buffer text;
+};
+
 /* A field that servers leave out, or send as null or "", all meaning the same. */
 static const char *given_text(const json *value)
 {
@@ -93,6 +98,26 @@ static struct error *gather_calls(struct model_stream *stream, const json *delta
     return error;
 }
 
+/* OpenRouter streams a block in fragments, and its signature holds only for the whole. */
+static void gather_detail(struct model_stream *stream, const json *fragment)
+{
+    struct chat_stream *gathered = stream->state;
+    struct arena *arena = stream->arena;
+    const json *latest = gathered->details.count ? gathered->details.items[gathered->details.count - 1].fields : NULL;
+    bool continues = text_equal(json_get_text(fragment, "type"), "reasoning.text") &&
+                     text_equal(json_get_text(latest, "type"), "reasoning.text") &&
+                     json_get_integer(fragment, "index") == json_get_integer(latest, "index") &&
+                     !(given_text(json_get(latest, "signature")) && given_text(json_get(fragment, "text")));
+    if (!continues)
+        LIST_PUSH(arena, gathered->details, (struct partial_detail){json_new_object(arena), {.arena = arena}});
+    struct partial_detail *detail = &gathered->details.items[gathered->details.count - 1];
+    buffer_add(&detail->text, json_slice(json_get(fragment, "text")));
+    JSON_EACH (field, json_is_object(fragment) ? fragment : NULL)
+        if (!given_text(json_get(detail->fields, field.key)))
+            json_set(arena, detail->fields, text_copy(arena, field.key), json_clone(arena, field.value));
+    stream->gathered_bytes += json_written_bytes(fragment);
+}
+
 static void gather_reasoning(struct model_stream *stream, const json *delta)
 {
     struct chat_stream *gathered = stream->state;
@@ -103,41 +128,36 @@ static void gather_reasoning(struct model_stream *stream, const json *delta)
     buffer_add(&gathered->reasoning, reasoning);
     stream->gathered_bytes += reasoning.length;
 
-    const json *details = json_get(delta, "reasoning_details"), *state_id = json_get(delta, "functions_state_id");
-    if (!json_count(details) && !given_text(state_id))
-        return;
-    gathered->opaque = gathered->opaque ? gathered->opaque : json_new_object(arena);
-    json_set(arena, gathered->opaque, "functions_state_id", json_clone(arena, state_id));
-    JSON_EACH (detail, details) {
-        json *all = json_get(gathered->opaque, "reasoning_details");
-        json_push(arena, all ? all : json_set_array(arena, gathered->opaque, "reasoning_details"),
-                  json_clone(arena, detail.value));
-        stream->gathered_bytes += json_print(stream->scratch, detail.value).length;
-    }
+    if (given_text(json_get(delta, "functions_state_id")))
+        gathered->state_id = text_copy(arena, json_get_text(delta, "functions_state_id"));
+    JSON_EACH (fragment, json_get(delta, "reasoning_details"))
+        gather_detail(stream, fragment.value);
 }
 
-/* A server that is run without a parser for reasoning leaves it at the start of the text, in <think> tags. */
+/* Reasoning may open the text: in <think> from a server with no parser for it, and in <thought> from Gemini. */
 static void gather_text(struct model_stream *stream, struct slice text)
 {
-    static const char opening[] = "<think>", closing[] = "</think>";
+    static const char *const tags[][2] = {{"<think>", "</think>"}, {"<thought>", "</thought>"}};
     struct chat_stream *gathered = stream->state;
     struct buffer *held = &gathered->held;
     if (gathered->thinking == THINKING_OVER || !text.length) {
         model_stream_add_text(stream, text);
         return;
     }
-    size_t searched = held->length > strlen(closing) ? held->length - strlen(closing) : 0;
+    size_t earlier = held->length;
     held->arena = stream->arena;
     buffer_add(held, text);
     stream->gathered_bytes += text.length;
-    const char *rest = held->data + strspn(held->data, " \n");
-    if (gathered->thinking == THINKING_UNKNOWN && text_starts_with(rest, opening))
-        gathered->thinking = THINKING;
-    if (gathered->thinking == THINKING) {
-        rest = strstr(held->data + searched, closing);
-        rest = rest ? rest + strlen(closing) : NULL;
-    } else if (text_starts_with(opening, rest)) {
-        rest = NULL;
+    const char *start = held->data + strspn(held->data, " \n"), *rest = start;
+    for (size_t i = 0; i < COUNT_OF(tags); i++) {
+        const char *opening = tags[i][0], *closing = tags[i][1];
+        if (text_starts_with(start, opening)) {
+            gathered->thinking = THINKING;
+            rest = strstr(held->data + earlier - MIN(earlier, strlen(closing)), closing);
+            rest = rest ? rest + strlen(closing) : NULL;
+        } else if (text_starts_with(opening, start)) {
+            rest = NULL;
+        }
     }
     if (rest) {
         gathered->thinking = THINKING_OVER;
@@ -195,7 +215,13 @@ void chat_stream_finish(struct model_stream *stream)
             LIST_PUSH(stream->arena, message->calls,
                       (struct model_tool_call){call->id, call->name ? call->name : "", buffer_text(&call->arguments),
                                                call->extra});
-    json *reasoning = gathered->opaque ? gathered->opaque : json_new_object(stream->arena);
+    json *reasoning = json_new_object(stream->arena);
+    json_set_text(stream->arena, reasoning, "functions_state_id", gathered->state_id);
+    json *details = gathered->details.count ? json_set_array(stream->arena, reasoning, "reasoning_details") : NULL;
+    LIST_EACH (detail, gathered->details) {
+        json_set_text(stream->arena, detail->fields, "text", detail->text.length ? buffer_text(&detail->text) : NULL);
+        json_push(stream->arena, details, detail->fields);
+    }
     if (gathered->reasoning_field)
         json_set(stream->arena, reasoning, gathered->reasoning_field,
                  json_new_slice(stream->arena, buffer_slice(&gathered->reasoning)));

@@ -6,7 +6,8 @@ struct chat_stream {
     LIST(struct partial_call) calls;
     const char *reasoning_field;
     struct buffer reasoning;
-    json *opaque; /* other fields that must come back with the message */
+    LIST(struct partial_detail) details; /* OpenRouter's */
+    const char *state_id;                /* GigaChat's */
 
     enum { THINKING_UNKNOWN, THINKING, THINKING_OVER } thinking;
     struct buffer held; /* text that may be part of a <think> tag */

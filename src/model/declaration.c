@@ -32,18 +32,39 @@ static const char *plain_key(struct arena *arena, const char *key)
     return is_legal ? key : with_digest(arena, buffer_text(&plain), key);
 }
 
-/* Copies a value with its keys passed through own_keys, or made plain if that is NULL. */
-static json *rename_keys(struct arena *arena, const json *value, const json *own_keys)
+static const char *own_key(struct arena *arena, const json *own_keys, const char *key)
+{
+    const char *own = json_get_text(own_keys, key);
+    return own ? text_copy(arena, own) : key;
+}
+
+/* A key that the schema does not name is data, and stays. */
+static const char *declared_key(struct arena *arena, const json *own_keys, const char *key)
+{
+    const char *plain = plain_key(arena, key);
+    return json_get(own_keys, plain) ? plain : key;
+}
+
+typedef const char *key_renaming(struct arena *arena, const json *own_keys, const char *key);
+
+static json *rename_keys(struct arena *arena, const json *value, const json *own_keys, key_renaming *rename_key)
 {
     json *renamed = json_is_object(value) ? json_new_object(arena) : json_copy(arena, value);
     if (json_is_array(value))
         JSON_EACH (item, renamed)
-            json_replace(item.value, rename_keys(arena, item.value, own_keys));
-    JSON_EACH (member, json_is_object(value) ? value : NULL) {
-        const char *key = own_keys ? json_get_text(own_keys, member.key) : plain_key(arena, member.key);
-        json_add(arena, renamed, slice_of(key ? key : member.key), rename_keys(arena, member.value, own_keys));
-    }
+            json_replace(item.value, rename_keys(arena, item.value, own_keys, rename_key));
+    JSON_EACH (member, json_is_object(value) ? value : NULL)
+        json_add(arena, renamed, slice_of(rename_key(arena, own_keys, member.key)),
+                 rename_keys(arena, member.value, own_keys, rename_key));
     return renamed;
+}
+
+static void rename_arguments(struct arena *arena, const json *own_keys, key_renaming *rename_key,
+                             struct model_tool_call *call)
+{
+    const json *arguments = json_count(own_keys) ? json_parse_or_null(arena, slice_of(call->arguments)) : NULL;
+    if (arguments)
+        call->arguments = json_print(arena, rename_keys(arena, arguments, own_keys, rename_key)).data;
 }
 
 /* Changes the schema in place. A model that never sees "цена" needs it in the description. */
@@ -99,26 +120,23 @@ const struct declaration *declaration_of(const struct model *model, struct signa
 }
 
 struct model_tool_call declaration_rename_call(struct arena *arena, const struct preset *preset,
-                                               struct model_tool_call call)
+                                               const struct renamings *renamings, struct model_tool_call call)
 {
+    LIST_EACH (declaration, renamings->list)
+        if (text_equal((*declaration)->own_name, call.name))
+            rename_arguments(arena, (*declaration)->own_keys, declared_key, &call);
     /* A model may have invented the name of a call, which was then refused but stays in the history. */
     char *name = text_copy(arena, call.name);
     for (char *byte = name; *byte; byte++)
         *byte = isalnum((unsigned char)*byte) || *byte == '-' ? *byte : (char)'_';
     call.name = declared_name(arena, preset, text_format(arena, "%.*s", MAX_NAME_BYTES, name));
-    if (preset->needs_plain_keys)
-        call.arguments =
-            json_print(arena, rename_keys(arena, json_parse_or_null(arena, slice_of(call.arguments)), NULL)).data;
     return call;
 }
 
 void declaration_restore_call(struct arena *arena, const struct declaration *declaration, struct model_tool_call *call)
 {
     call->name = declaration->own_name;
-    const json *arguments =
-        json_count(declaration->own_keys) ? json_parse_or_null(arena, slice_of(call->arguments)) : NULL;
-    if (arguments)
-        call->arguments = json_print(arena, rename_keys(arena, arguments, declaration->own_keys)).data;
+    rename_arguments(arena, declaration->own_keys, own_key, call);
 }
 
 int64_t model_estimate_tool_tokens(const struct model *model, struct signature *tool)

@@ -11,12 +11,17 @@ struct declaration {
     struct declaration *next;
 };
 
+/* The functions whose names or keys differ as declared. It is usually empty. */
+struct renamings {
+    LIST(const struct declaration *) list;
+};
+
 /* Made on first use, and kept with the signature. */
 const struct declaration *declaration_of(const struct model *model, struct signature *signature);
 
 /* For a call in the history. */
 struct model_tool_call declaration_rename_call(struct arena *arena, const struct preset *preset,
-                                               struct model_tool_call call);
+                                               const struct renamings *renamings, struct model_tool_call call);
 
 /* For a call that the model made of this function. */
 void declaration_restore_call(struct arena *arena, const struct declaration *declaration, struct model_tool_call *call);

@@ -1,24 +1,14 @@
 #include "model/lower.h"
 
-#include "base/percent.h"
+#include "model/inline.h"
 
 #include <string.h>
 
-/* Writing references out can multiply a schema without end. Past these a value is described only by its type. */
-enum { MAX_INLINED_DEPTH = 24, MAX_INLINED_REFERENCES = 400 };
+enum { MAX_NOTED_SCHEMA_BYTES = 1000 };
 
 struct lowering {
     struct arena *arena;
-    const json *root;
     enum schema_dialect dialect;
-    unsigned references_left;
-};
-
-/* The references that are being written out, innermost first. */
-struct trail {
-    const json *target;
-    const struct trail *outer;
-    unsigned depth;
 };
 
 static bool is_listed(const char *list, const char *word)
@@ -82,32 +72,16 @@ static void absorb(struct arena *arena, json *schema, const json *part)
     }
 }
 
-/* A copy of the schema with its $ref and allOf worked in. *trail grows by the references that this follows. */
-static json *flatten(struct lowering *lowering, const json *source, const struct trail **trail)
+/* A copy of the schema with its inlined $ref and its allOf worked in. */
+static json *flatten(struct arena *arena, const json *source)
 {
-    struct arena *arena = lowering->arena;
     json *schema = as_object(arena, source);
-    const char *reference = json_get_text(source, "$ref");
     json_remove(schema, "$ref");
     json_remove(schema, "allOf");
-    const json *target = text_starts_with(reference, "#")
-                             ? json_pointer(lowering->root, percent_decode(arena, slice_of(reference + 1), false))
-                             : NULL;
-    bool may_follow = target && lowering->references_left && (*trail)->depth < MAX_INLINED_DEPTH;
-    for (const struct trail *step = *trail; step; step = step->outer)
-        may_follow = may_follow && step->target != target;
-    if (may_follow) {
-        struct trail *longer = ARENA_NEW(arena, struct trail);
-        *longer = (struct trail){target, *trail, (*trail)->depth + 1};
-        *trail = longer;
-        lowering->references_left--;
-        absorb(arena, schema, flatten(lowering, target, trail));
-    } else if (target && !json_get(schema, "type")) {
-        json_set(arena, schema, "type",
-                 json_get(target, "type") ? json_get(target, "type") : json_new_text(arena, "object"));
-    }
+    if (json_get(source, "$ref"))
+        absorb(arena, schema, flatten(arena, json_get(source, "$ref")));
     JSON_EACH (part, json_get(source, "allOf"))
-        absorb(arena, schema, flatten(lowering, part.value, trail));
+        absorb(arena, schema, flatten(arena, part.value));
     return schema;
 }
 
@@ -134,20 +108,16 @@ static json *listed_values(struct arena *arena, const json *schema)
 
 /* Alternative objects become one with all their properties, and alternative values one enum. Otherwise the first
  * stands. */
-static void merge_alternatives(struct lowering *lowering, json *schema, const struct trail **trail)
+static void merge_alternatives(struct arena *arena, json *schema)
 {
-    struct arena *arena = lowering->arena;
     struct buffer requirements = {.arena = arena};
     json *values = json_new_array(arena), *first = NULL;
     size_t count = 0, counted_values = 0;
-    const struct trail *outer = *trail;
     JSON_EACH (alternative, take_alternatives(schema)) {
-        const struct trail *own = outer;
-        json *form = flatten(lowering, alternative.value, &own);
-        merge_alternatives(lowering, form, &own);
+        json *form = flatten(arena, alternative.value);
+        merge_alternatives(arena, form);
         if (is_null_type(form))
             continue;
-        *trail = own->depth > (*trail)->depth ? own : *trail;
         first = first ? first : form;
         count++;
         counted_values += json_count(listed_values(arena, form)) > 0;
@@ -210,10 +180,33 @@ static void lower_rules(struct lowering *lowering, const json *schema, json *low
         add_note(arena, lowered, buffer_text(&notes));
 }
 
-static json *lower_value(struct lowering *lowering, const json *source, const struct trail *trail);
+static json *lower_value(struct lowering *lowering, const json *source);
+
+/* A tuple becomes a list of any of its members. */
+static const json *items_of(struct arena *arena, const json *schema)
+{
+    const json *items = json_get(schema, json_get(schema, "prefixItems") ? "prefixItems" : "items");
+    if (!json_is_array(items))
+        return items;
+    json *any = json_new_object(arena), *forms = json_set_array(arena, any, "anyOf");
+    JSON_EACH (item, items)
+        json_push(arena, forms, item.index && json_equal(item.value, json_at(items, 0)) ? NULL : item.value);
+    return any;
+}
+
+/* Otherwise a map would look like an object that holds nothing. */
+static void note_other_keys(struct lowering *lowering, const json *values, json *lowered)
+{
+    struct arena *arena = lowering->arena;
+    if (json_count(values))
+        add_note(
+            arena, lowered,
+            text_format(arena, "any keys, each with a value like %s",
+                        text_excerpt(arena, json_print(arena, lower_value(lowering, values)), MAX_NOTED_SCHEMA_BYTES)));
+}
 
 /* Builds the lowered schema from nothing, so that no keyword that the provider might refuse can come along. */
-static json *lower_flat(struct lowering *lowering, const json *schema, const struct trail *trail)
+static json *lower_flat(struct lowering *lowering, const json *schema)
 {
     struct arena *arena = lowering->arena;
     json *lowered = json_new_object(arena);
@@ -223,36 +216,41 @@ static json *lower_flat(struct lowering *lowering, const json *schema, const str
     if (lowering->dialect == DIALECT_OPENAPI && json_has_text(json_get(schema, "type"), "null"))
         json_set_boolean(arena, lowered, "nullable", true);
     if (text_equal(type, "array"))
-        json_set(arena, lowered, "items", lower_value(lowering, json_get(schema, "items"), trail));
+        json_set(arena, lowered, "items", lower_value(lowering, items_of(arena, schema)));
     if (!text_equal(type, "object"))
         return lowered;
+    note_other_keys(lowering, json_get(schema, "additionalProperties"), lowered);
     json *properties = json_set_object(arena, lowered, "properties"), *required = json_new_array(arena);
     JSON_EACH (property, json_get(schema, "properties"))
         if (!json_is_false(property.value))
-            json_add(arena, properties, slice_of(property.key), lower_value(lowering, property.value, trail));
+            json_add(arena, properties, slice_of(property.key), lower_value(lowering, property.value));
     JSON_EACH (name, json_get(schema, "required"))
         json_push(arena, required, json_get(properties, json_text(name.value)) ? name.value : NULL);
     json_set(arena, lowered, "required", json_count(required) ? required : NULL);
     return lowered;
 }
 
-static json *lower_value(struct lowering *lowering, const json *source, const struct trail *trail)
+static json *lower_value(struct lowering *lowering, const json *source)
 {
     struct arena *arena = lowering->arena;
-    json *schema = flatten(lowering, source, &trail);
+    json *schema = flatten(arena, source);
     const json *alternatives = json_get(schema, "anyOf") ? json_get(schema, "anyOf") : json_get(schema, "oneOf");
     json *forms = json_new_array(arena);
     JSON_EACH (alternative, alternatives)
         json_push(arena, forms, is_null_type(alternative.value) ? NULL : alternative.value);
-    if (lowering->dialect == DIALECT_OPENAPI && json_count(forms) > 1 && !json_get(schema, "properties")) {
+    bool has_own_shape = json_get(schema, "properties") || json_get(schema, "items") || json_get(schema, "enum");
+    if (lowering->dialect == DIALECT_OPENAPI && json_count(forms) > 1 && !has_own_shape) {
         json *lowered = json_new_object(arena), *lowered_forms = json_set_array(arena, lowered, "anyOf");
         json_set_text(arena, lowered, "description", json_get_text(schema, "description"));
-        JSON_EACH (form, forms)
-            json_push(arena, lowered_forms, lower_value(lowering, form.value, trail));
+        JSON_EACH (form, forms) {
+            json *typed = flatten(arena, form.value);
+            json_set(arena, typed, "type", json_get(typed, "type") ? NULL : json_get(schema, "type"));
+            json_push(arena, lowered_forms, lower_value(lowering, typed));
+        }
         return lowered;
     }
-    merge_alternatives(lowering, schema, &trail);
-    return lower_flat(lowering, schema, trail);
+    merge_alternatives(arena, schema);
+    return lower_flat(lowering, schema);
 }
 
 /* Even OpenAI refuses an array that does not say what it holds. */
@@ -276,13 +274,12 @@ static json *give_arrays_items(struct arena *arena, const json *value, bool is_m
 json *lower_parameters(struct arena *arena, const json *parameters, enum schema_dialect dialect)
 {
     static const char *const refused_at_root[] = {"not", "enum", "const", "if", "then", "else"};
-    struct lowering lowering = {arena, parameters, dialect, MAX_INLINED_REFERENCES};
-    const struct trail start = {parameters}, *trail = &start;
-    json *root = flatten(&lowering, parameters, &trail);
-    merge_alternatives(&lowering, root, &trail);
+    struct lowering lowering = {arena, dialect};
+    json *root = flatten(arena, inline_references(arena, parameters, dialect != DIALECT_FULL));
+    merge_alternatives(arena, root);
     json_set_text(arena, root, "type", "object");
     json_set(arena, root, "properties", as_object(arena, json_get(root, "properties")));
     for (size_t i = 0; i < COUNT_OF(refused_at_root); i++)
         json_remove(root, refused_at_root[i]);
-    return dialect == DIALECT_FULL ? give_arrays_items(arena, root, false) : lower_flat(&lowering, root, trail);
+    return dialect == DIALECT_FULL ? give_arrays_items(arena, root, false) : lower_flat(&lowering, root);
 }

@@ -1,5 +1,6 @@
 /* From a model's configuration to a struct model. */
 #include "base/embed.h"
+#include "base/token.h"
 #include "model/api.h"
 #include "model/token_source.h"
 #include "net/outbound.h"
@@ -28,8 +29,11 @@ static struct error *compile_addresses(struct compilation *compilation, struct m
     /* Anthropic's own clients take the address without its /v1, and people copy it from them. */
     if (!errors && text_equal(url.path, "/") && text_ends_with(model->preset->base_url, "/v1"))
         url.path = "/v1";
-    if (!errors)
-        model->url = text_ends_with(url.path, path) ? url.text : url_with_path(compilation->arena, &url, path);
+    if (!errors) {
+        struct arena *arena = compilation->arena;
+        model->url = text_ends_with(url.path, path) ? url.text : url_with_path(arena, &url, path);
+        model->fingerprint = token_sha256(arena, slice_of(text_format(arena, "%s %s", model->url, model->id)));
+    }
     if ((model->proxy = json_get_text(model->config, "proxy")))
         error_append(&errors, compile_url(compilation, model->config, "proxy", NULL, &url));
     error_append(&errors, outbound_compile_ca_file(compilation, model->config, &model->ca_file));

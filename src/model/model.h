@@ -15,6 +15,7 @@ struct model {
     const struct preset *preset;
     const char *id; /* the provider's name for it */
     const char *url, *ca_file, *proxy;
+    const char *fingerprint; /* of url and id */
     struct headers headers;
     const json *config;
     const struct redactor *redactor;

@@ -60,7 +60,7 @@ properties:
     maximum: 10000000
     default: 32000
   echo_reasoning:
-    description: Whether the reasoning that came with a call is sent back to this model. On by default, except for `vllm`.
+    description: Whether the reasoning that came with a call is sent back to this model. On by default, except for `vllm`, and with `responses` for models that do not reason.
     type: boolean
   max_retries:
     description: How often a failed request is sent again, if none of its text has reached the user.

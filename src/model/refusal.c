@@ -21,14 +21,15 @@ static bool mentions(const char *text, const char *const *phrases)
     return false;
 }
 
-/* No status is kept for these causes, so they are known by the words of OpenAI, Anthropic, Gemini, vLLM and llama.cpp.
- */
+/* No status is kept for these causes, so they are known by the providers' words. */
 static const char *advise(struct model_stream *stream, int status, const char *body)
 {
     static const char *const overflow[] = {"context_length",
                                            "context length",
                                            "context window",
                                            "context size",
+                                           "context limit",
+                                           "number of input tokens",
                                            "prompt is too long",
                                            "maximum number of tokens",
                                            NULL};
@@ -45,6 +46,8 @@ static const char *advise(struct model_stream *stream, int status, const char *b
     }
     if (status == 401 || status == 403 || mentions(body, wrong_key))
         return "; check api_key";
+    if (strstr(body, "Encrypted content is not supported"))
+        return "; set echo_reasoning: false";
     if (status == 404)
         return "; check base_url and model";
     return status >= 300 && status < 400 ? "; set base_url to the address that it redirects to" : "";

@@ -2,15 +2,16 @@
 
 #include "model/api.h"
 
-/* Reasoning is for the model that wrote it alone. */
+/* Reasoning is for the model that wrote it alone, and an edit can give that model's name to another. */
 static struct model_message adapt_message(struct arena *arena, const struct model *model,
-                                          const struct model_message *message)
+                                          const struct renamings *renamings, const struct model_message *message)
 {
-    bool is_own = text_equal(message->model, model->name);
+    bool is_own = text_equal(message->model, model->name) &&
+                  text_equal(json_get_text(message->reasoning, "author"), model->fingerprint);
     struct model_message adapted = {message->role, message->text, .reasoning = is_own ? message->reasoning : NULL,
                                     .call_id = message->call_id};
     LIST_EACH (call, message->calls) {
-        struct model_tool_call renamed = declaration_rename_call(arena, model->preset, *call);
+        struct model_tool_call renamed = declaration_rename_call(arena, model->preset, renamings, *call);
         renamed.extra = is_own ? call->extra : NULL;
         LIST_PUSH(arena, adapted.calls, renamed);
     }
@@ -22,8 +23,6 @@ struct renamings request_write(struct arena *arena, const struct model *model, c
 {
     struct arena *scratch = arena_new();
     struct model_request adapted = {request->system, .forbids_calls = request->forbids_calls};
-    LIST_EACH (message, request->messages)
-        LIST_PUSH(scratch, adapted.messages, adapt_message(scratch, model, message));
     struct renamings renamings = {0};
     json *tools = request->tools.count ? json_new_array(scratch) : NULL;
     LIST_EACH (tool, request->tools) {
@@ -32,6 +31,8 @@ struct renamings request_write(struct arena *arena, const struct model *model, c
         if (declaration->name != declaration->own_name || json_count(declaration->own_keys))
             LIST_PUSH(arena, renamings.list, declaration);
     }
+    LIST_EACH (message, request->messages)
+        LIST_PUSH(scratch, adapted.messages, adapt_message(scratch, model, &renamings, message));
     json *rendered = model->preset->api->render(scratch, model, &adapted, tools);
     JSON_EACH (option, json_get(model->config, "options")) {
         if (json_is_nothing(option.value))
@@ -42,6 +43,19 @@ struct renamings request_write(struct arena *arena, const struct model *model, c
     json_write(body, rendered);
     arena_free(scratch);
     return renamings;
+}
+
+void request_sign_reasoning(struct arena *arena, const struct model *model, struct model_message *reply)
+{
+    bool has_private_data = reply->reasoning;
+    LIST_EACH (call, reply->calls)
+        has_private_data = has_private_data || call->extra;
+    if (!has_private_data)
+        return;
+    json *reasoning = json_new_object(arena);
+    json_merge(arena, reasoning, reply->reasoning);
+    json_set_text(arena, reasoning, "author", model->fingerprint);
+    reply->reasoning = reasoning;
 }
 
 void request_restore_calls(struct arena *arena, const struct renamings *renamings, struct model_message *reply)

@@ -2,11 +2,6 @@
 #pragma once
 #include "model/declaration.h"
 
-/* The functions whose names or keys differ as declared. It is usually empty. */
-struct renamings {
-    LIST(const struct declaration *) list;
-};
-
 /* The renamings live in arena, and as long as the request's tools. */
 struct renamings request_write(struct arena *arena, const struct model *model, const struct model_request *request,
                                struct buffer *body);
@@ -15,3 +10,6 @@ void request_restore_calls(struct arena *arena, const struct renamings *renaming
 
 /* Shares nothing but the tools. */
 const struct model_request *request_clone(struct arena *arena, const struct model_request *request);
+
+/* Marks a reply's reasoning and extras as this model's, so that later requests give them to no other. */
+void request_sign_reasoning(struct arena *arena, const struct model *model, struct model_message *reply);

@@ -1,6 +1,8 @@
 /* OpenAI's Responses API, used without its stored state. */
 #include "model/api.h"
 
+#include <string.h>
+
 static json *responses_declare(struct arena *arena, const struct signature *tool)
 {
     json *declaration = api_describe_tool(arena, tool, "parameters");
@@ -50,6 +52,16 @@ static void render_message(struct arena *arena, const struct model_message *mess
     }
 }
 
+/* OpenAI refuses to be asked for the reasoning of a model that has none. */
+static bool wants_reasoning(const struct model *model)
+{
+    const json *echoes = json_get(model->config, "echo_reasoning");
+    if (echoes)
+        return json_is_true(echoes);
+    return !text_starts_with(model->id, "gpt-3") && !text_starts_with(model->id, "gpt-4") &&
+           !text_starts_with(model->id, "ft:gpt-4") && !strstr(model->id, "-chat");
+}
+
 static json *responses_render(struct arena *arena, const struct model *model, const struct model_request *request,
                               const json *tools)
 {
@@ -62,7 +74,8 @@ static json *responses_render(struct arena *arena, const struct model *model, co
     if (json_set(arena, body, "tools", tools))
         json_set_text(arena, body, "tool_choice", request->forbids_calls ? "none" : NULL);
     json_set_boolean(arena, body, "store", false);
-    json_push(arena, json_set_array(arena, body, "include"), json_new_text(arena, "reasoning.encrypted_content"));
+    if (wants_reasoning(model))
+        json_push(arena, json_set_array(arena, body, "include"), json_new_text(arena, "reasoning.encrypted_content"));
     json_set_boolean(arena, body, "stream", true);
     return body;
 }
@@ -81,7 +94,7 @@ static void keep_item(struct model_stream *stream, const json *item)
 static struct error *read_ending(struct model_stream *stream, const json *response)
 {
     if (!json_is_nothing(json_get(response, "error")))
-        return model_stream_fail(stream, response);
+        return model_stream_fail(stream, json_get(response, "error"));
     bool has_text = stream->text.length, has_items = ((struct output *)stream->state)->items.count;
     JSON_EACH (item, has_items ? NULL : json_get(response, "output")) {
         keep_item(stream, item.value);

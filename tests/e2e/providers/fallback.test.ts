@@ -97,10 +97,32 @@ test('reasoning that a server leaves in <think> tags is not shown', async () => 
   const talk = await talkWith({});
   for (const [parts, shown] of [
     [['\n<th', 'ink>PRIVATE</th', 'ink>\n\nHi', ' <think>'], 'Hi <think>'],
+    [['<tho', 'ught>PRIVATE</think></thou', 'ght>Hi'], 'Hi'],
     [['<', 'b>Hi'], '<b>Hi'],
     [['<'], '<'],
   ] as const) {
     main.script(says(...parts));
     assert.equal((await talk.say('Hi')).messages[0].text, shown);
   }
+});
+
+test('the fragments of a signed block of reasoning go back as one block', async () => {
+  const block = { type: 'reasoning.text', format: 'anthropic-claude-v1', index: 0 };
+  const sealed = { type: 'reasoning.encrypted', data: 'abc', index: 0 };
+  const fragments = [
+    { ...block, text: 'Let ', signature: '' },
+    { ...block, text: 'me see' },
+    { ...block, signature: 'signed' },
+    { ...block, index: 1, text: 'More' },
+    sealed,
+    sealed,
+  ];
+  const call = { tool_calls: [{ function: { name: 'any', arguments: '{}' } }] };
+  const talk = await talkWith({});
+  main.script(deltas([...fragments.map((fragment) => ({ reasoning_details: [fragment] })), call]));
+  await talk.say('Hi');
+  assert.deepEqual(main.requests[1].messages.at(-2).reasoning_details, [
+    { ...block, text: 'Let me see', signature: 'signed' },
+    ...fragments.slice(3),
+  ]);
 });

@@ -172,6 +172,7 @@ const responses: Dialect = {
   read(body, headers, { thoughts }) {
     bearer(body, headers);
     assert.equal(body.store, false);
+    assert.ok(!body.include || !/gpt-4|-chat/.test(body.model), 'Encrypted content is not supported with this model.');
     const ofType = (type: string) => body.input.filter((item: any) => item.type === type);
     assert.deepEqual(
       ofType('function_call_output').map(({ call_id }: any) => call_id),

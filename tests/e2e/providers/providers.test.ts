@@ -154,6 +154,53 @@ test('anthropic: the prompt and the end of the history are marked for the cache'
   );
 });
 
+test('anthropic: keys that are data stay as the model wrote them in the history', async () => {
+  const provider = providers.anthropic!;
+  const args = { count: 1, more: { цвет: 'red' } };
+  provider.script({ calls: [['1c_order', args]] });
+  await (await server.talkTo('anthropic')).say('Order');
+  assert.deepEqual(provider.bodies.at(-1).messages.at(-2).content[0].input, args);
+});
+
+test('reasoning stays behind when a model is edited to be another provider', async () => {
+  const { openai, azure } = providers;
+  await server.ok('PUT', '/v1/admin/models/moved', openai!.config);
+  await server.ok('PUT', '/v1/admin/agents/moved', agentOn('moved'));
+  const talk = await server.talkTo('moved');
+  openai!.script({ thought: 'PRIVATE', calls: [['text']] });
+  await talk.say('Hi');
+  assert.match(JSON.stringify(openai!.bodies.at(-1)), /PRIVATE/);
+  await server.ok('PUT', '/v1/admin/models/moved', azure!.config);
+  await talk.say('Again');
+  assert.doesNotMatch(JSON.stringify(azure!.bodies.at(-1)), /PRIVATE/);
+});
+
+test('responses: a model that does not reason is not asked for its reasoning', async () => {
+  const check = async (more: object) =>
+    (await server.ok('POST', '/v1/admin/models/new/test', { config: { ...providers.responses!.config, ...more } }))
+      .error?.message;
+  for (const model of ['gpt-4.1-mini', 'gpt-5-chat-latest']) assert.equal(await check({ model }), undefined);
+  assert.match(await check({ model: 'our-gpt-4o' }), /set echo_reasoning: false/);
+  assert.equal(await check({ model: 'our-gpt-4o', echo_reasoning: false }), undefined);
+});
+
+test("responses: the prompt that a failed response repeats is not taken for the failure's cause", async () => {
+  const response = { instructions: 'Tell the credit balance.', error: { code: 'server_error', message: 'Sorry' } };
+  const failing = await startBackend(() => ({ type: 'response.failed', response }));
+  const config = { api: 'responses', base_url: failing.url, model: 'm', max_retries: 0 };
+  assert.match((await server.ok('POST', '/v1/admin/models/new/test', { config })).error.message, /: Sorry$/);
+});
+
+test("an overflow is known by YandexGPT's words and Anthropic's", async () => {
+  for (const [api, message] of [
+    ['yandexgpt', 'number of input tokens must be no more than 8192, got 9136'],
+    ['anthropic', 'input length and `max_tokens` exceed context limit: 198000 + 8192 > 200000'],
+  ] as const) {
+    providers[api]!.script({ status: [400, { error: { message } }] });
+    assert.match((await server.ok('POST', `/v1/admin/models/${api}/test`)).error.message, /lower context_tokens/);
+  }
+});
+
 test('gigachat: one exchange serves many, an early refusal or the clock renews it, and its state id returns', async () => {
   const { issued } = providers.gigachat!;
   const provider = providers.gigachat!;
