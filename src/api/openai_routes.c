@@ -6,6 +6,9 @@
 #include "base/embed.h"
 #include "dialog/approval.h"
 #include "dialog/responder.h"
+#include "tool/auth/sign_in.h"
+
+#include <string.h>
 
 EMBED(openai_schemas, "api/openai_routes.yaml");
 
@@ -28,6 +31,22 @@ static const char *text_of(struct arena *arena, const json *content)
     return buffer_text(&text);
 }
 
+/* An earlier completion may have shown one, and whoever has it can connect an account. */
+static const char *without_sign_in_links(const struct request *request, const char *text)
+{
+    const char *public_url = request->api->options.runtime->public_url;
+    if (!public_url)
+        return text;
+    const char *start = text_format(request->arena, "%s" SIGN_IN_PATH "/", public_url);
+    struct buffer kept = {.arena = request->arena};
+    for (const char *link; (link = strstr(text, start)); text = link + strcspn(link, " \r\n")) {
+        buffer_add(&kept, (struct slice){text, link - text});
+        buffer_add_text(&kept, "[a link for signing in]");
+    }
+    buffer_add_text(&kept, text);
+    return buffer_text(&kept);
+}
+
 /* The client's system messages and calls are left out: the prompt and the tools are the agent's. */
 static struct error *read_messages(struct chat *chat)
 {
@@ -44,7 +63,7 @@ static struct error *read_messages(struct chat *chat)
             text_equal(json_get_text(latest, "role"), "assistant") ? json_get_text(latest, "text") : NULL;
         latest = json_new_object(arena);
         json_set_text(arena, latest, "role", role);
-        json_set_text(arena, latest, "text", text);
+        json_set_text(arena, latest, "text", without_sign_in_links(request, text));
     }
     json_set(arena, chat->fields, "text", json_get(latest, "text"));
     if (!text_equal(json_get_text(latest, "role"), "user"))
@@ -60,10 +79,17 @@ static void submit(struct chat *chat, const struct input_kind *kind)
     dialog_submit(chat->completion.request->api->options.dialog, &chat->input);
 }
 
+static bool ends_with_paragraph(struct arena *arena, const char *text, const char *paragraph)
+{
+    return text_ends_with(text_format(arena, "\n\n%s", slice_copy(arena, slice_trim(slice_of(text)))),
+                          text_format(arena, "\n\n%s", slice_copy(arena, slice_trim(slice_of(paragraph)))));
+}
+
 /* No state links two requests, so a yes counts only for a question that is, to the letter, the one just asked. */
 static bool was_just_approved(const struct chat *chat, const char *question)
 {
-    return chat->input.kind == &input_message && text_ends_with(chat->last_answer, question) &&
+    return chat->input.kind == &input_message && chat->last_answer &&
+           ends_with_paragraph(chat->completion.request->arena, chat->last_answer, question) &&
            approval_is_plain_yes(json_get_text(chat->fields, "text"));
 }
 
@@ -89,7 +115,7 @@ static void after_turn(struct chat *chat, const json *answer, const struct error
         return;
     }
     if (question)
-        completion_add_paragraph(&chat->completion, question);
+        completion_add_paragraph(&chat->completion, slice_copy(arena, slice_trim(slice_of(question))));
     chat->error = error_copy(arena, error);
     json_set_text(arena, chat->fields, "reason", "single_turn");
     submit(chat, &input_end);

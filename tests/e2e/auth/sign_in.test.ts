@@ -135,6 +135,21 @@ test('a browser that leaves during the exchange is connected all the same', asyn
   assert.equal(await whoIs('personal', 'hasty'), 'hasty');
 });
 
+test('a sign-in under way outlasts an edit of its tool and the order to stop', async () => {
+  const answer = reach(server)(await answerFor(await linkFor('personal', 'late'), 'late'));
+  const [{ opened, open: release }, before] = [gate(), provider.exchanges.length];
+  provider.afterToken = () => opened;
+  const visited = fetch(answer).catch(() => {});
+  await until(() => provider.exchanges.length > before);
+  await server.ok('PUT', '/v1/admin/tools/personal', { ...personal, timeout: '29s' });
+  const logged = server.log.length;
+  const restarted = server.restart();
+  await until(() => server.log.includes('stopping', logged));
+  release();
+  await Promise.all([visited, restarted]);
+  assert.equal(await whoIs('personal', 'late'), 'late');
+});
+
 test('a forged link, a forged state and a code from another sign-in connect nothing', async () => {
   const link = await linkFor('personal', 'mallory');
   const [own, stolen] = [await answerFor(link, 'mallory'), await answerFor(await linkFor('personal', 'v'), 'victim')];

@@ -6,7 +6,7 @@ import OpenAI from 'openai';
 import { launch, root } from '../support/cli.ts';
 import { calls, deltas, fails, says, sendDelta } from '../support/model.ts';
 import { startShop } from '../support/shop.ts';
-import { sleep } from '../support/wait.ts';
+import { gate, sleep, until } from '../support/wait.ts';
 
 const { model, backend, server } = await startShop({ agent: { greeting: 'Hello!' } });
 await server.ok('PUT', '/v1/admin/agents/staff', { model: 'main', visibility: { groups: ['staff'] } });
@@ -64,8 +64,9 @@ test('a yes approves only the question that was just asked', async () => {
   assert.equal(await answer('7', 'yes'), 'Cancel order 7?');
   assert.equal(await answer('7', 'Cancel it', 'Cancel order 7?', 'why?'), 'Cancel order 7?');
   assert.equal(await answer('8', 'Cancel it', 'Cancel order 7?', 'yes'), 'Cancel order 8?');
+  assert.equal(await answer('7', 'Cancel it', 'Do not Cancel order 7?', 'yes'), 'Cancel order 7?');
   assert.equal(backend.requests.length, 0);
-  assert.equal(await answer('7', 'Cancel it', 'Cancel order 7?', 'да'), 'Cancelled.');
+  assert.equal(await answer('7', 'Cancel it', 'Well.\n\nCancel order 7?\n', 'да'), 'Cancelled.');
   assert.deepEqual(
     backend.requests.map(({ url }) => url),
     ['/orders/7'],
@@ -103,4 +104,28 @@ print([chunk.choices[0].delta.content for chunk in client.chat.completions.creat
   const { exited, output } = launch(['-c', script], env, join(root, 'build/deps/python-openai/bin/python'));
   await exited;
   assert.equal(output.stdout, "Здравствуйте\n['Раз', None]\n", output.stderr);
+});
+
+test('a link for signing in that the client brings back does not reach the model', async () => {
+  model.script();
+  await client.chat.completions.create(ask('Hi', `${server.url}/oauth/sign-in/TICKET\n\nPlease sign in.`, 'Done'));
+  assert.equal(model.requests[0].messages[2].content, '[a link for signing in]\n\nPlease sign in.');
+});
+
+test('a turn outlasts its client, an edit of its model and the order to stop', async () => {
+  const [{ opened, open }, leaving] = [gate(), new AbortController()];
+  backend.requests.length = 0;
+  model.script(async (response, ...rest) => (await opened, calls(['book'])(response, ...rest)));
+  const left = assert.rejects(
+    client.chat.completions.create({ ...ask('Book'), stream: true }, { signal: leaving.signal }),
+  );
+  await until(() => model.requests.length);
+  leaving.abort();
+  await left;
+  await server.ok('PUT', '/v1/admin/models/main', { ...model.config, model: 'other' });
+  const stopped = server.stop();
+  await until(() => server.log.includes('stopping'));
+  open();
+  await stopped;
+  assert.equal(backend.requests.length, 1);
 });
