@@ -54,11 +54,13 @@ static int test(struct app *app, const struct arguments *arguments)
                                           .user = &results});
     dialog_tests_run(&tests);
     if (!results.passed && !results.failed)
-        fputs("There are no tests: put YAML files in the project's tests/, or XML files in a scenario's test/.\n",
+        fputs(tests.only
+                  ? "No test's name holds the text of --only.\n"
+                  : "There are no tests: put YAML files in the project's tests/, or XML files in a scenario's test/.\n",
               stderr);
     printf("%zu passed, %zu failed\n", results.passed, results.failed);
     errors = junit_path ? file_write(app->arena, junit_path, junit_finish(&results)) : NULL;
-    return command_report(errors) || results.failed ? EXIT_FAULT : 0;
+    return command_report(errors) || results.failed || !results.passed ? EXIT_FAULT : 0;
 }
 
 const struct command test_command = {

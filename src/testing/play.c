@@ -5,6 +5,8 @@
 #include "testing/expectations.h"
 #include "testing/helper.h"
 
+#include <stdlib.h>
+
 struct play {
     struct arena *arena;
     const struct stage *stage;
@@ -17,6 +19,7 @@ struct play {
     struct buffer transcript, spoken; /* the second is what the user sees of the first */
     struct happenings happenings;
     json *started_calls; /* by id */
+    json *mocked;        /* the names of the functions that a mock has answered for */
     struct error *failure;
     bool is_answered, has_ended;
 };
@@ -35,7 +38,9 @@ static bool stand_in(struct tool_stand_in *self, struct arena *arena, const stru
         *error = error_new(arena, ERROR_TOOL_FAILED, "%s", failure);
     else if (!*result && function->is_write && !json_has_text(json_get(play->test, "real"), name))
         *result = json_parse_or_null(arena, slice_of("{\"ok\":true}"));
-    else if (!*result && play->tape->mode == TAPE_REPLAY)
+    if (*result || *error)
+        json_set_boolean(play->arena, play->mocked, text_copy(play->arena, name), true);
+    else if (play->tape->mode == TAPE_REPLAY)
         *error = tape_replay_result(play->tape, arena, name, arguments, result);
     return *result || *error;
 }
@@ -57,8 +62,12 @@ static void note_result(struct play *play, const json *finished)
               text_format(arena, "[%s %s]", json_get_text(finished, "name"),
                           json_to_text(arena, json_get(started, "arguments")).data),
               text_excerpt(arena, json_to_text(arena, outcome), 300), false);
-    if (started)
-        tape_record_result(play->tape, started, finished);
+    if (!started)
+        return;
+    const char *name = json_get_text(finished, "name");
+    tape_record_result(play->tape, started, finished);
+    if (json_get(play->mocked, name))
+        tape_check_mock(play->tape, finished);
 }
 
 static void on_event(void *data, const struct event *event)
@@ -85,6 +94,7 @@ static void on_event(void *data, const struct event *event)
         json_push(arena, happenings->handoffs, json_get(fields, "to"));
     } else if (event_is(event, EVENT_APPROVAL_REQUESTED)) {
         note_line(play, "[approval]", text, true);
+        buffer_join(&happenings->text, "\n", text);
     }
 }
 
@@ -99,33 +109,43 @@ static void on_done(void *data, const json *answer, const struct error *error)
 
 static struct error *submit(struct play *play, const struct input_kind *kind, const json *fields)
 {
-    struct dialog_input input = {
-        kind, play->conversation_id, fields, .is_test = true, .on_event = on_event, .on_done = on_done, .user = play};
+    struct dialog_input input = {kind,
+                                 play->conversation_id,
+                                 fields,
+                                 .user_token = getenv("BESEDA_USER_TOKEN"),
+                                 .is_test = true,
+                                 .on_event = on_event,
+                                 .on_done = on_done,
+                                 .user = play};
     play->is_answered = false;
     dialog_submit(play->stage->dialog, &input);
     play->conversation_id = text_copy(play->arena, input.conversation_id);
     loop_run_until(play->stage->runtime->loop, &play->is_answered);
-    return play->failure;
+    return play->failure ? play->failure : play->tape->fault;
 }
 
 static struct error *say(struct play *play, const char *text)
 {
     json *fields = json_new_object(play->arena);
     json_set_text(play->arena, fields, "text", text);
-    return submit(play, &input_message, fields);
+    struct error *error = tape_note_line(play->tape, text);
+    return error ? error : submit(play, &input_message, fields);
 }
 
 static struct error *pursue_goal(struct play *play, const json *step)
 {
     struct error *error = NULL;
-    for (int64_t turn = 0; !error && !play->has_ended; turn++) {
+    int64_t turn = 0;
+    for (; !error && !play->has_ended; turn++) {
         const char *line = NULL;
         error = helper_play_user(&play->helper, buffer_text(&play->spoken), json_get_text(step, "goal"), &line);
         if (!line || turn == json_get_integer(step, "max_turns"))
             break;
         error = say(play, line);
     }
-    return error;
+    return error || turn
+               ? error
+               : error_new(play->arena, ERROR_INVALID, "the simulated user said nothing, so nothing was tested");
 }
 
 static void read_conversation(struct transaction *transaction, void *data)
@@ -172,7 +192,8 @@ struct error *play_test(struct arena *arena, const struct stage *stage, const js
                         {arena, stage->runtime->fetcher, helping_model(stage->catalog, test)},
                         .transcript.arena = arena,
                         .spoken.arena = arena,
-                        .started_calls = json_new_object(arena)};
+                        .started_calls = json_new_object(arena),
+                        .mocked = json_new_object(arena)};
     stage->runtime->stand_in = &play.stand_in;
     tape_insert(tape, stage->catalog);
     clear_happenings(&play);

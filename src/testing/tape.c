@@ -36,6 +36,11 @@ static struct error *stale(struct arena *arena, const char *why)
     return error_new(arena, ERROR_MODEL, "%s; run the tests with --record", why);
 }
 
+static struct error *lack_of_result(const struct tape *tape, const char *name)
+{
+    return stale(tape->arena, text_format(tape->arena, "the recording has no result of %s for this call", name));
+}
+
 static bool replay_answer(struct model_tap *tap, struct arena *arena, const struct model_request *request,
                           struct model_reply *reply, struct error **error)
 {
@@ -89,6 +94,7 @@ void tape_insert(struct tape *tape, const struct catalog *catalog)
 {
     if (tape->mode == TAPE_RECORD) {
         tape->content = json_new_object(tape->arena);
+        json_set_array(tape->arena, tape->content, "lines");
         json_set_array(tape->arena, tape->content, "answers");
         json_set_array(tape->arena, tape->content, "results");
         tape->tap = (struct model_tap){note_request, note_reply};
@@ -97,6 +103,35 @@ void tape_insert(struct tape *tape, const struct catalog *catalog)
         tape->tap = (struct model_tap){replay_answer};
     }
     catalog->each(catalog, model_type.name, set_tap, tape);
+}
+
+struct error *tape_note_line(struct tape *tape, const char *text)
+{
+    json *lines = json_get(tape->content, "lines");
+    if (tape->mode == TAPE_RECORD)
+        json_push(tape->arena, lines, json_new_text(tape->arena, text));
+    const char *recorded = tape->mode == TAPE_REPLAY ? json_text(json_at(lines, tape->next_line++)) : NULL;
+    return recorded && !text_equal(recorded, text)
+               ? stale(tape->arena, "the user's lines have changed since the recording")
+               : NULL;
+}
+
+void tape_check_mock(struct tape *tape, const json *finished)
+{
+    if (tape->mode != TAPE_REPLAY)
+        return;
+    const char *name = json_get_text(finished, "name"), *key = json_get(finished, "error") ? "error" : "result";
+    bool is_recorded = false;
+    JSON_EACH (result, json_get(tape->content, "results")) {
+        if (!text_equal(json_get_text(result.value, "name"), name))
+            continue;
+        if (json_get(result.value, key) && json_equal(json_get(result.value, key), json_get(finished, key)))
+            return;
+        is_recorded = true;
+    }
+    tape->fault = is_recorded ? stale(tape->arena,
+                                      text_format(tape->arena, "the result of %s differs from the recorded one", name))
+                              : lack_of_result(tape, name);
 }
 
 void tape_record_result(struct tape *tape, const json *started, const json *finished)
@@ -124,8 +159,7 @@ struct error *tape_replay_result(struct tape *tape, struct arena *arena, const c
             chosen = result.value;
     }
     if (!chosen)
-        return error_new(arena, ERROR_TOOL_FAILED,
-                         "the recording has no result for this call; run the tests with --record");
+        return error_copy(arena, tape->fault = lack_of_result(tape, name));
     json_set_boolean(tape->arena, chosen, "used", true);
     const json *error = json_get(chosen, "error");
     *out = json_get(chosen, "result");

@@ -121,6 +121,38 @@ test('a recording replays with no model and no backend, until the prompt changes
   assert.match((await run(folder, '--replay')).stdout, /have changed since the recording/);
 });
 
+test("a replay fails when a mock or a number in the user's line has changed, or a result is missing", async () => {
+  const file = (status: string, user: string, folder?: string) => {
+    const tests = [{ name: 'it', mocks: { get_order: { status } }, steps: [{ user, says: 'shipped' }] }];
+    return writeProject(project, { 'tests/a.yaml': stringify({ agent: 'shop', tests }) }, folder);
+  };
+  const folder = file('shipped', 'Where is 1?');
+  model.script(calls(['get_order', { id: '1' }]), says('It is shipped.'));
+  await run(folder, '--record');
+  assert.equal((await run(folder, '--replay')).status, 0);
+  assert.match((await run(file('lost', 'Where is 1?', folder), '--replay')).stdout, /result of get_order differs/);
+  assert.match((await run(file('shipped', 'Where is 2?', folder), '--replay')).stdout, /have changed since/);
+  const path = join(file('shipped', 'Where is 1?', folder), 'tests/a.recording.json');
+  writeFileSync(path, JSON.stringify({ it: { ...JSON.parse(readFileSync(path, 'utf8')).it, results: [] } }));
+  assert.match((await run(folder, '--replay')).stdout, /no result of get_order/);
+});
+
+test('nothing passes for want of anything to check', async () => {
+  assert.equal((await run(one({}, { user: 'Hi' }), '--only', 'misspelt')).status, 1);
+  model.script(says('DONE'));
+  assert.match((await run(one({}, { goal: 'Cancel it', not_calls: ['cancel'] }))).stdout, /user said nothing/);
+  model.script(calls(['cancel', { id: '7' }]));
+  assert.match((await run(one({}, { user: 'Cancel it', not_says: 'order 7' }))).stdout, /expected text without/);
+});
+
+test("a tool that needs the user's token is offered with BESEDA_USER_TOKEN", async () => {
+  const tools = { orders: { ...project.tools.orders, auth: { type: 'passthrough' } } };
+  const folder = writeProject({ ...project, tools }, {}, one({}, { user: 'Where?', calls: { get_order: null } }));
+  model.script(calls(['get_order', { id: '1' }]));
+  assert.equal((await beseda(['test', folder], { env: { BESEDA_USER_TOKEN: 'of-anna' } })).status, 0);
+  assert.equal(backend.requests[0]!.headers.authorization, 'Bearer of-anna');
+});
+
 test('a faulty file gets every fault with its line, and runs nothing', async () => {
   model.script();
   const { status, stdout } = await run(
