@@ -1,7 +1,7 @@
 // An MCP server of any dialect that records what it is sent, and can be told to misbehave.
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import { type Received, startBackend } from '../support/backend.ts';
+import { type Certificate, type Received, startBackend } from '../support/backend.ts';
 
 export const dialects = ['stateless', 'streamable', 'sse'] as const;
 export type Dialect = (typeof dialects)[number];
@@ -30,7 +30,7 @@ export function beginStream(response: ServerResponse): ServerResponse {
   return response;
 }
 
-export async function startMock(dialect: Dialect, tools: unknown[] = [tool('echo')]) {
+export async function startMock(dialect: Dialect, tools: unknown[] = [tool('echo')], certificate?: Certificate) {
   const capabilities = { tools: { listChanged: true } };
   const serverInfo = { name: 'mock', version: '1' };
   const sessions = new Map<string, ServerResponse | undefined>();
@@ -76,7 +76,7 @@ export async function startMock(dialect: Dialect, tools: unknown[] = [tool('echo
     if (!response.headersSent) return { jsonrpc: '2.0', id, result };
     stream().write(event({ id, result }));
     if (dialect !== 'sse') response.end();
-  });
+  }, certificate);
 
   const methods: Record<string, Method> = {
     'server/discover': () => ({ supportedVersions: ['2026-07-28'], capabilities }),
