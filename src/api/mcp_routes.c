@@ -1,5 +1,6 @@
 /* An agent's tools as an MCP server, over Streamable HTTP. Nothing is kept from one request to the next. */
 #include "api/access.h"
+#include "api/customer.h"
 #include "api/mcp_message.h"
 #include "dialog/context.h"
 #include "net/sse.h"
@@ -7,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_BATCH_MESSAGES = 100, MAX_CUSTOMER_ID_BYTES = 256 };
+enum { MAX_BATCH_MESSAGES = 100, CONGESTED_BYTES = 1024 * 1024 };
 
 static const char schemas[] = "McpResponse:\n"
                               "  description: A JSON-RPC response, or for a batch an array of them.\n"
@@ -33,6 +34,13 @@ static void send_event(struct mcp_message *message, const json *content)
     sse_write(&event, 0, "message", json_print(scratch, content));
     exchange_write(message->request->exchange, buffer_slice(&event));
     arena_free(scratch);
+}
+
+/* Progress is worth nothing to a client that has yet to read what came before. */
+static void send_notification(struct mcp_message *message, const json *content)
+{
+    if (exchange_unsent_bytes(message->request->exchange) < CONGESTED_BYTES)
+        send_event(message, content);
 }
 
 static void release_batch(struct request *request)
@@ -78,7 +86,7 @@ static void handle_messages(struct request *request, const struct mcp_message *c
     request->exchange->on_disconnect = on_disconnect;
     if (!json_is_array(body)) {
         const char *accepted = request_header(request, "Accept");
-        post->messages->on_notification = accepted && strstr(accepted, "text/event-stream") ? send_event : NULL;
+        post->messages->on_notification = accepted && strstr(accepted, "text/event-stream") ? send_notification : NULL;
         mcp_message_handle(post->messages);
         return;
     }
@@ -108,14 +116,10 @@ static struct error *check_origin(struct request *request)
                      text_excerpt(request->arena, slice_of(origin), 200));
 }
 
-static struct error *find_agent(struct request *request, const struct agent **out)
+static struct error *find_agent(struct request *request, const json *groups, const struct agent **out)
 {
     struct arena *arena = request->arena;
     const char *name = request_path_part(request, "agent");
-    json *groups = json_new_array(arena);
-    char *rest = text_copy(arena, request_header(request, "X-Customer-Groups"));
-    for (char *group; (group = strsep(&rest, ","));)
-        json_push(arena, groups, json_new_text(arena, slice_copy(arena, slice_trim(slice_of(group)))));
     const struct responder *responder = NULL;
     struct error *error = access_check_agent(request, name);
     if (error || (error = responder_look_up(arena, &request->snapshot->catalog, name, groups, &responder)))
@@ -126,17 +130,12 @@ static struct error *find_agent(struct request *request, const struct agent **ou
                : error_new(arena, ERROR_NOT_FOUND, "\"%s\" is not an agent, and has no tools", name);
 }
 
-static struct error *identify_caller(struct request *request, struct caller *out)
+static struct caller identify_caller(struct request *request, const json *customer)
 {
-    const char *customer_id = request_header(request, "X-Customer-Id");
-    struct slice given = slice_of(customer_id);
-    if (given.length > MAX_CUSTOMER_ID_BYTES || !text_is_utf8(given))
-        return error_new(request->arena, ERROR_INVALID, "X-Customer-Id must be UTF-8 text of up to %d bytes",
-                         MAX_CUSTOMER_ID_BYTES);
-    *out = context_caller(request->arena, settings_of(&request->snapshot->catalog),
-                          &(struct conversation_row){.customer_id = given.length ? customer_id : NULL}, NULL);
-    out->user_token = request_header(request, "X-User-Token");
-    return NULL;
+    struct conversation_row row = {.customer_id = json_get_text(customer, "customer_id")};
+    struct caller caller = context_caller(request->arena, settings_of(&request->snapshot->catalog), &row, NULL);
+    caller.user_token = request_header(request, "X-User-Token");
+    return caller;
 }
 
 static void refuse_body(struct request *request, enum mcp_code code, const char *text)
@@ -148,11 +147,15 @@ static void post_message(struct request *request)
 {
     struct arena *arena = request->arena;
     struct mcp_message common = {.request = request, .on_answer = on_answer};
-    json *body;
+    json *body, *customer = json_new_object(arena);
     struct error *error = check_origin(request);
-    if (error || (error = find_agent(request, &common.agent)) || (error = identify_caller(request, &common.caller)))
+    if (error || (error = customer_read_headers(request, customer)) ||
+        (error = find_agent(request, json_get(customer, "groups"), &common.agent))) {
         request_fail(request, error);
-    else if ((error = json_parse(arena, request->exchange->body, JSON_STRICT, &body)))
+        return;
+    }
+    common.caller = identify_caller(request, customer);
+    if ((error = json_parse(arena, request->exchange->body, JSON_STRICT, &body)))
         refuse_body(request, MCP_PARSE_ERROR, error_describe(arena, error));
     else if (json_is_array(body) && (!json_count(body) || json_count(body) > MAX_BATCH_MESSAGES))
         refuse_body(request, MCP_INVALID_REQUEST,

@@ -2,6 +2,7 @@
 #include "api/mcp_message.h"
 #include "base/log.h"
 #include "tool/mcp/mirror.h"
+#include "tool/mcp/result.h"
 
 static void open_tools(struct mcp_message *message, const char *wanted, void (*on_ready)(void *message))
 {
@@ -41,20 +42,11 @@ void mcp_tools_list(struct mcp_message *message)
         mcp_message_fail(message, 200, MCP_INVALID_PARAMS, "this cursor is not known; the list has one page");
 }
 
-static json *text_result(struct arena *arena, struct slice text)
-{
-    json *result = json_new_object(arena);
-    json *block = json_push(arena, json_set_array(arena, result, "content"), json_new_object(arena));
-    json_set_text(arena, block, "type", "text");
-    json_set(arena, block, "text", json_new_slice(arena, text));
-    return result;
-}
-
 static void report_failure(struct mcp_message *message, const struct error *error)
 {
     struct arena *arena = message->request->arena;
     json *result =
-        text_result(arena, slice_of(text_format(arena, "%s: %s", error_code_name(error->code), error->message)));
+        mcp_result_of_text(arena, slice_of(text_format(arena, "%s: %s", error_code_name(error->code), error->message)));
     json_set_boolean(arena, result, "isError", true);
     mcp_message_succeed(message, result);
 }
@@ -62,7 +54,7 @@ static void report_failure(struct mcp_message *message, const struct error *erro
 static json *describe_result(struct arena *arena, const json *value)
 {
     struct slice text = json_is_string(value) ? json_slice(json_clone(arena, value)) : json_print(arena, value);
-    json *result = text_result(arena, text);
+    json *result = mcp_result_of_text(arena, text);
     if (json_is_object(value))
         json_set(arena, result, "structuredContent", json_new_raw(arena, text));
     return result;

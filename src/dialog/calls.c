@@ -4,6 +4,7 @@
 #include "dialog/approval.h"
 #include "dialog/builtin.h"
 #include "tool/invoke.h"
+#include "tool/kind.h"
 
 struct call {
     struct calls *calls;
@@ -78,6 +79,15 @@ static void refuse_behind_approval(struct call *call)
                      "not run, because another call was waiting for the user's approval; call it again if needed"));
 }
 
+/* While a server is down, its function's name may pass to another server, which must not inherit the approval. */
+static const json *pin_tool(struct arena *arena, const struct call *call)
+{
+    json *pinned = json_copy(arena, call->request);
+    if (!builtin_of(call->function) && call->function->tool->kind->list)
+        json_set_text(arena, pinned, "tool", text_copy(arena, call->function->tool->name));
+    return pinned;
+}
+
 static void proceed(void *dispatch, const struct error *error)
 {
     dispatch_proceed(dispatch, error);
@@ -115,7 +125,7 @@ static void on_outcome(void *data, const struct tool_outcome *outcome)
     else if (json_get(turn->state, "approval"))
         refuse_behind_approval(call);
     else
-        approval_request(turn, call->request, outcome->question);
+        approval_request(turn, pin_tool(turn->arena, call), outcome->question);
     if (outcome->error && outcome->error->code == ERROR_OUTCOME_UNKNOWN)
         LIST_PUSH(turn->arena, turn->unknown_outcomes, fingerprint(turn->arena, call));
     task_defer(&calls->next_step, turn->runtime->loop, advance, calls);
@@ -188,6 +198,10 @@ static struct error *understand(struct call *call, bool was_cut_off)
     struct slice arguments = json_slice(json_get(call->request, "arguments"));
     if (!(call->function = functions_find(call->calls->functions, name)))
         return functions_not_found(arena, call->calls->functions, name);
+    const char *pinned = json_get_text(call->request, "tool");
+    if (pinned && !text_equal(pinned, call->function->tool->name))
+        return error_new(arena, ERROR_CONFLICT, "not run: %s was approved for the tool %s, which does not offer it now",
+                         name, pinned);
     struct error *error = dispatch_parse_arguments(arena, arguments, &call->arguments);
     if (was_cut_off && (error || !arguments.length))
         return error_new(arena, ERROR_INVALID_ARGUMENTS,

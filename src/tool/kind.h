@@ -20,7 +20,7 @@ struct tool_call {
     bool was_never_sent;
 };
 
-/* A kind's part in opening a toolset. The kind sets the last two. */
+/* A kind's part in opening a toolset. The kind sets the last three. */
 struct tool_listing {
     struct arena *arena; /* the toolset's: the functions must stay valid until it is freed */
     const struct tool_runtime *runtime;
@@ -30,6 +30,7 @@ struct tool_listing {
 
     struct functions functions;
     struct error *failures; /* why the tool, or one of its functions, is missing */
+    bool is_provisional;    /* the server is still being asked, and a patient listing would have waited */
 };
 
 struct tool_kind {

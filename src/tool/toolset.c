@@ -40,9 +40,8 @@ static void offer_listed(struct toolset *toolset, struct tool_listing *listing, 
     error_append(&toolset->failures, error_prefix(arena, listing->failures, "the tool %s", listing->tool->name));
 }
 
-static void gather(void *data)
+static void gather(struct toolset *toolset)
 {
-    struct toolset *toolset = data;
     struct map owners = {0};
     if (toolset->parts)
         LIST_EACH (tool, toolset->tools.list)
@@ -59,10 +58,12 @@ static void gather(void *data)
     toolset->on_ready(toolset->user);
 }
 
+static void on_parts_finished(void *data);
+
 static void finish_part(struct toolset *toolset)
 {
     if (!--toolset->unfinished_parts)
-        task_defer(&toolset->task, toolset->runtime->loop, gather, toolset);
+        task_defer(&toolset->task, toolset->runtime->loop, on_parts_finished, toolset);
 }
 
 void tool_listing_finish(struct tool_listing *listing)
@@ -70,16 +71,41 @@ void tool_listing_finish(struct tool_listing *listing)
     finish_part(CONTAINER_OF(listing, struct toolset_part, listing)->toolset);
 }
 
-static void start_listing(struct toolset *toolset, size_t index)
+static void start_listing(struct toolset *toolset, size_t index, bool is_patient)
 {
     const struct tool *tool = toolset->tools.list.items[index];
     if (!toolset->parts)
         toolset->parts = ARENA_ARRAY(toolset->arena, struct toolset_part, toolset->tools.list.count);
     struct toolset_part *part = &toolset->parts[index];
-    *part = (struct toolset_part){{toolset->arena, toolset->runtime, tool, toolset->caller}, toolset};
-    part->listing.is_patient = toolset->includes_hidden || toolset->wanted;
+    *part = (struct toolset_part){{toolset->arena, toolset->runtime, tool, toolset->caller, is_patient}, toolset};
     toolset->unfinished_parts++;
     tool->kind->list(&part->listing);
+}
+
+/* A slow server is worth waiting for only when no other has the wanted function. */
+static bool should_wait_longer(const struct toolset *toolset)
+{
+    bool has_provisional = false;
+    for (size_t i = 0; toolset->wanted && toolset->parts && i < toolset->tools.list.count; i++) {
+        if (functions_find(&toolset->parts[i].listing.functions, toolset->wanted))
+            return false;
+        has_provisional |= toolset->parts[i].listing.is_provisional;
+    }
+    return has_provisional;
+}
+
+static void on_parts_finished(void *data)
+{
+    struct toolset *toolset = data;
+    if (!should_wait_longer(toolset)) {
+        gather(toolset);
+        return;
+    }
+    toolset->unfinished_parts = 1;
+    for (size_t i = 0; i < toolset->tools.list.count; i++)
+        if (toolset->parts[i].listing.is_provisional)
+            start_listing(toolset, i, true);
+    finish_part(toolset);
 }
 
 /* Spares a single call the asking of servers, and the checking of a thousand functions that it does not want. */
@@ -111,7 +137,7 @@ void toolset_open(struct toolset *toolset)
     toolset->unfinished_parts = 1;
     LIST_EACH (tool, toolset->tools.list)
         if ((*tool)->kind->list && !is_out_of_reach(toolset, *tool))
-            start_listing(toolset, tool - toolset->tools.list.items);
+            start_listing(toolset, tool - toolset->tools.list.items, toolset->includes_hidden && !toolset->wanted);
     finish_part(toolset);
 }
 

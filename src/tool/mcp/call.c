@@ -13,6 +13,7 @@ struct mcp_call {
     struct mcp_session *session;
     struct mcp_rpc rpc;
     unsigned rounds;
+    const json *result;
 };
 
 static void send_round(struct tool_call *call, const json *continuation);
@@ -48,21 +49,20 @@ static struct error *check_shape(struct arena *arena, const json *result)
     return NULL;
 }
 
-static json *verbatim(struct arena *arena, const json *result)
+static struct error *read_result(struct tool_call *call, const json **out)
 {
-    json *kept = json_new_object(arena);
-    const json *content = json_get(result, "content"), *structured = json_get(result, "structuredContent");
-    json_set(arena, kept, "content", json_is_array(content) ? content : json_new_array(arena));
-    json_set(arena, kept, "structuredContent", json_is_object(structured) ? structured : NULL);
-    return kept;
+    const json *result = ((struct mcp_call *)call->state)->result;
+    *out = call->caller->relay ? mcp_result_verbatim(call->arena, result) : mcp_result_simplify(call->arena, result);
+    return NULL;
 }
 
 static void succeed(struct tool_call *call, const json *result)
 {
-    struct mcp_relay *relay = call->caller->relay;
-    if (relay)
-        relay->is_verbatim = true;
-    tool_call_finish(call, relay ? verbatim(call->arena, result) : mcp_result_simplify(call->arena, result), NULL);
+    struct mcp_call *mcp = call->state;
+    if (call->caller->relay)
+        call->caller->relay->is_verbatim = true;
+    mcp->result = result;
+    tool_call_finish_reading(call, mcp->rpc.response_bytes, read_result);
 }
 
 static struct error *explain_tool_error(struct tool_call *call, const json *result)

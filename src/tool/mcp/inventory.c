@@ -49,9 +49,10 @@ struct mcp_inventory {
     struct reading *reading;
 };
 
-static void answer(const struct mcp_inventory *inventory, struct tool_listing *listing)
+static void answer(const struct mcp_inventory *inventory, struct tool_listing *listing, bool is_provisional)
 {
     struct mcp_functions *functions = inventory->functions;
+    listing->is_provisional = is_provisional;
     if (functions) {
         arena_on_free(listing->arena, mcp_functions_unref, mcp_functions_ref(functions));
         listing->functions = functions->functions;
@@ -60,13 +61,13 @@ static void answer(const struct mcp_inventory *inventory, struct tool_listing *l
     tool_listing_finish(listing);
 }
 
-static void answer_waiters(struct reading *reading, bool includes_patient)
+static void answer_waiters(struct reading *reading, bool is_final)
 {
     for (struct waiter *waiter = TAILQ_FIRST(&reading->waiters), *next; waiter; waiter = next) {
         next = TAILQ_NEXT(waiter, link);
-        if (includes_patient || !waiter->listing->is_patient) {
+        if (is_final || !waiter->listing->is_patient) {
             TAILQ_REMOVE(&reading->waiters, waiter, link);
-            answer(reading->session->inventory, waiter->listing);
+            answer(reading->session->inventory, waiter->listing, !is_final);
         }
     }
 }
@@ -233,7 +234,7 @@ void mcp_inventory_list(struct tool_listing *listing)
         (session->has_changed_tools || loop_now_ms(listing->runtime->loop) >= inventory->fresh_until_ms))
         start_reading(session);
     if (!inventory->reading || (inventory->reading->is_overdue && !listing->is_patient)) {
-        answer(inventory, listing);
+        answer(inventory, listing, inventory->reading != NULL);
         return;
     }
     struct waiter *waiter = ARENA_NEW(listing->arena, struct waiter);

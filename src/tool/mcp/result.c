@@ -36,3 +36,24 @@ const json *mcp_result_simplify(struct arena *arena, const json *result)
     const json *value = json_parse_or_null(arena, text);
     return json_is_object(value) || json_is_array(value) ? value : json_new_slice(arena, text);
 }
+
+json *mcp_result_of_text(struct arena *arena, struct slice text)
+{
+    json *result = json_new_object(arena);
+    json *block = json_push(arena, json_set_array(arena, result, "content"), json_new_object(arena));
+    json_set_text(arena, block, "type", "text");
+    json_set(arena, block, "text", json_new_slice(arena, text));
+    return result;
+}
+
+const json *mcp_result_verbatim(struct arena *arena, const json *result)
+{
+    const json *content = json_get(result, "content"), *structured = json_get(result, "structuredContent");
+    /* Older clients take only an object as structured content, and many read only the blocks. */
+    bool lacks_blocks = !json_count(content) && !json_is_nothing(structured);
+    json *kept = lacks_blocks ? mcp_result_of_text(arena, json_print(arena, structured)) : json_new_object(arena);
+    if (!lacks_blocks)
+        json_set(arena, kept, "content", json_is_array(content) ? content : json_new_array(arena));
+    json_set(arena, kept, "structuredContent", json_is_object(structured) ? structured : NULL);
+    return kept;
+}

@@ -33,10 +33,14 @@ static void finish(struct mcp_rpc *rpc, const json *result, const struct error *
     rpc->on_done(rpc->user, result, copy);
 }
 
-static void take_response(struct mcp_rpc *rpc, const json *response)
+/* A wire has taken out its own secrets, but the request may have carried a newer token than a lasting stream did. */
+static void take_response(struct mcp_rpc *rpc, const struct mcp_wire *source, const json *response)
 {
-    if (!rpc->response)
-        rpc->response = json_clone(rpc->arena, redact_json(rpc->arena, &rpc->wire->redactor, response));
+    if (!rpc->response) {
+        rpc->response = json_clone(
+            rpc->arena, source == rpc->wire ? response : redact_json(rpc->arena, &rpc->wire->redactor, response));
+        rpc->response_bytes = source->message_bytes;
+    }
     advance_later(rpc);
 }
 
@@ -69,7 +73,7 @@ void mcp_rpcs_receive(struct mcp_wire *wire, const json *message)
     struct mcp_rpc *rpc;
     if (!method) {
         if (id && (rpc = find_sent(session, id)))
-            take_response(rpc, message);
+            take_response(rpc, wire, message);
     } else if (id) {
         answer_request(session, id, method);
     } else if (text_equal(method, "notifications/tools/list_changed")) {
@@ -87,7 +91,7 @@ static void on_message(struct mcp_wire *wire, const json *message)
     if (json_get_text(message, "method"))
         mcp_rpcs_receive(wire, message);
     else if (json_get(message, "error") || (rpc->id && json_equal(rpc->id, json_get(message, "id"))))
-        take_response(rpc, message);
+        take_response(rpc, wire, message);
 }
 
 static void on_wire_end(struct mcp_wire *wire)
@@ -188,7 +192,7 @@ static void recover_lost_answer(struct mcp_rpc *rpc, const struct error *cause)
 static void conclude_unanswered(struct mcp_rpc *rpc)
 {
     struct mcp_wire *wire = rpc->wire;
-    if (rpc->is_resumed && wire->status >= 300)
+    if (rpc->is_resumed && (wire->status >= 300 || (wire->error && !wire->was_sent)))
         recover_lost_answer(rpc, error_new(rpc->arena, ERROR_NETWORK, "the stream broke, and cannot be resumed: %s",
                                            wire->error->message));
     else if (wire->error && wire->was_sent)

@@ -20,6 +20,7 @@ struct mcp_rpc {
     int status;
     const json *refusal;    /* the JSON-RPC error */
     const char *session_id; /* from the reply's headers */
+    size_t response_bytes;
     bool may_have_run;
 
     const json *id, *response;

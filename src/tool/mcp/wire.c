@@ -1,6 +1,8 @@
 #include "tool/mcp/wire.h"
 
-enum { DRAIN_MS = 1000, MAX_QUOTED_BYTES = 300 };
+#include "base/clock.h"
+
+enum { DRAIN_MS = 1000, MAX_QUOTED_BYTES = 300, MAX_REQUESTS_A_SECOND = 100 };
 
 static const char *quote(struct mcp_wire *wire, struct slice text)
 {
@@ -16,9 +18,24 @@ static bool is_message(const json *value)
     return json_get_text(value, "method") || json_get(value, "result") || json_is_object(json_get(value, "error"));
 }
 
+/* Each request of the server costs a POST of ours, and so a connection. */
+static bool admit_request(struct mcp_wire *wire)
+{
+    int64_t now_ms = loop_now_ms(wire->session->runtime->loop);
+    if (now_ms - wire->counted_since_ms >= SECOND_MS) {
+        wire->counted_since_ms = now_ms;
+        wire->request_count = 0;
+    }
+    if (++wire->request_count > MAX_REQUESTS_A_SECOND && !wire->error)
+        wire->error = error_new(wire->arena, ERROR_TOO_LARGE, "the server sent more than %d requests in a second",
+                                MAX_REQUESTS_A_SECOND);
+    return !wire->error;
+}
+
 static void deliver(struct mcp_wire *wire, const json *message)
 {
-    if (wire->listener.on_message && is_message(message))
+    bool is_request = json_get_text(message, "method") && json_get(message, "id");
+    if (wire->listener.on_message && is_message(message) && (!is_request || admit_request(wire)))
         wire->listener.on_message(wire, message);
 }
 
@@ -31,6 +48,7 @@ static void read_messages(struct mcp_wire *wire, struct slice text)
     if (!wire->error && !is_message(json_is_array(value) ? json_at(value, 0) : value))
         wire->error = error_new(wire->arena, ERROR_BAD_REPLY, "the reply is %s. It begins: %s",
                                 fault ? fault->message : "not a JSON-RPC message", quote(wire, text));
+    wire->message_bytes = text.length;
     deliver(wire, value);
     JSON_EACH (member, json_is_array(value) ? value : NULL)
         deliver(wire, member.value);

@@ -30,12 +30,15 @@ struct mcp_wire {
     struct buffer last_event_id;
     struct sse_reader events;
     struct redactor redactor;
+    size_t message_bytes; /* of the one that is being delivered */
 
     struct auth_request authorization;
     struct networks allowed_networks;
     struct fetch *fetch;
     struct buffer body;
     size_t received_bytes;
+    int64_t counted_since_ms;
+    unsigned request_count; /* the server's own, since then */
     struct timer drain_limit;
     TAILQ_ENTRY(mcp_wire) link;
 };

@@ -3,8 +3,9 @@ import assert from 'node:assert/strict';
 import type { ServerResponse } from 'node:http';
 import { describe, test } from 'node:test';
 import { startBackend } from '../support/backend.ts';
+import { EventStream } from '../support/client.ts';
 import { objectOf } from '../support/shop.ts';
-import { until } from '../support/wait.ts';
+import { gate, until } from '../support/wait.ts';
 import { agentWith, server } from './agent.ts';
 import { beginStream, dialects, event, type Method, startMock, text, tool } from './mock.ts';
 
@@ -206,4 +207,89 @@ test('an address that is no MCP server, or wants credentials, is named as such',
   }
   const streamable = await startMock('streamable');
   assert.match((await tryTool({ ...streamable.config, transport: 'sse' })).error.message, /set transport: http/);
+});
+
+const callServed = (name: string, more: object = {}) => ({
+  jsonrpc: '2.0',
+  id: 1,
+  method: 'tools/call',
+  params: { name, ...more },
+});
+
+test('a call by name waits for a slow server only if no other has the function', async () => {
+  const [slow, healthy] = [await startMock('stateless', [tool('late')]), await startMock('stateless')];
+  const [list, release] = [slow.methods['tools/list']!, gate()];
+  slow.methods['tools/list'] = (call) => release.opened.then(() => list(call));
+  const agent = await agentWith({ ...slow.config, timeout: '1m' }, healthy.config);
+  const call = async (name: string) => (await server.ok('POST', `/mcp/${agent.name}`, callServed(name))).result;
+  const late = call('late');
+  assert.deepEqual(await call('echo'), text('{"echo":{}}'));
+  release.open();
+  assert.deepEqual(await late, text('{"late":{}}'));
+  assert.equal(slow.sent('tools/list').length, 1);
+});
+
+test("an approval for one server's tool does not run another's of the same name", async () => {
+  const wipe = [tool('wipe', { annotations: { destructiveHint: true } })];
+  const [first, second] = [await startMock('stateless', wipe), await startMock('stateless', wipe)];
+  first.methods['tools/list'] = () => ({ tools: wipe, ttlMs: 1 });
+  const agent = await agentWith(first.config, second.config);
+  const { answer, conversation } = await agent.turn([['wipe']]);
+  first.backend.handler = (_, response) => response.writeHead(503).end();
+  await until(async () => (await agent.turn()).failures[0]!.includes('503'));
+  await server.ok('POST', `${conversation.path}/approvals/${answer.approval.id}`, { approve: true });
+  assert.equal(second.sent('tools/call').length, 0);
+  assert.match((await conversation.events('tool.finished'))[0].error.message, /approved for the tool t\d+_0/);
+});
+
+test('a flood of pings is cut off, not answered', async () => {
+  const mock = await startMock('streamable');
+  mock.methods['tools/call'] = ({ stream }) => void stream().write(event({ id: 'p', method: 'ping' }).repeat(400));
+  const { error } = await tryTool(mock.config, { function: 'echo' });
+  assert.match(error.message, /more than 100 requests in a second/);
+});
+
+test('a write whose stream cannot be resumed for want of a token has an unknown outcome', async () => {
+  const mock = await startMock('streamable', [tool('book', { annotations: undefined })]);
+  const provider = await startBackend((_, response) =>
+    mock.sent('tools/call').length
+      ? response.writeHead(400).end('{"error":"invalid_client"}')
+      : { access_token: 'the-only-token', token_type: 'Bearer', expires_in: 3600 },
+  );
+  mock.methods['tools/call'] = ({ stream }) => void stream().end('id: e1\ndata:\n\n');
+  mock.onGet = ({ headers }, response) => response.writeHead(headers['last-event-id'] ? 401 : 405).end();
+  const auth = { type: 'oauth', token_url: provider.url, client_id: 'a', client_secret: 'b' };
+  const outcome = await (await agentWith({ ...mock.config, auth })).call('book');
+  assert.equal(outcome.error.code, 'outcome_unknown');
+});
+
+test('a result that is only a structured array reaches a client of /mcp/AGENT', async () => {
+  const mock = await startMock('stateless');
+  mock.methods['tools/call'] = () => ({ content: [], structuredContent: [1, 2] });
+  const agent = await agentWith(mock.config);
+  assert.deepEqual((await server.ok('POST', `/mcp/${agent.name}`, callServed('echo'))).result, text('[1,2]'));
+});
+
+test('progress is not piled up for a client that does not read', async () => {
+  const mock = await startMock('sse');
+  mock.methods['tools/call'] = ({ stream, id }) => {
+    const params = { progressToken: id, progress: 1, message: 'x'.repeat(100_000) };
+    stream().write(event({ method: 'notifications/progress', params }).repeat(300) + event({ id: 0, method: 'ping' }));
+    return until(() => mock.sent(undefined!).length).then(() => text('done'));
+  };
+  const agent = await agentWith({ ...mock.config, timeout: '1m' });
+  const call = callServed('echo', { _meta: { progressToken: 1 } });
+  const reply = await server.send('POST', `/mcp/${agent.name}`, call, { accept: 'text/event-stream' });
+  await until(() => mock.sent(undefined!).length);
+  const events = await new EventStream(reply).readUntil();
+  assert.deepEqual(events.at(-1)!.data.result, text('done'));
+  assert.ok(events.length < 300, `${events.length} events`);
+});
+
+test('a large result is read whole, with its secrets taken out', async () => {
+  const mock = await startMock('streamable');
+  const rows = Array.from({ length: 30_000 }, (_, id) => ({ id }));
+  mock.methods['tools/call'] = () => text(JSON.stringify({ rows, key: 'the-secret' }).replace('the-', '\\u0074he-'));
+  const config = { ...mock.config, max_response_bytes: 1 << 20, auth: { type: 'bearer', token: 'the-secret' } };
+  assert.deepEqual((await tryTool(config, { function: 'echo' })).result, { rows, key: '[redacted]' });
 });
