@@ -111,6 +111,8 @@ static struct error *compile_query(struct arena *arena, struct arena *own, enum 
 {
     const json *declared = declared_names(arena, config);
     struct error *errors = sql_query_compile(own, dialect, json_get_text(config, "sql"), declared, query);
+    LIST_EACH (parameter, query->parameters)
+        parameter->is_bound = json_get(json_get(config, "bind"), parameter->name);
     return errors ? error_at(arena, error_copy(arena, errors), "sql")
                   : check_unused(arena, query, config, declared, advice);
 }

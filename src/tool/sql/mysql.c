@@ -1,4 +1,5 @@
 /* Named queries on MySQL and MariaDB. */
+#include "tool/sql/mysql_bound.h"
 #include "tool/sql/mysql_link.h"
 #include "tool/sql/mysql_values.h"
 #include "tool/sql/times.h"
@@ -163,8 +164,10 @@ static void clean_up(struct execution *execution, const struct error *error)
 static struct error *mysql_run(struct sql_session *session, const struct sql_query *query, const json *values,
                                struct table *table)
 {
-    struct execution execution = {session, mysql_statement_bind(session->arena, query, values)};
     struct error *error = mysql_link_execute(session, "START TRANSACTION READ ONLY", NULL);
+    if (!error && values)
+        error = mysql_settle_bound(session, query, &values);
+    struct execution execution = {session, mysql_statement_bind(session->arena, query, values)};
     if (!error && !(error = prepare(&execution, query)) && table && !(error = execute(&execution, table)))
         error = finish_result(&execution);
     clean_up(&execution, error);

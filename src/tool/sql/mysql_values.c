@@ -6,6 +6,7 @@
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { BINARY_CHARSET = 63, CELL_BYTES = 128 };
 
@@ -45,7 +46,7 @@ struct mysql_statement mysql_statement_bind(struct arena *arena, const struct sq
         struct buffer placeholders = {.arena = arena};
         if (json_is_array(value) && sql_use_is_list(query, use, values))
             JSON_EACH (item, value)
-                buffer_join(&placeholders, ",", add_value(arena, &statement, SQL_ANY, item.value));
+                buffer_join(&placeholders, ",", add_value(arena, &statement, parameter->item_type, item.value));
         else
             buffer_add_text(&placeholders, add_value(arena, &statement, parameter->type, value));
         sql_use_write(&sql, use, placeholders.length ? buffer_text(&placeholders) : "SELECT NULL FROM DUAL WHERE 0");
@@ -109,10 +110,14 @@ static json *read_number(struct arena *arena, const MYSQL_FIELD *field, struct s
 
 static json *read_bits(struct arena *arena, const MYSQL_FIELD *field, struct slice bytes)
 {
+    /* MariaDB sends a computed value, such as a MAX or a subquery's, in decimal digits, and marks it so. */
+    bool is_in_digits = field->flags & BINARY_FLAG;
+    uint64_t value = is_in_digits ? strtoull(bytes.data, NULL, 10) : 0;
+    for (size_t i = 0; !is_in_digits && i < bytes.length; i++)
+        value = value << 8 | (unsigned char)bytes.data[i];
     struct buffer bits = {.arena = arena};
-    for (size_t left = bytes.length * 8; left; left--)
-        if (left <= field->length)
-            buffer_add_byte(&bits, '0' + (bytes.data[bytes.length - 1 - (left - 1) / 8] >> (left - 1) % 8 & 1));
+    for (size_t left = MIN(field->length, 64); left; left--)
+        buffer_add_byte(&bits, '0' + (value >> (left - 1) & 1));
     return bits.length == 1 ? json_new_boolean(arena, *bits.data == '1') : json_new_text(arena, buffer_text(&bits));
 }
 

@@ -172,6 +172,8 @@ static struct error *server_error(struct sql_session *session, struct postgres_e
     snprintf(exchange->state, sizeof exchange->state, "%s", state);
     if (text_equal(state, "57014") || text_equal(state, "55P03"))
         return error_new(session->arena, ERROR_TIMEOUT, "timed out: %s", message);
+    if (text_equal(state, "42P18"))
+        hint = "Give it a type in the SQL, as in @name::text";
     return sql_error_rejected(session, hint ? text_format(session->arena, "%s. %s", message, hint) : message);
 }
 

@@ -25,6 +25,7 @@ enum {
     TIME = 1083,
     TIMESTAMP = 1114,
     TIMESTAMPTZ = 1184,
+    TIMESTAMPTZ_ARRAY = 1185,
     INTERVAL = 1186,
     TIMETZ = 1266,
     NUMERIC = 1700,
@@ -135,9 +136,13 @@ static const char *parameter_text(struct arena *arena, const json *value)
 }
 
 /* The type that the value would have as a literal in SQL, so that a query means what it does in psql. */
-static Oid parameter_type(enum sql_type declared, const json *value, const char *text)
+static Oid parameter_type(const struct sql_parameter *parameter, const json *value, const char *text)
 {
+    enum sql_type declared = parameter->type;
     int64_t integer;
+    /* Left to be inferred beside a timestamp without a zone, an instant would silently lose its offset. */
+    if (declared == SQL_INSTANT || parameter->item_type == SQL_INSTANT)
+        return declared == SQL_INSTANT ? TIMESTAMPTZ : TIMESTAMPTZ_ARRAY;
     if (json_type(value) == JSON_BOOLEAN || (!text && declared == SQL_BOOLEAN))
         return BOOL;
     if (!text)
@@ -156,8 +161,7 @@ static int add_parameter(struct arena *arena, struct postgres_statement *stateme
     const struct sql_parameter *parameter = &query->parameters.items[use->parameter];
     const json *value = json_get(values, parameter->name);
     const char *text = statement->values[statement->count] = parameter_text(arena, value);
-    statement->types[statement->count] =
-        use->role == SQL_NULL_TEST ? TEXT : parameter_type(parameter->type, value, text);
+    statement->types[statement->count] = use->role == SQL_NULL_TEST ? TEXT : parameter_type(parameter, value, text);
     if (use->role == SQL_VALUE && json_is_array(value)) {
         statement->arrays[statement->count] = value;
         statement->has_arrays = true;

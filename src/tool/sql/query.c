@@ -2,6 +2,7 @@
 
 #include "tool/sql/tokens.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static enum sql_type declared_type(const json *schema)
@@ -41,9 +42,11 @@ static struct error *note_parameter(struct arena *arena, struct sql_query *query
     const char *name = slice_copy(arena, (struct slice){token->text.data + 1, token->text.length - 1});
     const struct sql_parameter *known = sql_query_find(query, name);
     *index = known ? (size_t)(known - query->parameters.items) : query->parameters.count;
+    const json *schema = json_get(declared, name);
     if (!known)
-        LIST_PUSH(arena, query->parameters, (struct sql_parameter){name, declared_type(json_get(declared, name))});
-    return known || json_get(declared, name) ? NULL : undeclared(arena, name, declared);
+        LIST_PUSH(arena, query->parameters,
+                  (struct sql_parameter){name, declared_type(schema), declared_type(json_get(schema, "items"))});
+    return known || schema ? NULL : undeclared(arena, name, declared);
 }
 
 static enum sql_role role_at(const struct sql_tokens *tokens, size_t at)
@@ -59,27 +62,35 @@ static const char *end_of(const struct sql_token *token)
     return token->text.data + token->text.length;
 }
 
-static struct error *check_token(struct arena *arena, enum sql_dialect dialect, const struct sql_tokens *tokens,
-                                 size_t at)
+/* Also in what looks like a string or a comment: where those end depends on the server's version and sql_mode. */
+static bool names_load_file(const char *sql)
+{
+    static const char name[] = "load_file";
+    for (const char *at = sql; (at = strcasestr(at, name)); at++) {
+        unsigned char before = at == sql ? ' ' : at[-1], after = at[strlen(name)];
+        if (!isalpha(before) && before != '_' && !isalnum(after) && after != '_')
+            return true;
+    }
+    return false;
+}
+
+static struct error *check_token(struct arena *arena, const struct sql_tokens *tokens, size_t at)
 {
     struct slice text = tokens->list.items[at].text;
     if (sql_token_is(tokens, at, ";"))
         return error_new(arena, ERROR_INVALID, "a function is one read-only statement; take out what follows \";\"");
     if (tokens->list.items[at].kind == TOKEN_NATIVE_PLACEHOLDER)
         return error_new(arena, ERROR_INVALID, "write a parameter as @name, not as %.*s", (int)text.length, text.data);
-    /* A MySQL session has no way to give up its role's FILE privilege. */
-    if (dialect == SQL_MYSQL && (sql_token_is(tokens, at, "load_file") || sql_token_is(tokens, at, "`load_file`")))
-        return error_new(arena, ERROR_INVALID, "a query may not read the database server's files");
     return NULL;
 }
 
-static struct error *cut(struct arena *arena, enum sql_dialect dialect, const struct sql_tokens *tokens,
-                         const char *from, const json *declared, struct sql_query *query)
+static struct error *cut(struct arena *arena, const struct sql_tokens *tokens, const char *from, const json *declared,
+                         struct sql_query *query)
 {
     struct error *errors = NULL;
     for (size_t at = 0; at < tokens->list.count; at++) {
         const struct sql_token *token = &tokens->list.items[at];
-        struct error *error = check_token(arena, dialect, tokens, at);
+        struct error *error = check_token(arena, tokens, at);
         if (error)
             return error;
         if (token->kind != TOKEN_PARAMETER)
@@ -98,6 +109,9 @@ static struct error *cut(struct arena *arena, enum sql_dialect dialect, const st
 struct error *sql_query_compile(struct arena *arena, enum sql_dialect dialect, const char *sql, const json *declared,
                                 struct sql_query *out)
 {
+    /* A MySQL session has no way to give up its role's FILE privilege. */
+    if (dialect == SQL_MYSQL && names_load_file(sql))
+        return error_new(arena, ERROR_INVALID, "a query may not read the database server's files; take out LOAD_FILE");
     const char *own = text_copy(arena, sql + (text_starts_with(sql, "\xEF\xBB\xBF") ? 3 : 0));
     struct arena *scratch = arena_new();
     struct sql_tokens tokens = {0};
@@ -107,7 +121,7 @@ struct error *sql_query_compile(struct arena *arena, enum sql_dialect dialect, c
     out->starts_as_select =
         sql_token_is(&tokens, 0, "select") || sql_token_is(&tokens, 0, "with") || sql_token_is(&tokens, 0, "(");
     if (!errors)
-        errors = tokens.list.count ? cut(arena, dialect, &tokens, own, declared, out)
+        errors = tokens.list.count ? cut(arena, &tokens, own, declared, out)
                                    : error_new(arena, ERROR_INVALID, "the query is empty; write a SELECT");
     arena_free(scratch);
     return errors;

@@ -9,7 +9,8 @@ enum sql_type { SQL_ANY, SQL_INTEGER, SQL_NUMBER, SQL_BOOLEAN, SQL_ARRAY, SQL_IN
 
 struct sql_parameter {
     const char *name;
-    enum sql_type type;
+    enum sql_type type, item_type;
+    bool is_bound; /* filled by the server; for the caller of sql_query_compile to set */
 };
 
 enum sql_role {

@@ -7,7 +7,7 @@ import { testSafety } from './safety.ts';
 import { type Dialect, startFixture } from './support.ts';
 
 const fixture = await startFixture(process.env.BESEDA_TEST_MYSQL ? 'MySQL' : 'MariaDB');
-const { database, rows } = fixture;
+const { database, attempt, rows } = fixture;
 
 const columns: [type: string, literal: string, json: string][] = [
   ['bigint', '-9223372036854775808', '-9223372036854775808'],
@@ -59,6 +59,7 @@ const dialect: Dialect = {
     "SELECT 1 /*! INTO OUTFILE 'FOLDER/hidden' */",
     "SELECT LOAD_FILE('FOLDER/private.txt')",
     "SELECT /*!50000LOAD_FILE*/('FOLDER/private.txt')",
+    "SELECT /*!999999 ' */ LOAD_FILE('FOLDER/private.txt') -- '",
     "SELECT `load_file` ('FOLDER/private.txt')",
     "LOAD DATA INFILE 'FOLDER/private.txt' INTO TABLE orders",
     "LOAD DATA LOCAL INFILE 'FOLDER/private.txt' INTO TABLE orders",
@@ -98,6 +99,27 @@ test('every TIMESTAMP of a long result is in UTC, and finds its row as an argume
   );
   const options = { args: { at: all[7] }, declared: { at: { type: 'string', format: 'date-time' } } };
   assert.equal(await rows('SELECT at FROM visits WHERE at = @at', options), `[["${all[7]}"]]`);
+});
+
+test('a bound value is matched exactly, whatever the type of the column', async () => {
+  const long = '1234567890123456789';
+  await database.sql(`CREATE TABLE people (code varchar(30), account decimal(20,0), manager int, KEY (account));
+    INSERT INTO people VALUES ('7', 7, 1), ('007', 1, 1), ('7abc', 2, 1), ('none', 0, 1),
+      ('long', ${long}, 1), ('next', ${long} - 1, 1)`);
+  const people = 'SELECT code FROM people WHERE';
+  for (const customer of ['7abc', 'abc', '7f3a-11'])
+    assert.equal((await attempt(`${people} account = @customer`, { customer })).error?.code, 'tool_failed', customer);
+  assert.equal(await rows(`${people} account = @customer`, { customer: '+7' }), '[["7"]]');
+  assert.equal(await rows(`${people} @customer IN (account, manager)`, { customer: long }), '[["long"]]');
+  assert.equal(await rows(`${people} code = @customer`, { customer: '7abc' }), '[["7abc"]]');
+  const asNumber = { customer: '7', declared: { customer: { type: 'integer' } } };
+  assert.equal(await rows(`${people} code = @customer`, asNumber), '[["7"]]');
+});
+
+test('computed bits are the same as stored ones', async () => {
+  await database.sql('CREATE TABLE masks (mask bit(10)); INSERT INTO masks VALUES (5), (517)');
+  const sql = 'SELECT max(mask), (SELECT mask FROM masks ORDER BY mask LIMIT 1) FROM masks';
+  assert.equal(await rows(sql), '[["1000000101","0000000101"]]');
 });
 
 test('GROUP_CONCAT is not cut at the default length', async () => {

@@ -94,6 +94,12 @@ test('a parameter has the type that a literal would', async () => {
   assert.equal(await rows(sql, { args }), `[["2026-12-31","${args.id}","2026-12-01T00:00:00"]]`);
 });
 
+test('a parameter whose type cannot be told is named with its fix', async () => {
+  const options = { args: { word: 'a' } };
+  assert.match((await attempt("SELECT concat('%', @word)", options)).error.message, /as in @name::text/);
+  assert.equal(await rows("SELECT concat('%', @word::text)", options), '[["%a"]]');
+});
+
 test('a column that changes its type is read by the new one', async () => {
   await database.sql("CREATE TABLE notes AS SELECT 'ok'::text AS note");
   await save('notes', { functions: { all: { sql: 'SELECT * FROM notes' } } });

@@ -60,7 +60,7 @@ const queries: [name: string, sql: string, options: QueryOptions, rows: string][
   ['a long customer_id is not rounded', `${ids} customer_id = @customer`, { customer: '9007199254740992' }, '[]'],
 ];
 
-export function testResults({ attempt, rows, save, call, server }: Fixture, dialect: Dialect): void {
+export function testResults({ attempt, rows, save, call, server, database }: Fixture, dialect: Dialect): void {
   for (const [name, sql, options, expected] of queries)
     test(name, async () => assert.equal(await rows(sql, options), expected));
 
@@ -78,6 +78,18 @@ export function testResults({ attempt, rows, save, call, server }: Fixture, dial
         const { result, error, text } = await attempt(`${ids} ${column} = @customer`, { customer });
         assert.ok(error?.code === 'tool_failed' || result.rows.length === 0, text);
       });
+
+  test('an instant is the same with any offset, beside a time without a zone', async () => {
+    await database.sql(`CREATE TABLE calls (at ${database.product === 'PostgreSQL' ? 'timestamp' : 'datetime'});
+      INSERT INTO calls VALUES ('2026-12-31 09:30:00'), ('2026-12-31 06:30:00')`);
+    const instant = { type: 'string', format: 'date-time' };
+    const declared = { at: instant, all: { type: 'array', items: instant } };
+    for (const at of ['2026-12-31T06:30:00Z', '2026-12-31T09:30:00+03:00'])
+      for (const filter of ['at = @at', 'at IN (@all)']) {
+        const found = await rows(`SELECT at FROM calls WHERE ${filter}`, { args: { at, all: [at] }, declared });
+        assert.equal(found, '[["2026-12-31T09:30:00"]]', `${filter}, ${at}`);
+      }
+  });
 
   test('a cap of 20 against 20, 21 and ten million rows', async () => {
     const limited = (count: number) => ({ sql: `${dialect.tenMillionRows} LIMIT ${count}` });
