@@ -65,17 +65,25 @@ struct error *app_compile_folder(struct app *app, const char *path, bool tolerat
 {
     struct project_folder folder;
     struct build build = {.tolerates_missing_secrets = tolerates_missing_secrets};
-    folder_read(app->arena, app->shapes, path, &folder);
+    folder_read(app->arena, app->shapes, path, false, &folder);
     struct error *errors = compile(app, &folder, &build);
     if (advice)
         *advice = folder_locate(&folder, build.advice);
     return errors;
 }
 
+struct error *app_compile_folder_without_secrets(struct app *app, const char *path, struct error **unset)
+{
+    struct project_folder folder;
+    folder_read(app->arena, app->shapes, path, true, &folder);
+    *unset = folder.unset_secrets;
+    return compile(app, &folder, &(struct build){.tolerates_missing_secrets = true});
+}
+
 struct error *app_apply_folder(struct app *app, const char *path, enum apply_mode mode, struct change *applied)
 {
     struct project_folder folder;
-    folder_read(app->arena, app->shapes, path, &folder);
+    folder_read(app->arena, app->shapes, path, false, &folder);
     if (folder.errors)
         return compile(app, &folder, &(struct build){.tolerates_missing_secrets = true});
     struct error *errors =

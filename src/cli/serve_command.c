@@ -87,6 +87,7 @@ static struct error *start(struct app *app, const json *options)
         (error = app_start_dialog(app)) ||
         (error = outbox_start(app->arena, &app->runtime, project_catalogs(app->project), app->dialog, &app->outbox)))
         return error;
+    command_print_errors(stdout, "advice", applied.advice);
     if (owner_key.length && owner_key.length < SHORT_OWNER_KEY)
         log_warning("BESEDA_ADMIN_KEY is short enough to guess; make one with \"openssl rand -hex 32\"");
     struct api_options serving = {.listen = json_get_text(options, "listen"),

@@ -90,7 +90,10 @@ static int tools(struct app *app, const struct arguments *arguments)
     if (!is_list && !(text_equal(arguments->words[0], "call") && arguments->count > 2))
         return command_misuse(&tools_command, "say \"list DIR\" or \"call DIR FUNCTION JSON\"");
     struct run run = {.app = app, .only_tool = json_get_text(arguments->options, "tool")};
-    struct error *errors = app_compile_folder(app, arguments->words[1], is_list, NULL);
+    struct error *unset = NULL;
+    struct error *errors = is_list ? app_compile_folder_without_secrets(app, arguments->words[1], &unset)
+                                   : app_compile_folder(app, arguments->words[1], false, NULL);
+    command_print_errors(stderr, "warning", unset);
     if (errors && !is_list)
         on_called(&run, &(struct tool_outcome){.error = errors});
     if (errors)

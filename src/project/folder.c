@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "project/listing.h"
+#include "project/secrets.h"
 #include "store/blobs.h"
 
 #include <libgen.h>
@@ -13,6 +14,7 @@ struct reader {
     struct arena *arena;
     const struct shapes *shapes;
     struct project_folder *folder;
+    bool excuses_unset_secrets;
 
     /* Of the resource being read. */
     json *env_names;
@@ -39,7 +41,13 @@ static struct error *resolve_env(struct reader *reader, const struct schema_plac
     struct arena *arena = reader->arena;
     const char *name = json_get_text(place->value, "env"), *text = getenv(name);
     const json *value = json_get(place->value, "default");
-    if (text && (*text || !value)) {
+    if (!text && !value && reader->excuses_unset_secrets && secrets_is_place(place)) {
+        error_append(&reader->folder->unset_secrets,
+                     error_new(arena, ERROR_INVALID, "the environment variable %s is not set", name));
+        json *mark = json_new_object(arena);
+        json_set_boolean(arena, mark, "stored", true);
+        value = mark;
+    } else if (text && (*text || !value)) {
         bool is_typed = json_get(place->schema, "type") && !takes_type(place->schema, "string");
         value = is_typed ? json_parse_or_null(arena, slice_of(text)) : NULL;
         value = value ? value : json_new_text(arena, text);
@@ -182,7 +190,8 @@ static json *describe_jaicp_folder(struct arena *arena, const struct project_fol
     return root;
 }
 
-void folder_read(struct arena *arena, const struct shapes *shapes, const char *path, struct project_folder *out)
+void folder_read(struct arena *arena, const struct shapes *shapes, const char *path, bool excuses_unset_secrets,
+                 struct project_folder *out)
 {
     bool names_file = text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
     *out = (struct project_folder){
@@ -198,7 +207,8 @@ void folder_read(struct arena *arena, const struct shapes *shapes, const char *p
         out->errors = error_new(arena, ERROR_INVALID, "the file must have sections such as models, tools and agents");
         return;
     }
-    struct reader reader = {.arena = arena, .shapes = shapes, .folder = out};
+    struct reader reader = {
+        .arena = arena, .shapes = shapes, .folder = out, .excuses_unset_secrets = excuses_unset_secrets};
     JSON_EACH (section, root)
         error_append(&out->errors, error_at(arena, read_section(&reader, section.key, section.value), section.key));
 }

@@ -10,9 +10,12 @@ struct project_folder {
     struct yaml_lines *lines;
     struct edits edits;   /* every resource, with {env: NAME} resolved; a file has its local_path */
     struct error *errors; /* found while reading. What could be read is in edits all the same */
+    struct error *unset_secrets;
 };
 
-void folder_read(struct arena *arena, const struct shapes *shapes, const char *path, struct project_folder *out);
+/* With excuses_unset_secrets, a secret whose variable is not set is read as {stored: true}, and is no error. */
+void folder_read(struct arena *arena, const struct shapes *shapes, const char *path, bool excuses_unset_secrets,
+                 struct project_folder *out);
 
 /* Compiles it alone, with no store. Returns every fault, those of reading too. *out is set in any case. */
 [[nodiscard]] struct error *folder_compile(struct arena *arena, const struct project_folder *folder,

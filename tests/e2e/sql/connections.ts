@@ -113,6 +113,18 @@ export function testSetUp({ database, server, certificate, save, test: post }: F
     assert.equal(port.connections, 0);
   });
 
+  test("tools list does without a secret's variable, but not without another", async () => {
+    const unset = { env: 'NO_SUCH_VARIABLE' };
+    const project = (fields: object) =>
+      writeProject({ tools: { db: { ...database.tool, ...fields, functions: { count } } } });
+    const folder = project({ password: unset });
+    const { status, stdout, stderr } = await beseda(['tools', 'list', folder, '--json']);
+    assert.deepEqual([status, JSON.parse(stdout)[0].name], [0, 'count']);
+    assert.match(stderr, /warning: .*NO_SUCH_VARIABLE is not set/);
+    assert.match((await callTool(folder, 'count')).error.message, /NO_SUCH_VARIABLE is not set/);
+    assert.equal((await beseda(['tools', 'list', project({ user: unset })])).status, 1);
+  });
+
   test("the server's own environment lends no password", async () => {
     const folder = writeProject({ tools: { db: { ...database.tool, password: undefined, functions: { count } } } });
     const env = { PGPASSWORD: String(database.tool.password), MYSQL_PWD: String(database.tool.password) };
@@ -215,6 +227,7 @@ export function testRunning({ database, server, model, save, call }: Fixture, di
     assert.match((await call('used', 'count')).error.message, /cannot connect.*Connection refused/);
     const late = await startServer({ project: { tools: { db: { ...database.tool, functions: { count } } } } });
     assert.match((await late.ok('GET', '/v1/admin/tools')).items[0].advice[0].message, /unchecked: cannot connect/);
+    assert.match(late.log, /beseda.yaml:\d+: advice: \/tools\/db: .*unchecked: cannot connect/);
 
     await database.start();
     for (const name of ['idle', 'used']) assert.deepEqual((await call(name, 'count')).result?.rows, [[5]]);
