@@ -44,6 +44,7 @@ const server = await startServer({
       older: tool('older/goods.csv', { encoding: 'windows-1251' }),
       types: tool('types.csv', { null_values: ['-1'] }),
       long: tool('long.csv'),
+      versions: tool('versions.csv'),
     },
   },
   files: {
@@ -52,6 +53,7 @@ const server = await startServer({
     'older/goods.csv': windows1251(excel),
     'types.csv': types,
     'long.csv': long,
+    'versions.csv': 'version,price\n1.9,2.50\n1.10,3.25\n',
   },
 });
 const rowsOf = async (name: string, sql: string) => {
@@ -75,6 +77,9 @@ test('the owner is told what was left out', async () => {
   const adviceOf = (name: string) =>
     items.find((item: any) => item.name === name).advice.map((note: any) => note.message);
   assert.deepEqual(adviceOf('clean'), []);
+  assert.deepEqual(adviceOf('versions'), [
+    'versions.csv: column "version" is read as numbers; if "1.10" in line 3 is a code, add the column to text_columns',
+  ]);
   assert.deepEqual(adviceOf('excel'), [
     'excel/goods.CSV: line 1 (Прайс-лист на 31.12.2026) is above the header, and is left out',
     'excel/goods.CSV: line 9 is a row of totals, and is left out',

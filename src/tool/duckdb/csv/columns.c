@@ -55,6 +55,22 @@ static int settle_decimal_mark(const struct chooser *chooser, const struct profi
     return profile->is_grouped_by_mark[custom] ? UNSETTLED : custom;
 }
 
+/* Programs write all of a column's fractions to one length, or none with a last zero. Anything else may be codes. */
+static struct error *check_last_zeros(const struct csv_import *import, const struct profile *profile,
+                                      const struct csv_column *column)
+{
+    if (profile->twin.line && !json_get(import->settings, "decimal"))
+        return csv_refuse(import, "text_columns",
+                          "line %u, column \"%s\": %s and an earlier value differ only in their last zeros; add the "
+                          "column to text_columns if they are codes, or set decimal to point if they are numbers",
+                          profile->twin.line, column->name, profile->twin.text);
+    if (profile->padded_scale > profile->shortest_scale)
+        csv_advise(import,
+                   "column \"%s\" is read as numbers; if \"%s\" in line %u is a code, add the column to text_columns",
+                   column->name, profile->padded.text, profile->padded.line);
+    return NULL;
+}
+
 static struct error *choose_number(const struct chooser *chooser, const struct profile *profile,
                                    struct csv_column *column)
 {
@@ -77,7 +93,7 @@ static struct error *choose_number(const struct chooser *chooser, const struct p
     column->type = is_integer ? CSV_INTEGER : digits > CSV_MAX_DIGITS ? CSV_DOUBLE : CSV_DECIMAL;
     if (profile->unit && !text_equal(profile->unit, "?"))
         column->comment = text_format(chooser->import->arena, "in %s", profile->unit);
-    return NULL;
+    return column->reading == DECIMAL_POINT ? check_last_zeros(chooser->import, profile, column) : NULL;
 }
 
 static struct error *choose_moment(const struct chooser *chooser, const struct profile *profile,

@@ -16,6 +16,12 @@ struct cell {
     unsigned line;
 };
 
+/* Without its last zeros, and how long it was with them. */
+struct fraction {
+    int64_t digits;
+    int scale, written_scale;
+};
+
 static void note_example(struct example *example, const struct cell *cell)
 {
     if (!example->line)
@@ -39,6 +45,36 @@ static double rough_value(const struct csv_number *number)
     return number->scale ? (double)number->digits * exp10(-number->scale) : (double)number->digits;
 }
 
+/* 1.1 and 1.10 are one number, but two versions or items of a list. */
+static void note_fraction(struct profile *profile, const struct csv_number *number, const struct cell *cell)
+{
+    enum { REMEMBERED = 4093 };
+    if (number->scale <= 0 || number->unit || number->is_grouped_by_mark || number->digits <= 0 ||
+        number->digits > INT64_MAX || memchr(cell->text.data, 'e', cell->text.length) ||
+        memchr(cell->text.data, 'E', cell->text.length))
+        return;
+    struct fraction fraction = {(int64_t)number->digits, number->scale, number->scale};
+    for (; fraction.scale && fraction.digits % 10 == 0; fraction.scale--)
+        fraction.digits /= 10;
+    if (!fraction.scale)
+        return;
+    if (!profile->fractions) {
+        profile->fractions = ARENA_ARRAY(cell->import->arena, struct fraction, REMEMBERED);
+        profile->shortest_scale = number->scale;
+    }
+    profile->shortest_scale = MIN(profile->shortest_scale, number->scale);
+    if (fraction.scale < number->scale && number->scale > profile->padded_scale) {
+        profile->padded_scale = number->scale;
+        profile->padded.line = 0;
+        note_example(&profile->padded, cell);
+    }
+    struct fraction *earlier = &profile->fractions[fraction.digits % REMEMBERED];
+    if (earlier->digits == fraction.digits && earlier->scale == fraction.scale &&
+        earlier->written_scale != fraction.written_scale)
+        note_example(&profile->twin, cell);
+    *earlier = fraction;
+}
+
 static bool note_number(struct profile *profile, const struct cell *cell)
 {
     struct csv_number numbers[2];
@@ -53,6 +89,8 @@ static bool note_number(struct profile *profile, const struct cell *cell)
     if (either->unit != profile->unit)
         return false;
     profile->is_text |= either->is_code;
+    if (fits[DECIMAL_POINT])
+        note_fraction(profile, either, cell);
     if (either->scale < 0 && either->whole_digits >= SHORTEST_ROUNDED && either->whole_digits <= LONGEST_ROUNDED)
         note_example(&profile->rounded, cell);
     for (int reading = 0; reading < 2; reading++) {
@@ -126,17 +164,17 @@ static size_t total_label(struct slice text, bool *is_sure)
         size_t length = csv_match_word(text, labels[i]);
         bool has_colon = length && text.data[text.length - 1] == ':';
         *is_sure = i < SURE_LABELS || has_colon;
-        if (length && (length == text.length || has_colon || csv_match_word(text, "итого по ")))
+        if (length && (length == text.length || has_colon || csv_match_word(text, "итого ")))
             return length;
     }
     return 0;
 }
 
-/* A label, and nothing but numbers beside it. Kept, it would double every sum. */
+/* A label, with nothing but numbers beside it, or with a column's sum. Kept, it would double every sum. */
 static bool is_total(const struct csv_record *record, const struct profile *profiles, size_t width)
 {
     size_t label = 0;
-    bool is_sure;
+    bool is_sure, has_sum = false, has_words = false;
     while (!record->fields[label].text.length)
         label++;
     if (record->filled < 2 || !total_label(record->fields[label].text, &is_sure))
@@ -147,12 +185,11 @@ static bool is_total(const struct csv_record *record, const struct profile *prof
             struct csv_number number;
             bool fits = csv_read_number(record->fields[i].text, reading, &number);
             is_number |= fits;
-            is_sure |= fits && is_near_sum(&profiles[i], &number, reading);
+            has_sum |= fits && is_near_sum(&profiles[i], &number, reading);
         }
-        if (!is_number && record->fields[i].text.length && !csv_means_missing(record->fields[i].text))
-            return false;
+        has_words |= !is_number && record->fields[i].text.length && !csv_means_missing(record->fields[i].text);
     }
-    return is_sure;
+    return has_words ? is_sure && has_sum : is_sure || has_sum;
 }
 
 /* As where two exports were joined. */

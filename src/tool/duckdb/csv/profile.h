@@ -24,6 +24,9 @@ struct profile {
     bool is_grouped_by_mark[2];
     struct example rounded; /* 4,60123E+12 is what a spreadsheet leaves of a bar code */
     const char *unit;
+    struct fraction *fractions;  /* recent ones, to find twins by */
+    struct example twin, padded; /* 1.10 where 1.1 stands too; the longest fraction that ends in 0 */
+    int shortest_scale, padded_scale;
 
     struct fitness moments;
     bool has_time, has_zone, has_open_order;
