@@ -145,7 +145,8 @@ struct error *dataset_open(struct compilation *compilation, const struct project
         return error;
     json *answer = NULL;
     error = prepare_once(&preparation, &answer);
-    *out = (struct dataset){preparation.source, json_get_text(answer, "tables")};
+    *out = (struct dataset){preparation.source, json_get_text(answer, "tables"),
+                            json_is_true(json_get(answer, "is_text"))};
     if (!error && json_is_true(json_get(answer, "is_converted")))
         error = open_until_freed(arena, preparation.database_path, &out->database);
     if (!file->cache_folder)
@@ -164,7 +165,8 @@ struct error *dataset_check_unused(struct compilation *compilation, const struct
     bool holds_tables = false;
     for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
         holds_tables |= !strcasecmp(extension, extensions[i]);
-    struct error *error = holds_tables ? dataset_open(compilation, file, NULL, &(struct dataset){0}) : NULL;
-    /* The tool that would carry the setting can be saved only after its file. */
-    return error && *error->pointer ? NULL : error;
+    struct dataset dataset = {0};
+    struct error *error = holds_tables ? dataset_open(compilation, file, NULL, &dataset) : NULL;
+    /* A tool's settings can be saved only after its file, and a scenario's dictionary need not be a table at all. */
+    return error && (*error->pointer || dataset.is_text) ? NULL : error;
 }

@@ -1,9 +1,9 @@
 /*
  * A worker: this program again, started with a job, one open file and a socket, and nothing else of the server's.
  *
- * Both sides write one JSON object a line. A "prepare" job answers once, with {tables, is_converted, advice}. A "serve"
- * job answers {} when it is ready, and then {result} to each {sql}. Any answer may be {error} instead, and one that has
- * is_last is the worker's last. Other lines are what a crashing worker prints.
+ * Both sides write one JSON object a line. A "prepare" job answers once, with {tables, is_converted, is_text,
+ * advice}. A "serve" job answers {} when it is ready, and then {result} to each {sql}. Any answer may have {error}, and
+ * one that has is_last is the worker's last. Other lines are what a crashing worker prints.
  */
 #pragma once
 #include "base/json.h"

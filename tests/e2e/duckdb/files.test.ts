@@ -36,7 +36,7 @@ test('a file that cannot be read is refused on upload, before any tool names it'
     ['cut.parquet', parquet.subarray(0, -20), /No magic bytes found at end of file 'cut.parquet'/],
     ['empty.csv', '\n\n', /is empty/],
     ['book.csv', Buffer.from('PK\x03\x04 and the rest of a workbook'), /Excel workbook.*save the sheet as CSV/],
-    ['ragged.CSV', 'a,b\n1,2\n3,4,5\n', /line 3 .*has 3 fields where line 1 has 2/],
+    ['binary.CSV', 'a,b\n1,\0\n', /line 2 holds a NUL byte/],
   ];
   for (const [name, content, reason] of faulty) {
     const { status, body, text } = await upload(name, content);
@@ -46,6 +46,15 @@ test('a file that cannot be read is refused on upload, before any tool names it'
   }
   assert.ok((await upload('notes.md', 'a,b\n1,2,3\n')).status < 300);
   assert.deepEqual(converted(), []);
+});
+
+test('text that is no table is refused only by a tool, since it may be a dictionary or need a setting', async () => {
+  await server.ok('PUT', '/v1/admin/files/sizes.csv', 'small;small\nlarge;large,big;{"cm": 40}\n');
+  assert.match((await saveTool('sizes', { file: 'sizes.csv' })).text, /line 2 .*has 3 fields where line 1 has 2/);
+
+  await server.ok('PUT', '/v1/admin/files/titled.csv', '"Prices\nsku;price\n007;1,5\n');
+  await saveTool('titled', { file: 'titled.csv', header_line: 2 });
+  assert.deepEqual(await rowsOf('titled', 'FROM titled'), [['007', 1.5]]);
 });
 
 test('a Parquet file keeps its types, and its table takes its name', async () => {

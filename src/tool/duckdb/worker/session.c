@@ -88,16 +88,18 @@ static struct error *convert_parquet(struct arena *arena, const json *job, const
 }
 
 static struct error *convert_csv(struct arena *arena, const json *job, const char *table, struct session *session,
-                                 json *advice)
+                                 json *answer)
 {
     struct csv_source source;
     struct error *error = csv_source_open(arena, PROCESS_FILE, json_get_text(job, "encoding"),
                                           text_format(arena, "%s.text", json_get_text(job, "output")), &source);
     if (error || (error = seal(arena, job, session)))
         return error;
-    struct csv_import import = {.arena = arena, .settings = job, .advice = advice};
-    error = csv_source_text(arena, &source, &import.text);
-    return error ? error : load_csv(&import, session->connection, table);
+    struct csv_import import = {.arena = arena, .settings = job, .advice = json_get(answer, "advice")};
+    if ((error = csv_source_text(arena, &source, &import.text)))
+        return error;
+    json_set_boolean(arena, answer, "is_text", slice_trim(import.text).length > 0);
+    return load_csv(&import, session->connection, table);
 }
 
 static struct error *convert(struct arena *arena, const json *job, enum format format, const char *table,
@@ -107,7 +109,7 @@ static struct error *convert(struct arena *arena, const json *job, enum format f
     struct error *error = open_output(arena, job, session);
     if (!error)
         error = format == FORMAT_PARQUET ? convert_parquet(arena, job, table, session)
-                                         : convert_csv(arena, job, table, session, json_get(answer, "advice"));
+                                         : convert_csv(arena, job, table, session, answer);
     return error ? error : duck_run(arena, session->connection, "CHECKPOINT converted");
 }
 
