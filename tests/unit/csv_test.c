@@ -157,6 +157,7 @@ TEST(one_table_saved_in_many_ways)
         {"totals", "sku;price\n007;1990,50\nИтого по складу;1990,50\n12;5,25\nTotal;1995,75\n"},
         {"totals with more words", "sku;price\n007;1990,50\n12;5,25\nИтого с НДС;2394,90\n"},
         {"two exports joined", "sku,price\n007,1990.50\nsku,price\n12,5.25\n"},
+        {"two from Excel joined", "sku;price\n007;1990,50\n\uFEFF\"sku\";price\n12;5,25\n\uFEFF"},
         {"codes kept from Excel", "sku,price\n=\"007\",1990.50\n\"=\"\"12\"\"\",5.25\n"},
         {"a stated header", "\"junk\n1,2,3\nsku;price\n007;1990,50\n12;5,25\n", .settings = "{\"header_line\": 3}"},
     };

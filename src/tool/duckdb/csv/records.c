@@ -159,6 +159,9 @@ static bool read_record(struct csv_reader *reader)
 {
     struct csv_record *record = &reader->record;
     *record = (struct csv_record){.fields = reader->fields, .line = reader->line};
+    /* Each of several files that were joined brings its byte order mark. */
+    if (reader->end - reader->at >= 3 && !memcmp(reader->at, "\uFEFF", 3))
+        reader->at += 3;
     for (;; reader->at++) {
         struct csv_field field;
         if (!read_field(reader, &field))
