@@ -22,6 +22,7 @@ struct agent_turn {
 
     enum step step;
     int64_t model_steps, asked_at_ms;
+    int64_t uncut_context_seq; /* set while a shorter history is being tried */
     struct model_call *model_call;
     const json *requested_calls; /* by the last step, and not yet run */
     struct calls_options call_options;
@@ -65,16 +66,36 @@ static void keep_partial_text(struct turn *turn)
         json_set_boolean(turn->arena, message, "interrupted", true);
 }
 
+/* False if only the current turn was left, which later requests must then not carry whole. */
+static bool try_shorter_history(struct agent_turn *run)
+{
+    struct turn *turn = run->turn;
+    if (!run->uncut_context_seq)
+        run->uncut_context_seq = turn->row.context_seq;
+    if (!history_drop_older_half(turn)) {
+        turn_log(turn, EVENT_CONTEXT_OVERFLOWED, json_new_object(turn->arena));
+        return false;
+    }
+    run->model_steps--;
+    ask_model(run);
+    return true;
+}
+
+static void settle_cut(struct agent_turn *run, bool has_helped)
+{
+    if (run->uncut_context_seq && !has_helped)
+        run->turn->row.context_seq = run->uncut_context_seq;
+    run->uncut_context_seq = 0;
+}
+
 static void on_reply(void *data, const struct model_reply *reply, const struct error *error)
 {
     struct agent_turn *run = data;
     struct turn *turn = run->turn;
     run->model_call = NULL;
-    if (error && reply->has_overflowed && history_drop_older_half(turn)) {
-        run->model_steps--;
-        ask_model(run);
+    if (error && reply->has_overflowed && try_shorter_history(run))
         return;
-    }
+    settle_cut(run, !error);
     if (!error && !reply->message.text.length && !reply->message.calls.count && !run->agent->responder.is_listener)
         error = error_new(turn->arena, ERROR_MODEL, "model %s: %s", reply->message.model,
                           reply->is_cut_off ? "it reached its limit on output before it said anything"
@@ -208,6 +229,7 @@ static void on_interrupt(void *data)
         submission_interrupt(run->submission);
     } else if (run->step == ASK_MODEL) {
         model_call_cancel(run->model_call);
+        settle_cut(run, false);
         keep_partial_text(run->turn);
         advance(run);
     }

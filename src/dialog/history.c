@@ -155,6 +155,8 @@ static void add_event(struct history *history, const struct event *event)
         add_message(history, event);
     } else if (event_is(event, EVENT_HANDOFF)) {
         fold_phrase_into_step(history);
+    } else if (event_is(event, EVENT_CONTEXT_OVERFLOWED) && history->entries.count) {
+        history_shorten_last_turn(history);
     }
 }
 

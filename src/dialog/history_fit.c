@@ -52,6 +52,13 @@ static size_t start_of_last_turn(const struct history *history)
     return start;
 }
 
+void history_shorten_last_turn(struct history *history)
+{
+    for (size_t i = start_of_last_turn(history); i < history->entries.count; i++)
+        if (history->entries.items[i].message.role != MODEL_ASSISTANT)
+            shorten(history->arena, &history->entries.items[i], SHORTEST_BYTES);
+}
+
 /* Earlier turns get the same bytes each time, so that the provider's cache still hits. */
 static void shorten_the_long(struct history *history, size_t last_turn, int64_t budget)
 {

@@ -17,5 +17,8 @@ struct history {
 
 void entry_set_result(struct arena *arena, struct entry *entry, const json *result);
 
+/* For a turn that a provider found too long even alone. The history must not be empty. */
+void history_shorten_last_turn(struct history *history);
+
 /* Shortens what is long before it drops any turn. Returns the index of the first entry to keep. */
 size_t history_fit(struct history *history, int64_t budget_tokens);
