@@ -39,6 +39,14 @@ static bool is_listed(const char *list, const char *word)
     return false;
 }
 
+/* "Correct it" and "please correct" ask for a change, and "you sure" doubts. */
+static bool turns_meaning(const char *previous, const char *word)
+{
+    return (text_equal(previous, "correct") && text_equal(word, "it")) ||
+           (text_equal(previous, "please") && text_equal(word, "correct")) ||
+           (text_equal(word, "you") && !text_equal(previous, "thank"));
+}
+
 bool approval_is_plain_yes(const char *text)
 {
     static const char agreeing[] =
@@ -48,11 +56,13 @@ bool approval_is_plain_yes(const char *text)
     static const char neutral[] = " please thanks thank you i do it go ahead that's пожалуйста спасибо я всё все ";
     char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text), *rest = folded;
     bool agrees = false, says_more = !folded;
-    for (const char *word; !says_more && (word = strsep(&rest, " \t\r\n,.!-"));) {
-        if (*word && is_listed(agreeing, word))
-            agrees = true;
-        else if (*word)
-            says_more = !is_listed(neutral, word);
+    for (const char *word, *previous = ""; !says_more && (word = strsep(&rest, " \t\r\n,.!-"));) {
+        if (!*word)
+            continue;
+        bool is_agreeing = is_listed(agreeing, word);
+        agrees |= is_agreeing;
+        says_more = !(is_agreeing || is_listed(neutral, word)) || turns_meaning(previous, word);
+        previous = word;
     }
     free(folded);
     return agrees && !says_more;

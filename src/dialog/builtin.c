@@ -15,6 +15,9 @@ static void start(struct tool_call *call)
     if (builtin->class->takes_conversation && (scope->effects.plan.target || scope->effects.end_reason))
         error = error_new(call->arena, ERROR_CONFLICT,
                           "not done: an earlier call of this step has already transferred or ended the conversation");
+    else if (builtin->class->takes_conversation && scope->effects.has_refusal)
+        error = error_new(call->arena, ERROR_CONFLICT,
+                          "not done, because an answer of this step was refused; call it again if needed");
     else
         error = builtin->class->run(scope, builtin, json_clone(scope->turn->arena, call->arguments), result);
     tool_call_finish(call, result, error);

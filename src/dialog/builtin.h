@@ -13,6 +13,7 @@ struct effects {
     const char *reply;         /* an answer that spares the next model call */
     const char *closing;       /* of a form that is done */
     bool needs_words;          /* the form is done and has no closing, so the model speaks before the end */
+    bool has_refusal;          /* an answer was wrong, so the user must be asked again before anything else */
     bool is_settled;           /* the model would learn nothing from the result */
 };
 

@@ -34,6 +34,11 @@ json *calls_one(struct turn *turn, const char *name, const json *arguments)
     return calls;
 }
 
+bool calls_may_have_acted(enum error_code code)
+{
+    return code == ERROR_OUTCOME_UNKNOWN || code == ERROR_BAD_REPLY;
+}
+
 void calls_log_sign_in(struct turn *turn, const json *link)
 {
     for (size_t i = turn->journal.first_new; link && i < turn->journal.events.count; i++) {
@@ -126,7 +131,7 @@ static void on_outcome(void *data, const struct tool_outcome *outcome)
         refuse_behind_approval(call);
     else
         approval_request(turn, pin_tool(turn->arena, call), outcome->question);
-    if (outcome->error && outcome->error->code == ERROR_OUTCOME_UNKNOWN)
+    if (outcome->error && call->function->is_write && calls_may_have_acted(outcome->error->code))
         LIST_PUSH(turn->arena, turn->unknown_outcomes, fingerprint(turn->arena, call));
     task_defer(&calls->next_step, turn->runtime->loop, advance, calls);
     /* A built-in's result commits with its effect. */
@@ -170,6 +175,20 @@ static void start(struct call *call)
     }
 }
 
+/* One at a time, once nothing else runs. Returns whether any call is still unsettled. */
+static bool advance_builtins(struct calls *calls, bool those_that_take_conversation, bool is_busy)
+{
+    LIST_EACH (call, calls->list) {
+        const struct builtin *builtin = builtin_of(call->function);
+        if (!builtin || builtin->class->takes_conversation != those_that_take_conversation)
+            continue;
+        if (call->state == WAITING && !is_busy)
+            start(call);
+        is_busy |= call->state != SETTLED;
+    }
+    return is_busy;
+}
+
 static void advance(void *data)
 {
     struct calls *calls = data;
@@ -182,12 +201,8 @@ static void advance(void *data)
         is_busy |= call->state != SETTLED;
         is_writing |= call->state != SETTLED && call->function->is_write;
     }
-    LIST_EACH (call, calls->list) {
-        if (call->state == WAITING && !is_busy)
-            start(call);
-        is_busy |= call->state != SETTLED;
-    }
-    if (!is_busy)
+    is_busy = advance_builtins(calls, false, is_busy);
+    if (!advance_builtins(calls, true, is_busy))
         calls->on_done(calls->user);
 }
 

@@ -34,3 +34,6 @@ void calls_log_sign_in(struct turn *turn, const json *link);
 /* These return the event's data. */
 const json *calls_log_start(struct turn *turn, const json *call, const json *arguments, bool is_write);
 const json *calls_log_result(struct turn *turn, const json *call, const struct tool_outcome *outcome);
+
+/* Whether a write that failed so may have taken effect all the same: its reply was lost or unreadable. */
+bool calls_may_have_acted(enum error_code code);

@@ -3,6 +3,7 @@
  * answers together, and state.form_status is that of the form that was entered last.
  */
 #include "base/clock.h"
+#include "dialog/calls.h"
 #include "dialog/context.h"
 #include "dialog/form.h"
 #include "tool/cap.h"
@@ -164,8 +165,9 @@ static struct error *save_answers(struct builtin_scope *scope, const struct buil
     const json *refused = take_answers(turn, form, arguments);
     struct standing standing = review(turn, form);
     enum form_stage stage = form_stage(turn, form);
+    scope->effects.has_refusal |= json_count(refused) > 0;
     if (stage <= FORM_DUE)
-        form_set_stage(turn, form, standing.is_complete && !json_count(refused) ? FORM_DUE : FORM_OPEN);
+        form_set_stage(turn, form, standing.is_complete && !scope->effects.has_refusal ? FORM_DUE : FORM_OPEN);
     else if (!standing.is_complete && !form->submit.name)
         form_set_stage(turn, form, FORM_OPEN);
     scope->effects.is_settled = !json_count(refused);
@@ -188,8 +190,7 @@ void form_conclude(struct turn *turn, const struct form *form, const json *finis
         json_set(arena, progress_of(turn, form), "outcome", cap_result(arena, outcome, MAX_OUTCOME_BYTES));
     if (error) {
         enum error_code code = error_code_from_name(json_get_text(error, "code"));
-        form_set_stage(turn, form,
-                       code == ERROR_OUTCOME_UNKNOWN || code == ERROR_BAD_REPLY ? FORM_SUBMITTING : FORM_OPEN);
+        form_set_stage(turn, form, calls_may_have_acted(code) ? FORM_SUBMITTING : FORM_OPEN);
         return;
     }
     form_set_stage(turn, form, FORM_DONE);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/token.h"
+#include "dialog/calls.h"
 #include "tool/invoke.h"
 
 #include <math.h>
@@ -124,7 +125,7 @@ static void on_called(void *attempt, const struct tool_outcome *outcome)
     const struct error *error = outcome->error;
     if (!error)
         conclude(attempt, ATTEMPT_DELIVERED, NULL);
-    else if (error->code == ERROR_OUTCOME_UNKNOWN || error->code == ERROR_BAD_REPLY)
+    else if (calls_may_have_acted(error->code))
         conclude(attempt, ATTEMPT_UNKNOWN, error);
     else if (error->code == ERROR_INVALID_ARGUMENTS || error->code == ERROR_FORBIDDEN)
         conclude(attempt, ATTEMPT_HOPELESS, error);

@@ -79,6 +79,29 @@ test('a refused correction holds the form back although it has every answer', as
   assert.deepEqual([(await talk.say('No, forty')).status, sent('/book')], ['active', []]);
 });
 
+test('a refusal holds the form back although a later call of its step is valid', async () => {
+  const talk = await server.talkTo('booking');
+  const { guests, ...others } = all;
+  model.script(
+    saves({ guests }, 'date', 'When?'),
+    calls(['save_answers', { answers: { guests: 40 } }], ['save_answers', { answers: others }]),
+    says('Twelve at most.'),
+  );
+  await talk.say('Two');
+  assert.deepEqual([texts(await talk.say('No, forty, and the rest')), sent('/book')], [['Twelve at most.'], []]);
+});
+
+test('an end or a handoff beside a refused answer does not happen, in either order', async () => {
+  await agent('next');
+  await agent('hasty', { form: { fields }, builtins: { end_call: {} }, handoffs: [{ to: 'next', when: 'done' }] });
+  const wrong: [string, object] = ['save_answers', { answers: { ...all, phone: '12' } }];
+  for (const step of [calls(wrong, ['end_call', { message: 'Booked!' }]), calls(['transfer_to_next'], wrong)]) {
+    model.script(step, says('Your number again?'));
+    const answer = await (await server.talkTo('hasty')).say('All of it');
+    assert.deepEqual([texts(answer), answer.agent, answer.status], [['Your number again?'], 'hasty', 'active']);
+  }
+});
+
 test('from fills a field that is then not asked, unless its value is wrong', async () => {
   const known = await server.talkTo('booking', { call_parameters: { phone: 89161234567 } });
   const wrong = await server.talkTo('booking', { call_parameters: { phone: 'hidden' } });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { beforeEach, test } from 'node:test';
-import { calls, deltas, says } from '../support/model.ts';
+import { calls, deltas, fails, says } from '../support/model.ts';
 import { gate, until } from '../support/wait.ts';
 import { startStage, texts } from './support.ts';
 
@@ -47,6 +47,54 @@ test('whole turns are dropped, several at a time, when the context is full', asy
     assert.ok(contents().join('').length < 8000 * 3);
   }
   assert.ok(starts.size > 1 && starts.size < 6, `${starts.size} different starts`);
+});
+
+const overflow = fails(400, "This model's maximum context length is 8192 tokens");
+
+test('a cut after an overflow is kept only if the request then works', async () => {
+  const talk = await server.talkTo('clerk');
+  for (const text of ['I am Anna', 'Two', 'Three', 'Four']) await talk.say(text);
+  for (const last of [overflow, fails(500, 'Down')]) {
+    model.script(overflow, overflow, last, overflow, overflow);
+    assert.ok((await talk.attempt('Fails')).body.error);
+    model.script();
+    await talk.say('Who am I?');
+    assert.ok(contents().includes('I am Anna'));
+  }
+  model.script(overflow);
+  await talk.say('Works');
+  await talk.say('Who am I?');
+  assert.ok(!contents().includes('I am Anna'));
+});
+
+test('a message that overflows even alone is shortened in later requests, so that it costs no history', async () => {
+  const talk = await server.talkTo('clerk');
+  await talk.say('I am Anna');
+  model.script(overflow, overflow, overflow);
+  assert.ok((await talk.attempt('word '.repeat(2000))).body.error);
+  model.script();
+  await talk.say('Who am I?');
+  assert.deepEqual([contents()[1], contents().join('').length < 2000], ['I am Anna', true]);
+});
+
+test('a write that succeeded with an unreadable reply is not repeated in its turn', async () => {
+  backend.handler = (_, response) => response.writeHead(200, { 'content-type': 'application/json' }).end('{"id":');
+  model.script(calls(['book', { size: 2 }]), calls(['book', { size: 2 }]));
+  await (await server.talkTo('clerk')).say('Book');
+  assert.deepEqual(
+    [sent('/book').length, model.results.map(({ error }) => error.code)],
+    [1, ['bad_reply', 'conflict']],
+  );
+});
+
+test('agreeing words in a request or a doubt approve nothing', async () => {
+  const talk = await server.talkTo('clerk');
+  for (const text of ['Correct it', 'please correct', 'you sure', 'Correct, thank you', 'Yes, do it please']) {
+    model.script(calls(['pay', { text }]));
+    await talk.say('Pay');
+    await talk.say(text);
+  }
+  assert.deepEqual(sent('/pay'), [{ text: 'Correct, thank you' }, { text: 'Yes, do it please' }]);
 });
 
 test('a yes that was sent before the question approves nothing', async () => {

@@ -52,7 +52,9 @@ await agent('host', {
   builtins: { end_call: {}, transfer_to_human: {}, schedule_callback: { if: 'customer_id' } },
 });
 
-const common = 'read write write risky only_clerk save_answers transfer_to_clerk transfer_to_host'.split(' ');
+const common = 'read write write risky only_clerk save_answers save_answers transfer_to_clerk transfer_to_host'.split(
+  ' ',
+);
 const rare = 'hidden submit nonsense end_call transfer_to_asleep transfer_to_ear transfer_to_human schedule_callback';
 const wasOffered = new Map<string, boolean>();
 
@@ -65,7 +67,7 @@ function randomCalls(party: string, offered: string[]): Step {
     return [
       name,
       name === 'save_answers'
-        ? { answers: { n: below(party, 9) }, reply: 'Next?' }
+        ? { answers: { n: below(party, 7) }, reply: 'Next?' }
         : name.match(/^(end|transfer|schedule)_/)
           ? {}
           : { nonce },
