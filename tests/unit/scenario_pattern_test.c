@@ -149,12 +149,17 @@ TEST(nothing_is_exponential)
 
 TEST(a_hard_regex_gives_up)
 {
-    struct grammar *grammar = grammar_new(arena, NULL);
-    const struct pattern *pattern = grammar_compile(grammar, "* $regex<(a| |a )+\\1[b-c]>", (struct place){0});
-    struct matcher *matcher = matcher_new(message_new(arena, slice_of(repeated("a ", 200))), grammar);
-    struct match match;
-    assert_false(matcher_run(matcher, pattern, &match));
-    assert_true(matcher_gave_up(matcher));
+    /* The second finishes at each word, but the words add up. */
+    const char *const rows[][2] = {{"* $regex<(a| |a )+\\1[b-c]>", repeated("a ", 200)},
+                                   {"* $regex<(?:\\w+ ?){1,8}\\w[#%]>", repeated("abcd ", 1900)}};
+    EACH_ROW (row, rows) {
+        struct grammar *grammar = grammar_new(arena, NULL);
+        const struct pattern *pattern = grammar_compile(grammar, (*row)[0], (struct place){0});
+        struct matcher *matcher = matcher_new(message_new(arena, slice_of((*row)[1])), grammar);
+        struct match match;
+        assert_false(matcher_run(matcher, pattern, &match));
+        assert_true(matcher_gave_up(matcher));
+    }
 }
 
 /* Writes a random pattern, and the regular expression that means the same over "a b c ". */

@@ -204,8 +204,8 @@ static void try_regex(struct attempt *attempt, const struct pattern *pattern)
     struct matcher *matcher = attempt->matcher;
     struct slice rest = message_span(matcher->message, attempt->start, matcher->count);
     matcher->search = matcher->search ? matcher->search : span_search_new(matcher->arena);
-    bool has_finished = span_search_run(matcher->search, pattern->regex, rest, on_regex_end, attempt);
-    matcher->steps += has_finished ? REGEX_STEPS : HARD_REGEX_STEPS;
+    size_t steps = span_search_run(matcher->search, pattern->regex, rest, on_regex_end, attempt);
+    matcher->steps += steps ? steps : HARD_REGEX_STEPS;
 }
 
 static void on_synonym(void *data, const struct dictionary_hit *hit)

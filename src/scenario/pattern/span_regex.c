@@ -3,7 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { MAX_STEPS = 100000, MAX_HEAP_KIB = 4 * 1024 };
+enum { FIRST_STEPS = 32, GROWTH = 5, MAX_STEPS = 100000, MAX_HEAP_KIB = 4 * 1024 };
 
 struct span_search {
     pcre2_match_data *data;
@@ -55,19 +55,24 @@ struct span_search *span_search_new(struct arena *arena)
 {
     struct span_search *search = ARENA_NEW(arena, struct span_search);
     *search = (struct span_search){pcre2_match_data_create(1, NULL), pcre2_match_context_create(NULL)};
-    pcre2_set_match_limit(search->context, MAX_STEPS);
     pcre2_set_heap_limit(search->context, MAX_HEAP_KIB);
     pcre2_set_callout(search->context, report_end, search);
     arena_on_free(arena, free_search, search);
     return search;
 }
 
-bool span_search_run(struct span_search *search, const struct span_regex *regex, struct slice text,
-                     void (*visit)(void *user, size_t length), void *user)
+size_t span_search_run(struct span_search *search, const struct span_regex *regex, struct slice text,
+                       void (*visit)(void *user, size_t length), void *user)
 {
     search->visit = visit;
     search->user = user;
-    int result =
-        pcre2_match((const pcre2_code *)regex, (PCRE2_SPTR)text.data, text.length, 0, 0, search->data, search->context);
-    return result != PCRE2_ERROR_MATCHLIMIT && result != PCRE2_ERROR_HEAPLIMIT;
+    /* PCRE2 does not tell how many steps it took, only whether a limit was enough. */
+    for (size_t steps = FIRST_STEPS; steps <= MAX_STEPS; steps *= GROWTH) {
+        pcre2_set_match_limit(search->context, steps);
+        int result = pcre2_match((const pcre2_code *)regex, (PCRE2_SPTR)text.data, text.length, 0, 0, search->data,
+                                 search->context);
+        if (result != PCRE2_ERROR_MATCHLIMIT)
+            return result == PCRE2_ERROR_HEAPLIMIT ? 0 : steps;
+    }
+    return 0;
 }

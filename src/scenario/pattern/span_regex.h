@@ -12,6 +12,7 @@ struct span_search;
 /* For one thread. It lives in arena. */
 struct span_search *span_search_new(struct arena *arena);
 
-/* Visits the length of each match at the start of text, perhaps several times. False if the effort ran out. */
-bool span_search_run(struct span_search *search, const struct span_regex *regex, struct slice text,
-                     void (*visit)(void *user, size_t length), void *user);
+/* Visits the length of each match at the start of text, perhaps several times. Gives a bound of the steps that
+ * it took, or 0 if the effort ran out. */
+size_t span_search_run(struct span_search *search, const struct span_regex *regex, struct slice text,
+                       void (*visit)(void *user, size_t length), void *user);
