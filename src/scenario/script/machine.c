@@ -1,6 +1,7 @@
 #include "scenario/script/machine.h"
 
 #include "scenario/script/heap.h"
+#include "scenario/script/watchdog.h"
 
 #include <sodium.h>
 #include <stdlib.h>
@@ -8,6 +9,11 @@
 #include <time.h>
 
 enum { MAX_STACK_BYTES = 1024 * 1024, MAX_JSON_BYTES = 16 * 1024 * 1024, MAX_DATA_DEPTH = 100 };
+
+/* QuickJS has this long to stop a script itself, which tells the line, before the watchdog does. */
+enum { GRACE_MS = 500 };
+
+#define TOO_LONG "a script ran too long; is there an endless loop?"
 
 struct machine {
     struct engine *engine;
@@ -65,7 +71,9 @@ static struct slice copy_text(struct arena *arena, JSContext *context, JSValue v
 {
     size_t length = 0;
     const char *text = JS_ToCStringLen(context, &length, value);
+    watchdog_pause();
     struct slice copy = text ? (struct slice){slice_copy(arena, (struct slice){text, length}), length} : slice_of("");
+    watchdog_resume();
     /* A turn may call us without end, so this much is released. */
     JS_FreeCString(context, text);
     return copy;
@@ -74,15 +82,19 @@ static struct slice copy_text(struct arena *arena, JSContext *context, JSValue v
 static struct error *parse_text(struct arena *arena, JSContext *context, JSValue value, json **out)
 {
     struct slice text = copy_text(arena, context, value);
-    return text.length > MAX_JSON_BYTES ? error_new(arena, ERROR_TOO_LARGE, "a script passed more than 16 MiB of data")
-                                        : json_parse(arena, text, JSON_LENIENT, out);
+    watchdog_pause();
+    struct error *error = text.length > MAX_JSON_BYTES
+                              ? error_new(arena, ERROR_TOO_LARGE, "a script passed more than 16 MiB of data")
+                              : json_parse(arena, text, JSON_LENIENT, out);
+    watchdog_resume();
+    return error;
 }
 
 static JSValue throw_error(JSContext *context, const struct error *error)
 {
     JSValue thrown = JS_NewError(context);
     if (!JS_IsException(thrown))
-        JS_SetPropertyStr(context, thrown, "message", JS_NewString(context, error->message));
+        JS_DefinePropertyValueStr(context, thrown, "message", JS_NewString(context, error->message), JS_PROP_C_W_E);
     return JS_IsException(thrown) ? thrown : JS_Throw(context, thrown);
 }
 
@@ -105,11 +117,16 @@ static struct error *serve(struct machine *machine, struct arena *arena, bool as
 static JSValue call(JSContext *context, [[maybe_unused]] JSValue self, [[maybe_unused]] int count, JSValue *arguments,
                     int asks_host)
 {
+    /* Anything else would be turned into text by the script's own code, out of the watchdog's reach. */
+    if (!JS_IsString(arguments[0]) || !JS_IsString(arguments[1]))
+        return JS_ThrowTypeError(context, "expected a name and JSON");
+    watchdog_pause();
     struct arena *arena = arena_new();
     json *result = NULL;
     const struct error *error = serve(JS_GetContextOpaque(context), arena, asks_host, arguments, &result);
     JSValue value = error ? throw_error(context, error) : to_script(context, result);
     arena_free(arena);
+    watchdog_resume();
     return value;
 }
 
@@ -117,12 +134,14 @@ static JSValue call(JSContext *context, [[maybe_unused]] JSValue self, [[maybe_u
 static JSValue evaluate(JSContext *context, [[maybe_unused]] JSValue self, [[maybe_unused]] int count,
                         JSValue *arguments)
 {
-    struct arena *arena = arena_new();
-    const char *file = copy_text(arena, context, arguments[1]).data;
-    struct slice code =
-        JS_IsNull(arguments[0]) ? slice_of(builtin_source(file)) : copy_text(arena, context, arguments[0]);
-    JSValue value = JS_Eval(context, code.data, code.length, file, JS_EVAL_TYPE_GLOBAL);
-    arena_free(arena);
+    size_t length = 0;
+    const char *file = JS_ToCString(context, arguments[1]);
+    const char *written = JS_IsNull(arguments[0]) ? NULL : JS_ToCStringLen(context, &length, arguments[0]);
+    struct slice code = written ? (struct slice){written, length} : slice_of(builtin_source(file));
+    bool is_read = file && (written || JS_IsNull(arguments[0]));
+    JSValue value = is_read ? JS_Eval(context, code.data, code.length, file, JS_EVAL_TYPE_GLOBAL) : JS_EXCEPTION;
+    JS_FreeCString(context, written);
+    JS_FreeCString(context, file);
     return value;
 }
 
@@ -161,7 +180,9 @@ static const char *module_source(struct engine *engine, const char *name)
 
 static JSModuleDef *load_module(JSContext *context, const char *name, void *engine)
 {
+    watchdog_pause();
     const char *source = module_source(engine, name);
+    watchdog_resume();
     JSValue module =
         source ? JS_Eval(context, source, strlen(source), name, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY)
                : JS_ThrowReferenceError(context, "cannot import \"%s\": %s", name,
@@ -217,14 +238,16 @@ static struct error *explain_failure(struct machine *machine, struct arena *aren
             ? copy_text(arena, machine->context, JS_GetPropertyStr(machine->context, thrown, "stack")).data
             : "";
     const char *where = strstr(stack, "src/");
-    const char *cause = was_out_of_time     ? "a script ran too long; is there an endless loop?"
+    const char *cause = was_out_of_time     ? TOO_LONG
                         : JS_IsNull(thrown) ? "a script ran out of memory"
                                             : copy_text(arena, machine->context, thrown).data;
+    watchdog_pause();
     struct error *error = error_new(arena, ERROR_INVALID, "%s", text_excerpt(arena, slice_of(cause), 500));
     if (where) {
         error->file = slice_copy(arena, (struct slice){where, strcspn(where, ":)\n")});
         error->line = strtoul(where + strlen(error->file) + (where[strlen(error->file)] == ':'), NULL, 10);
     }
+    watchdog_resume();
     return error;
 }
 
@@ -242,6 +265,29 @@ static struct error *invoke(struct machine *machine, struct arena *arena, const 
     return parse_text(arena, context, result, out);
 }
 
+struct invocation {
+    struct machine *machine;
+    struct arena *arena;
+    const char *name;
+    const json *input;
+    json **out;
+    struct error *error;
+};
+
+static void run_invocation(void *data)
+{
+    struct invocation *it = data;
+    it->error = invoke(it->machine, it->arena, it->name, it->input, it->out);
+}
+
+/* After a failure the runtime must be restored or freed. */
+static struct error *invoke_watched(struct invocation *it)
+{
+    return watchdog_run(it->machine->cpu_limit_ms + GRACE_MS, run_invocation, it)
+               ? it->error
+               : error_new(it->arena, ERROR_INVALID, TOO_LONG);
+}
+
 struct error *machine_load(struct machine *machine, struct arena *arena, json **report)
 {
     static const char main_module[] = "import 'beseda/main.js'";
@@ -251,7 +297,8 @@ struct error *machine_load(struct machine *machine, struct arena *arena, json **
         return explain_failure(machine, arena, JS_GetException(machine->context));
     if (JS_PromiseState(machine->context, loaded) == JS_PROMISE_REJECTED)
         return explain_failure(machine, arena, JS_PromiseResult(machine->context, loaded));
-    struct error *error = invoke(machine, arena, "load", machine->engine->program->manifest, report);
+    struct error *error =
+        invoke_watched(&(struct invocation){machine, arena, "load", machine->engine->program->manifest, report});
     if (!error)
         heap_save(machine->heap, machine->runtime);
     return error;
@@ -269,7 +316,7 @@ struct error *machine_run(struct machine *machine, struct arena *arena, const js
                           json **out)
 {
     start(machine, ENGINE_MAX_CPU_MS, host);
-    struct error *error = invoke(machine, arena, "run", input, out);
+    struct error *error = invoke_watched(&(struct invocation){machine, arena, "run", input, out});
     heap_restore(machine->heap);
     /* It is stored inside other objects, and must still be readable there. */
     if (!error && nests_deeper(*out, MAX_DATA_DEPTH))

@@ -39,6 +39,12 @@ const files = bot(
     state: Loop
         q!: loop
         script: $http.get($env.get('url')); for (;;);
+    state: Slow
+        q!: slow
+        script: var text = 'x'.repeat(1e7); for (;;) text.toUpperCase();
+    state: Sparse
+        q!: sparse
+        script: $session.n = 100; Array.prototype.indexOf.call({length: 2 ** 53 - 1}, 1);
     state: Poll
         q!: poll
         script: $http.get($env.get('url'))
@@ -129,6 +135,14 @@ test('a slow request and an endless loop keep nobody else waiting', async () => 
   held.open();
   assert.equal(await Promise.race([looping, reply('count')]), '1 1');
   assert.equal(await looping, 'Oops');
+});
+
+test('a loop of slow operations, or one endless operation, ends only its turn', { timeout: 60_000 }, async () => {
+  const chat = await server.talkTo('bot');
+  await chat.say('count');
+  for (const text of ['slow', 'sparse']) assert.deepEqual(texts(await chat.say(text)), ['Oops']);
+  assert.match(JSON.stringify(await chat.events('scenario.failed')), /ran too long.*ran too long/);
+  assert.deepEqual(texts(await chat.say('count')), ['2 2']);
 });
 
 test('a model chooses the intent, and the classifier stands in when it fails', async () => {
