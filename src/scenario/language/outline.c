@@ -208,14 +208,36 @@ static void report_unknown(struct findings *findings, struct place place, const 
                        suggestion.best ? text_format(findings->arena, "; did you mean \"%s\"?", suggestion.best) : "");
 }
 
+/* The parameters that JAICP acts on and we do not. Its editor also writes them empty, which asks for nothing. */
+static const char *why_ignored(const struct entry *entry, const char *key)
+{
+    const char *value = json_get_text(entry->parameters, key);
+    if (!value || !*value)
+        return NULL;
+    if (text_equal(key, "html") || text_equal(key, "tts") || text_equal(key, "failureMessageHtml"))
+        return "only the plain text is sent";
+    if (text_equal(entry->tag->name, "TransferCallToOperator"))
+        return "an operator is asked for, and no number is dialled";
+    if (text_equal(entry->tag->name, "audio"))
+        return "only the address is sent";
+    if (text_equal(key, "sessionResultColor"))
+        return "a result is recorded without a colour";
+    return text_equal(key, "type") && !text_equal(value, "scriptEs6") ? "the file's extension decides" : NULL;
+}
+
 static void check_parameters(struct findings *findings, const struct entry *entry)
 {
     struct arena *arena = findings->arena;
     const char *known = text_format(arena, " %s ", entry->tag->parameters ? entry->tag->parameters : "");
-    JSON_EACH (parameter, entry->parameters)
+    JSON_EACH (parameter, entry->parameters) {
+        const char *reason = why_ignored(entry, parameter.key);
         if (!strstr(known, text_format(arena, " %s ", parameter.key)))
             findings_advise(findings, entry->place, "%s has no parameter \"%s\", so it does nothing", entry->tag->name,
                             parameter.key);
+        else if (reason)
+            findings_advise(findings, entry->place, "the parameter \"%s\" of %s is not supported: %s", parameter.key,
+                            entry->tag->name, reason);
+    }
     if (entry->tag->required && !json_slice(json_get(entry->parameters, entry->tag->required)).length)
         findings_error(findings, entry->place, "%s needs the parameter \"%s\"", entry->tag->name, entry->tag->required);
 }

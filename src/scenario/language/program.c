@@ -136,6 +136,7 @@ static void read_required(struct loader *loader, const struct entry *entry, cons
     if (text_equal(json_get_text(entry->parameters, "type"), "scriptEs6")) {
         json *unit = add_unit(loader, "module", entry->place);
         json_set_text(arena, unit, "path", file);
+        json_set_text(arena, unit, "code", text.data);
         json_set_text(arena, unit, "name", name);
     } else if (!strcasecmp(extension, ".sc")) {
         read_scenario(loader, file, text);

@@ -1,6 +1,6 @@
 // A scenario's folder: on the command line as it is, and in the store.
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { startBackend } from '../support/backend.ts';
@@ -31,6 +31,41 @@ test('check names every fault with its file and line', async () => {
   );
   const missing = await beseda(['check', writeProject({ scenarios: { bot: { path: 'nowhere' } } })]);
   assert.match(missing.stdout, /beseda.yaml:3: .*nowhere: No such file/);
+});
+
+test('check names what is accepted but has no effect', async () => {
+  const states = `
+    state: A
+        a: one || html = "<b>one</b>", tts = "won"
+        a: two || html = "", htmlEnabled = false
+        script: $dialer.setNoInputTimeout(5000)
+        script: $reactions.answer({value: 'three', tts: 'free'})
+        TransferCallToOperator:
+            then = /A
+require: mail.js
+    type = scriptEs6
+    name = mail`;
+  const module = { 'src/mail.js': '\nexport default () => $mail.send();' };
+  const { status, stdout } = await beseda(['check', jaicpFolder(states, module)]);
+  assert.equal(status, 0);
+  const named = ['3: .*"html"', '3: .*"tts"', '5: .*setNoInputTimeout', '6: .*tts', '7: .*"then"'];
+  for (const advice of named) assert.match(stdout, new RegExp(`main.sc:${advice}`));
+  assert.match(stdout, /mail.js:2: .*\$mail.send/);
+  assert.doesNotMatch(stdout, /main.sc:4:/);
+});
+
+test('a link may not lead out of the folder', async () => {
+  const links: [string, string, number][] = [
+    ['main.sc', 'same.sc', 0],
+    ['../../bot-other/keys.json', 'keys.json', 1],
+    ['../../bot-other', 'other', 1],
+  ];
+  for (const [target, name, expected] of links) {
+    const folder = join(writeProject({}, { ...bot('bot', says('hi')), 'bot-other/keys.json': '{}' }), 'bot');
+    symlinkSync(target, join(folder, 'src', name));
+    const { status, stdout } = await beseda(['check', folder]);
+    assert.deepEqual([status, stdout.includes(`src/${name} is a link that leads out`)], [expected, expected === 1]);
+  }
 });
 
 test('each step of an XML test can pass and can fail', async () => {

@@ -9,6 +9,17 @@ const JAICP_OBJECT =
   /\$(jsapi|reactions|http|nlp|dialer|analytics|env|secrets|agentPlatform|caila|mail|pushgate|integration|imputer|faq|gpt|rag|conversationApi|storage)\.(\w+)/g;
 const uses = [];
 
+/** What runs without failing, but does not do what it does in JAICP. */
+const WITHOUT_EFFECT = [
+  [/\$dialer\.setNoInputTimeout\b/g, '$dialer.setNoInputTimeout is not supported, so it does nothing'],
+  [/\$nlp\.parseMorph\b/g, '$nlp.parseMorph gives only the dictionary form, and no grammatical tags'],
+  [
+    /\$reactions\.answer\(\s*\{[^;]{0,1000}?\b(html|tts)["']?\s*:/g,
+    'html and tts of $reactions.answer are not supported: only the plain text is sent',
+  ],
+  [/\bcallback_data["']?\s*:/g, "callback_data is not supported: pressing a button sends the button's text"],
+];
+
 /** Runs one step of loading, and turns what it throws into a fault. */
 export function attempt(place, step, faults = report.errors) {
   try {
@@ -30,10 +41,12 @@ function eachMatch(code, pattern, place, visit) {
 }
 
 /** Notes what code uses, so that `check` can name what is missing without running it. */
-function survey(code, place) {
+export function survey(code, place) {
   const live = code.replace(/^\s*?\/\/.*/gm, (comment) => comment.replace(/.+/, ''));
   report.facts.usesClient ||= live.includes('client');
   eachMatch(live, JAICP_OBJECT, place, ([, object, member], at) => uses.push({ ...at, object: `$${object}`, member }));
+  for (const [pattern, message] of WITHOUT_EFFECT)
+    eachMatch(live, pattern, place, (found, at) => report.advice.push({ ...at, message }));
   eachMatch(live, /switchTo\(\s*["']([^"']+)["']\s*[,)]/g, place, ([, name], at) =>
     report.facts.switchTargets.push({ ...at, name }),
   );

@@ -33,10 +33,10 @@ function buildBody({ body, form, dataType }) {
 function fromXml({ attributes, children, text }) {
   if (!children.length && !Object.keys(attributes).length) return text;
   const value = { ...attributes, ...(text && { content: text }) };
-  for (const child of children)
-    value[child.name] = Object.hasOwn(value, child.name)
-      ? listOf(value[child.name]).concat(fromXml(child))
-      : fromXml(child);
+  for (const child of children) {
+    if (Object.hasOwn(value, child.name)) (value[child.name] = listOf(value[child.name])).push(fromXml(child));
+    else value[child.name] = fromXml(child);
+  }
   return value;
 }
 

@@ -9,6 +9,7 @@ import {
   readLiteral,
   report,
   reportUnsupportedUses,
+  survey,
 } from './compile.js';
 import { bridge, encode, listOf, native, project, settle, turn } from './host.js';
 import { compileState } from './reactions.js';
@@ -54,9 +55,10 @@ const unitLoaders = {
     evaluate(unit.code, unit);
   },
   module(unit) {
+    survey(unit.code, { file: unit.path, line: 1 });
     const exported = importModule(unit);
     globalThis[unit.name] = exported.default ?? exported;
-    // A module's text is not surveyed.
+    // What a module imports is not surveyed.
     report.facts.usesClient = true;
   },
   value(unit) {
