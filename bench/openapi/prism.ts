@@ -57,7 +57,15 @@ async function send(ask: Ask, { name, parameters }: Offered, share: number, seed
 export async function judge(ask: Ask, file: string): Promise<Verdicts> {
   const connect = async (): Promise<Running> => {
     const started = await startPrism(file);
-    await ask('PUT', '/v1/admin/tools/judged', { kind: 'openapi', spec: file, base_url: started.url, timeout: '60s' });
+    // Some documents declare Authorization as a required parameter, which is for auth to fill.
+    const auth = { type: 'bearer', token: 'token-for-prism' };
+    await ask('PUT', '/v1/admin/tools/judged', {
+      kind: 'openapi',
+      spec: file,
+      base_url: started.url,
+      timeout: '60s',
+      auth,
+    });
     return started;
   };
   await upload(ask, file);

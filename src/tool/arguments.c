@@ -2,33 +2,49 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <utf8proc.h>
 
 static const char *skip_marks(const char *name)
 {
-    while (*name && *name != '[' && !isalnum((unsigned char)*name))
+    while (*name && *name != '[' && isascii(*name) && !isalnum((unsigned char)*name))
         name++;
     return name;
+}
+
+/* Steps over one letter, and gives it in lower case. */
+static int32_t take_letter(const char **text)
+{
+    int32_t letter = 0;
+    utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)*text, -1, &letter);
+    *text += size > 0 ? size : 1;
+    return utf8proc_tolower(letter);
 }
 
 /* Backends read Customer_Id, customer.id and customer_id[] as customer_id. */
 static bool could_pass_for(const char *name, const char *bound)
 {
-    for (;; name++, bound++) {
+    for (;;) {
         name = skip_marks(name);
         bound = skip_marks(bound);
-        if (!*bound || tolower((unsigned char)*name) != tolower((unsigned char)*bound))
+        if (!*bound || !*name)
             return !*bound && (!*name || *name == '[');
+        if (take_letter(&name) != take_letter(&bound))
+            return false;
     }
 }
 
-static bool is_bound(const struct function *function, const char *name)
+bool arguments_pass_for_bound(const struct function *function, const char *name)
 {
-    if (json_get(json_get(function->signature.parameters, "properties"), name))
-        return false;
     LIST_EACH (binding, function->bindings)
         if (could_pass_for(name, binding->name))
             return true;
     return false;
+}
+
+static bool is_bound(const struct function *function, const char *name)
+{
+    return !json_get(json_get(function->signature.parameters, "properties"), name) &&
+           arguments_pass_for_bound(function, name);
 }
 
 struct error *arguments_validate(struct arena *arena, const struct function *function, const json *given, json **out)
@@ -51,7 +67,10 @@ struct error *arguments_validate(struct arena *arena, const struct function *fun
 /* customer_id is text, and the parameter that it fills may be declared a number; or the other way round. */
 static const json *as_declared(struct arena *arena, const json *value, const json *schema)
 {
-    const char *type = json_get_text(schema, "type");
+    const json *types = json_get(schema, "type");
+    const char *type = json_text(types);
+    if (json_count(types) == 2 && json_has_text(types, "null"))
+        type = json_text(json_at(types, text_equal(json_text(json_at(types, 0)), "null")));
     if (text_equal(type, "string") && json_is_number(value))
         return json_new_slice(arena, json_print(arena, value));
     if (!json_is_string(value) || (!text_equal(type, "integer") && !text_equal(type, "number")))

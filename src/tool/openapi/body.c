@@ -2,6 +2,7 @@
 
 #include "base/percent.h"
 #include "base/token.h"
+#include "tool/arguments.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -15,7 +16,8 @@ struct slice slot_write(struct arena *arena, const struct operation *operation, 
     json *members = json_new_object(arena);
     JSON_EACH (member, value) {
         const struct slot *other = operation_slot(operation, member.key, slot->style.location);
-        if (!other || text_equal(other->name, slot->name))
+        if (text_equal(member.key, slot->name) ||
+            (!other && !arguments_pass_for_bound(operation->function, member.key)))
             json_add(arena, members, slice_of(member.key), member.value);
     }
     return style_write(arena, &slot->style, slot->name, members);
@@ -36,7 +38,14 @@ static const json *collect(struct arena *arena, const struct operation *operatio
     const json *whole = body->is_whole ? json_get(arguments, "body") : NULL;
     if (whole && !json_is_object(whole))
         return whole;
-    json *fields = whole ? json_copy(arena, whole) : json_new_object(arena);
+    json *fields = json_new_object(arena);
+    JSON_EACH (field, whole) {
+        bool is_bound =
+            arguments_pass_for_bound(operation->function, field.key) && !operation_slot(operation, field.key, IN_BODY);
+        const json *value = is_bound ? json_get(arguments, field.key) : field.value;
+        if (value)
+            json_add(arena, fields, (struct slice){field.key, field.key_length}, value);
+    }
     JSON_EACH (argument, arguments) {
         LIST_EACH (slot, operation->slots)
             if (slot->style.location == IN_BODY && text_equal(slot->argument, argument.key))

@@ -42,6 +42,7 @@ struct error *document_open(struct document *document)
 {
     struct arena *arena = document->arena;
     document->targets = map_new(arena);
+    document->misses = map_new(arena);
     document->expansions = map_new(arena);
     struct error *error = document->root ? NULL : parse(document);
     if (error)
@@ -75,6 +76,14 @@ struct error *document_target(struct document *document, const char *reference, 
         return error_new(arena, ERROR_INVALID, "$ref \"%s\" points at nothing", shown);
     map_put(document->targets, text_copy(arena, reference), (void *)*out);
     return NULL;
+}
+
+const json *document_find(struct document *document, const char *reference)
+{
+    const json *target = NULL;
+    if (reference && !map_get(document->misses, reference) && document_target(document, reference, &target))
+        map_put(document->misses, text_copy(document->arena, reference), document);
+    return target;
 }
 
 struct error *document_resolve(struct document *document, const json **value)

@@ -14,6 +14,7 @@ struct document {
     bool is_swagger;
 
     struct map *targets, *expansions; /* by reference */
+    struct map *misses;               /* references that point at nothing */
     struct yaml_lines *lines;
     size_t effort, offered_bytes; /* spent on its schemas so far */
 };
@@ -23,6 +24,9 @@ struct document {
 
 /* What one reference points at. Only the document itself is looked in. */
 [[nodiscard]] struct error *document_target(struct document *document, const char *reference, const json **out);
+
+/* The same where a miss is no fault, and so must cost nothing when it is met again. Takes and may give NULL. */
+const json *document_find(struct document *document, const char *reference);
 
 /* Follows references until *value is none. Keys beside a reference win. */
 [[nodiscard]] struct error *document_resolve(struct document *document, const json **value);

@@ -16,7 +16,7 @@ struct importer {
     struct tool *tool;
     struct document *document;
     struct url base;        /* zero without base_url */
-    const char *own_host;   /* of a fetched document */
+    struct url own;         /* the address of a fetched document */
     struct error *errors;   /* in the owner's settings */
     struct error *left_out; /* operations with faults */
     size_t taken, faulty, without_server, without_words;
@@ -36,7 +36,20 @@ static void leave_out(struct importer *importer, const struct listed_operation *
 
 static bool is_foreign(const struct importer *importer, const struct url *server)
 {
-    return importer->own_host && !importer->base.origin && !text_equal(server->host, importer->own_host);
+    return importer->own.host && !importer->base.origin && !text_equal(server->host, importer->own.host);
+}
+
+/* Behind a proxy that ends TLS, Spring and others name their own server as http. */
+static struct error *check_fit_for_credentials(const struct importer *importer, const struct url *server)
+{
+    const char *fault = is_foreign(importer, server)                    ? "on another host"
+                        : importer->own.is_secure && !server->is_secure ? "without TLS"
+                                                                        : NULL;
+    if (!fault || !source_has_credentials(importer->tool->config))
+        return NULL;
+    return error_new(importer->document->arena, ERROR_INVALID,
+                     "the fetched document names a server %s, %s; set base_url to send credentials there", fault,
+                     server->origin);
 }
 
 static struct error *choose_server(struct importer *importer, const struct listed_operation *listed, struct url *out)
@@ -46,11 +59,8 @@ static struct error *choose_server(struct importer *importer, const struct liste
         return NULL;
     struct error *error =
         servers_choose(importer->document, listed, json_get(importer->tool->config, "server_variables"), out);
-    if (!error && is_foreign(importer, out) && source_has_credentials(importer->tool->config))
-        error =
-            error_new(importer->document->arena, ERROR_INVALID,
-                      "the fetched document names a server on another host, %s; set base_url to send credentials there",
-                      out->origin);
+    if (!error)
+        error = check_fit_for_credentials(importer, out);
     if (!error)
         error = outbound_compile_url(importer->compilation, out->origin, &(struct url){0});
     if (error) {
@@ -106,6 +116,7 @@ static struct error *import_operation(struct importer *importer, struct draft *d
     complete_description(importer, draft, &definition);
     struct function *function;
     error = function_compile(draft->arena, importer->tool, &definition, NULL, &function);
+    draft->operation->function = function;
     if (error && text_starts_with(error->pointer, "/parameters"))
         return error;
     error_append(&error, check_bindings(draft->arena, json_get(draft->config, "bind"), definition.parameters,
@@ -183,7 +194,7 @@ struct error *import_operations(struct compilation *compilation, struct tool *to
     if (errors)
         return error_at(arena, errors, "base_url");
     if (document->url && !url_parse(arena, document->url, &own))
-        importer.own_host = own.host;
+        importer.own = own;
     errors = import_selected(&importer);
     error_append(&errors, importer.errors);
     struct error *notes = errors && !importer.taken ? NULL : error_at(arena, sum_up(&importer), "spec");

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 64, MAX_PROPERTIES = 2000, MAX_PARTS = 1000 };
+enum { MAX_DEPTH = 64, MAX_PROPERTIES = 2000, MAX_PARTS = 1000, MAX_TAG_PAIRS = 10000 };
 
 struct merger {
     struct arena *arena;
@@ -74,8 +74,8 @@ static bool is_null_schema(const json *schema)
 /* Pet lists Cat, and Cat is allOf Pet. Where Cat is being merged, the choice has been made. */
 static bool is_already_chosen(const struct merger *merger, const char *reference)
 {
-    const json *target;
-    return reference && !document_target(merger->document, reference, &target) && was_visited(merger, target);
+    const json *target = document_find(merger->document, reference);
+    return target && was_visited(merger, target);
 }
 
 static void gather_choice(struct merger *merger, const json *branches, unsigned depth)
@@ -100,6 +100,71 @@ static void gather_choice(struct merger *merger, const json *branches, unsigned 
     }
 }
 
+/* The schema that an entry of a discriminator's mapping names, as a reference; NULL if there is none. */
+static const char *mapped_reference(struct merger *merger, const json *entry, const json **target)
+{
+    const char *reference = json_text(entry);
+    merger->document->effort += 4;
+    if (reference && !strchr(reference, '#'))
+        reference = text_format(merger->arena, "#/components/schemas/%s", reference);
+    *target = document_find(merger->document, reference);
+    return *target ? reference : NULL;
+}
+
+static json *tagged(struct arena *arena, const char *property, const json *tags)
+{
+    json *schema = json_new_object(arena);
+    json_set(arena, json_set_object(arena, json_set_object(arena, schema, "properties"), property), "enum", tags);
+    json_push(arena, json_set_array(arena, schema, "required"), json_new_text(arena, property));
+    return schema;
+}
+
+/* The values of the discriminator that mean this schema. */
+static json *tags_of(struct merger *merger, const json *discriminator, const json *schema)
+{
+    json *tags = json_new_array(merger->arena);
+    const json *target;
+    JSON_EACH (entry, json_get_text(discriminator, "propertyName") ? json_get(discriminator, "mapping") : NULL)
+        if (entry.key && mapped_reference(merger, entry.value, &target) && target == schema)
+            json_push(merger->arena, tags, json_new_text(merger->arena, entry.key));
+    return tags;
+}
+
+/* Often the mapping alone tells which value each branch needs. One that says so itself stays as it is. */
+static const json *tag_branches(struct merger *merger, const json *branches, const json *discriminator)
+{
+    const char *property = json_get_text(discriminator, "propertyName");
+    if (!property || json_count(branches) * json_count(json_get(discriminator, "mapping")) > MAX_TAG_PAIRS)
+        return branches;
+    json *all = json_new_array(merger->arena);
+    JSON_EACH (branch, branches) {
+        const char *reference = json_get_text(branch.value, "$ref");
+        const json *target = document_find(merger->document, reference);
+        const json *own = json_get(json_get(target, "properties"), property);
+        bool needs_tag = target && !json_get(own, "const") && !json_get(own, "enum");
+        const json *tags = needs_tag ? tags_of(merger, discriminator, target) : NULL;
+        json *both = json_count(tags) ? tagged(merger->arena, property, tags) : NULL;
+        if (both)
+            json_set_text(merger->arena, both, "$ref", reference);
+        json_push(merger->arena, all, both ? both : branch.value);
+    }
+    return all;
+}
+
+/* Where a child is being merged with its parent, the parent's mapping gives the child's value. */
+static bool gather_own_tag(struct merger *merger, const json *parent, unsigned depth)
+{
+    const json *discriminator = json_get(parent, "discriminator");
+    for (size_t i = 0; i < merger->visited.count && i < MAX_DEPTH && merger->visited.items[i] != parent; i++) {
+        const json *tags = tags_of(merger, discriminator, merger->visited.items[i]);
+        if (json_count(tags)) {
+            gather(merger, tagged(merger->arena, json_get_text(discriminator, "propertyName"), tags), depth + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A parent that lists its children only in its discriminator is a choice among them. */
 static void gather_mapping(struct merger *merger, const json *discriminator, unsigned depth)
 {
@@ -107,16 +172,12 @@ static void gather_mapping(struct merger *merger, const json *discriminator, uns
     const char *property = json_get_text(discriminator, "propertyName");
     json *branches = json_new_array(arena);
     JSON_EACH (entry, property ? json_get(discriminator, "mapping") : NULL) {
-        const char *reference = json_text(entry.value);
-        if (reference && !strchr(reference, '#'))
-            reference = text_format(arena, "#/components/schemas/%s", reference);
-        if (!entry.key || !reference || document_target(merger->document, reference, &(const json *){0}))
+        const char *reference = mapped_reference(merger, entry.value, &(const json *){0});
+        if (!entry.key || !reference)
             continue;
-        json *branch = json_push(arena, branches, json_new_object(arena));
-        json_set_text(arena, branch, "$ref", reference);
-        json *tag = json_set_object(arena, json_set_object(arena, branch, "properties"), property);
-        json_push(arena, json_set_array(arena, tag, "enum"), json_new_text(arena, entry.key));
-        json_push(arena, json_set_array(arena, branch, "required"), json_new_text(arena, property));
+        json *tags = json_new_array(arena);
+        json_push(arena, tags, json_new_text(arena, entry.key));
+        json_set_text(arena, json_push(arena, branches, tagged(arena, property, tags)), "$ref", reference);
     }
     gather_choice(merger, branches, depth);
 }
@@ -192,12 +253,18 @@ static void gather(struct merger *merger, const json *schema, unsigned depth)
     JSON_EACH (part, json_get(schema, "allOf"))
         gather(merger, part.value, depth + 1);
     const json *one_of = json_get(schema, "oneOf"), *any_of = json_get(schema, "anyOf");
+    const json *discriminator = json_get(schema, "discriminator");
+    if (!merger->error && json_count(json_get(discriminator, "mapping")) > MAX_PARTS)
+        merger->error =
+            error_new(merger->document->arena, ERROR_INVALID, "a discriminator maps over %d values", MAX_PARTS);
+    if (merger->error || (discriminator && gather_own_tag(merger, schema, depth)))
+        return;
     if (json_is_array(one_of))
-        gather_choice(merger, one_of, depth);
+        gather_choice(merger, tag_branches(merger, one_of, discriminator), depth);
     if (json_is_array(any_of))
-        gather_choice(merger, any_of, depth);
-    if (!one_of && !any_of && json_get(schema, "discriminator"))
-        gather_mapping(merger, json_get(schema, "discriminator"), depth);
+        gather_choice(merger, tag_branches(merger, any_of, discriminator), depth);
+    if (!one_of && !any_of && discriminator)
+        gather_mapping(merger, discriminator, depth);
 }
 
 struct error *schema_merge(struct arena *arena, struct document *document, const json *schema, struct merged *out)

@@ -223,9 +223,9 @@ static void convert_all(struct converter *converter, struct offer *offer)
 static double expanded_size(struct document *document, const json *value, unsigned depth)
 {
     const char *reference = json_get_text(value, "$ref");
-    const json *target;
+    const json *target = document_find(document, reference);
     double *known = map_get(document->expansions, reference);
-    if (reference && !known && !document_target(document, reference, &target)) {
+    if (target && !known) {
         known = ARENA_NEW(document->arena, double);
         *known = -1;
         map_put(document->expansions, text_copy(document->arena, reference), known);

@@ -76,8 +76,9 @@ static struct error *add_undeclared(struct draft *draft, json *parameters)
 }
 
 /* What the client or the tool's auth sets is not the model's to give. */
-static bool is_offered(const struct draft *draft, const char *name, enum location location)
+static bool is_offered(const struct draft *draft, const json *parameter, enum location location)
 {
+    const char *name = json_get_text(parameter, "name");
     const json *auth = json_get(draft->tool->config, "auth");
     if (location == IN_PATH)
         return strstr(draft->operation->path, text_format(draft->scratch, "{%s}", name));
@@ -89,7 +90,9 @@ static bool is_offered(const struct draft *draft, const char *name, enum locatio
     JSON_EACH (header, json_get(auth, "headers"))
         if (strcasecmp(header.key, name) == 0)
             return false;
-    const char *ours[] = {"Accept", "Content-Type", "Authorization", json_slice(json_get(auth, "header")).data};
+    if (strcasecmp(name, "Accept") == 0)
+        return json_is_true(json_get(parameter, "required"));
+    const char *ours[] = {"Content-Type", "Authorization", json_slice(json_get(auth, "header")).data};
     for (size_t i = 0; i < COUNT_OF(ours); i++)
         if (strcasecmp(ours[i], name) == 0)
             return false;
@@ -106,7 +109,7 @@ static struct error *add_slot(struct draft *draft, const json *parameter)
         return error_new(draft->scratch, ERROR_INVALID,
                          "the parameter \"%s\" is in \"%s\", which is none of path, query, header and cookie", name,
                          written);
-    if (!is_offered(draft, name, location))
+    if (!is_offered(draft, parameter, location))
         return NULL;
     struct slot slot = {.name = text_copy(draft->arena, name)};
     struct error *error = style_compile(draft->scratch, location, parameter, &slot.style);

@@ -27,6 +27,7 @@ struct body {
 };
 
 struct operation {
+    const struct function *function;
     const char *method;
     const char *origin, *path; /* the path holds {names} */
     const char *query;         /* the fixed part; may be empty */

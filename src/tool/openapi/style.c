@@ -119,7 +119,7 @@ static void write_members(struct writer *writer, const char *name, const json *c
     const char *separator = separator_of(writer->arena, style);
     size_t written = 0;
     JSON_EACH (member, container) {
-        if (json_is_nothing(member.value))
+        if (json_is_nothing(member.value) || (json_is_array(member.value) && !json_count(member.value)))
             continue;
         buffer_add_text(&writer->out, written ? separator : style->marks->prefix);
         if (!written++ && name && !style->explodes) {
@@ -131,7 +131,10 @@ static void write_members(struct writer *writer, const char *name, const json *c
             buffer_add_text(&writer->out, separator);
         }
         const char *own_name = member.key ? member.key : name;
-        write_pair(writer, style->explodes ? own_name : NULL, json_to_text(writer->arena, member.value));
+        if (member.key && json_is_array(member.value) && style_spreads_members(style))
+            write_members(writer, member.key, member.value); /* Spring's sort, inside its pageable */
+        else
+            write_pair(writer, style->explodes ? own_name : NULL, json_to_text(writer->arena, member.value));
     }
 }
 
