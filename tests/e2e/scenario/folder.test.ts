@@ -54,6 +54,11 @@ require: mail.js
   assert.doesNotMatch(stdout, /main.sc:4:/);
 });
 
+test('an empty html or tts, as the editor of JAICP writes it, changes nothing', async () => {
+  const folder = jaicpFolder(says('hi || html = "", tts = ""'));
+  assert.equal((await beseda(['chat', folder], { input: 'x\n' })).stdout, 'hi\nhi\n');
+});
+
 test('a link may not lead out of the folder', async () => {
   const links: [string, string, number][] = [
     ['main.sc', 'same.sc', 0],

@@ -8,17 +8,24 @@ import { addButtons, addReply, addText, goTo, readInterval, resolve } from './re
 /** By id: what takes the answer to a question. */
 export const answerTakers = new Map();
 
-/** Each parameter as a function that gives its text; an absent one gives "". */
+/**
+ * Each parameter as a function that gives its text; an absent one gives "".
+ * @type {(reaction: Reaction, ...names: string[]) => Template[]}
+ */
 function textsOf(reaction, ...names) {
   return names.map((name) => compileTemplate(reaction.parameters[name] ?? '', reaction));
 }
 
+/** @type {(reaction: Reaction, name: string) => Loose[]} */
 function listFrom(reaction, name) {
   const text = reaction.parameters[name];
   return !text ? [] : text.startsWith('[') ? readLiteral(text, reaction) : [text];
 }
 
-/** take gives the state to go to, "" to stay, or undefined for an answer that does not fit. */
+/**
+ * take gives the state to go to, "" to stay, or undefined for an answer that does not fit.
+ * @type {(reaction: Reaction, buttons: () => unknown[], take: (query: string) => string | undefined) => Step}
+ */
 function compileQuestion(reaction, buttons, take) {
   const [prompt] = textsOf(reaction, 'prompt');
   const failures = listFrom(reaction, 'failureMessage')
@@ -28,13 +35,14 @@ function compileQuestion(reaction, buttons, take) {
   // Not the line, which an edit would move while a conversation waits.
   let id = `${reaction.file} ${reaction.tag} ${varName ?? wording}`;
   while (answerTakers.has(id)) id += '+';
+  /** @type {(text: string) => void} */
   const put = (text) => {
     if (text) addText(text);
     addButtons(buttons());
     turn.context.contextPath = turn.context.currentState;
     turn.memory.waiting = id;
   };
-  answerTakers.set(id, (query) => {
+  answerTakers.set(id, (/** @type {string} */ query) => {
     const next = take(query);
     if (next) goTo(next);
     else if (next === undefined) put(failures.length ? failures[randomBelow(failures.length)]() : prompt());
@@ -42,6 +50,7 @@ function compileQuestion(reaction, buttons, take) {
   return () => put(prompt());
 }
 
+/** @type {(reaction: Reaction, read: (query: string) => unknown) => Step} */
 function compileInput(reaction, read) {
   const [then] = textsOf(reaction, 'then');
   const buttons = listFrom(reaction, 'actions').flatMap((action) => listOf(action.buttons));
@@ -54,13 +63,20 @@ function compileInput(reaction, read) {
   });
 }
 
-/** A value that goes between the quotes of a JSON body must not be able to close them. */
+/**
+ * A value that goes between the quotes of a JSON body must not be able to close them.
+ * @type {Escape}
+ */
 const escapeInJson = (value, before) =>
   before.replace(/\\./g, '').split('"').length % 2 ? value : JSON.stringify(value).slice(1, -1);
 
-/** The start of an address may come from a variable; what goes into its path or query is one value. */
+/**
+ * The start of an address may come from a variable; what goes into its path or query is one value.
+ * @type {Escape}
+ */
 const escapeInUrl = (value, before) => (/\/\/[^/]*[/?]/.test(before) ? encodeURIComponent(value) : value);
 
+/** @type {Record<string, Compiler>} */
 export const blocks = {
   InputText: (reaction) => compileInput(reaction, (query) => query),
   InputPhoneNumber: (reaction) => compileInput(reaction, (query) => findEntity(query, '$zbRussianPhone')?.value),
@@ -97,6 +113,7 @@ export const blocks = {
     );
     const url = compileTemplate(reaction.parameters.url ?? '', reaction, escapeInUrl);
     const body = compileTemplate(reaction.parameters.body ?? '', reaction, escapeInJson);
+    /** @type {(name: string, compile: (text: string) => (data?: unknown) => Loose) => [string, (data?: unknown) => Loose][]} */
     const named = (name, compile) =>
       listFrom(reaction, name)
         .filter((pair) => pair.name)

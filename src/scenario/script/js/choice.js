@@ -6,19 +6,27 @@ import { fillSlots } from './slots.js';
 
 const JAICP_LENGTH_LIMIT = 400;
 
+/** @type {(type: string, path: string) => Handler[]} */
 const handlersOf = (type, path) =>
   project.handlers.filter((handler) => handler.type === type && `${path}/`.startsWith(handler.prefix));
 
-/** Returns whether there was any. */
+/**
+ * Returns whether there was any.
+ * @type {(type: string, path: string) => boolean}
+ */
 export function runHandlers(type, path) {
   const handlers = project.handlers.length ? handlersOf(type, path) : [];
   for (const handler of handlers) handler.run.call(undefined, turn.context);
   return handlers.length > 0;
 }
 
+/** @type {(event: string) => string | undefined} */
 const handlerOf = (event) => native('eventHandler', event, turn.context.contextPath)?.clazz;
 
-/** The first of the events that a state handles here. */
+/**
+ * The first of the events that a state handles here.
+ * @type {(...events: string[]) => string}
+ */
 function raise(...events) {
   for (const event of events) {
     const state = handlerOf(event);
@@ -27,10 +35,14 @@ function raise(...events) {
   throw new DialogError(`no state handles the event ${events[0]} in the context ${turn.context.contextPath}`);
 }
 
-/** JAICP's default limit holds only for a project that expects it. */
+/**
+ * JAICP's default limit holds only for a project that expects it.
+ * @type {(query: string) => boolean}
+ */
 function isTooLong(query) {
   const limit = project.config.nlp?.lengthLimit;
   if (!limit) return query.length > JAICP_LENGTH_LIMIT && Boolean(handlerOf('lengthLimit'));
+  /** @type {(count: number, most: number) => boolean} */
   const exceeds = (count, most) => most > 0 && count > most;
   return (
     limit.enabled !== false &&
@@ -38,7 +50,10 @@ function isTooLong(query) {
   );
 }
 
-/** Lets selectNLUResult handlers choose. */
+/**
+ * Lets selectNLUResult handlers choose.
+ * @type {(results: Matches, wantsAll: boolean) => Match | undefined}
+ */
 function select(results, wantsAll) {
   const { context } = turn;
   const claimed = {
@@ -56,6 +71,7 @@ function select(results, wantsAll) {
   return context.nluResults.selected;
 }
 
+/** @type {(query: string) => string | undefined} */
 function matchQuery(query) {
   const { context } = turn;
   if (isTooLong(query)) return raise('lengthLimit', 'noMatch');
@@ -76,7 +92,10 @@ function matchQuery(query) {
     : undefined;
 }
 
-/** pending is what the last turn left: {buttons, waiting, filling}. Gives no state where the request has been dealt with. */
+/**
+ * pending is what the last turn left: {buttons, waiting, filling}. Gives no state where the request has been dealt with.
+ * @type {(pending: Pending) => string | undefined}
+ */
 export function chooseState({ buttons, waiting, filling }) {
   const { context } = turn;
   const { query, event } = context.request;
@@ -90,8 +109,12 @@ export function chooseState({ buttons, waiting, filling }) {
     return turn.next;
   }
   const outcome = query !== '/start' && filling ? fillSlots(filling, query) : 'abandoned';
-  if (outcome === 'filled') context.intent = project.intents[filling.intent];
-  if (outcome !== 'abandoned') return outcome === 'filled' ? filling.clazz : undefined;
+  if (outcome === 'asked') return undefined;
+  if (filling && outcome === 'filled') {
+    context.intent = project.intents[filling.intent];
+    return filling.clazz;
+  }
+  /** @type {(text: string) => number | undefined} */
   const matches = (text) => native('byPattern', text, context.contextPath, 1)?.length;
   // A conversation opens with /start, which a project need not expect.
   if (turn.input.isOptional && !matches(query)) return undefined;

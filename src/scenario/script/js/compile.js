@@ -1,15 +1,20 @@
 // From the project's text to functions, with faults that have their files and lines.
-import { bridge, isNothing, placeOf, project } from './host.js';
+import { bridge, isNothing, placeOf, project, scope } from './host.js';
 
+/** @type {LoadReport} */
 export const report = { errors: [], advice: [], compilations: 0, facts: { switchTargets: [], usesClient: false } };
 
 /** The braces of object literals inside it pair up first. */
 const SUBSTITUTION = /\{\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?|[^]*?)\}\}/g;
 const JAICP_OBJECT =
   /\$(jsapi|reactions|http|nlp|dialer|analytics|env|secrets|agentPlatform|caila|mail|pushgate|integration|imputer|faq|gpt|rag|conversationApi|storage)\.(\w+)/g;
+/** @type {(Place & {object: string, member: string})[]} */
 const uses = [];
 
-/** What runs without failing, but does not do what it does in JAICP. */
+/**
+ * What runs without failing, but does not do what it does in JAICP.
+ * @type {[RegExp, string][]}
+ */
 const WITHOUT_EFFECT = [
   [/\$dialer\.setNoInputTimeout\b/g, '$dialer.setNoInputTimeout is not supported, so it does nothing'],
   [/\$nlp\.parseMorph\b/g, '$nlp.parseMorph gives only the dictionary form, and no grammatical tags'],
@@ -20,16 +25,20 @@ const WITHOUT_EFFECT = [
   [/\bcallback_data["']?\s*:/g, "callback_data is not supported: pressing a button sends the button's text"],
 ];
 
-/** Runs one step of loading, and turns what it throws into a fault. */
+/**
+ * Runs one step of loading, and turns what it throws into a fault.
+ * @type {(place: Place, step: () => unknown, faults?: Fault[]) => Loose}
+ */
 export function attempt(place, step, faults = report.errors) {
   try {
     return step();
-  } catch (error) {
+  } catch (/** @type {Loose} */ error) {
     const { file, line } = placeOf(error) ?? place;
     faults.push({ file, line: Math.min(line, error?.lastLine ?? line), message: String(error).slice(0, 500) });
   }
 }
 
+/** @type {(code: string, pattern: RegExp, place: Place, visit: (found: string[], at: Place) => void) => void} */
 function eachMatch(code, pattern, place, visit) {
   let line = place.line;
   let counted = 0;
@@ -40,7 +49,10 @@ function eachMatch(code, pattern, place, visit) {
   }
 }
 
-/** Notes what code uses, so that `check` can name what is missing without running it. */
+/**
+ * Notes what code uses, so that `check` can name what is missing without running it.
+ * @type {(code: string, place: Place) => void}
+ */
 export function survey(code, place) {
   const live = code.replace(/^\s*?\/\/.*/gm, (comment) => comment.replace(/.+/, ''));
   report.facts.usesClient ||= live.includes('client');
@@ -54,31 +66,38 @@ export function survey(code, place) {
 
 export function reportUnsupportedUses() {
   for (const { file, line, object, member } of uses)
-    if (globalThis[object]?.[member] === undefined)
+    if (scope[object]?.[member] === undefined)
       report.advice.push({ file, line, message: `${object}.${member} is not supported, so this fails when it runs` });
 }
 
+/** @type {(code: string, place: Place) => Loose} */
 export function evaluate(code, place) {
   survey(code, place);
   report.compilations++;
   return bridge.evaluate('\n'.repeat(place.line - 1) + code, place.file);
 }
 
+/** @type {(before: string, code: string, after: string, place: Place) => (...values: unknown[]) => Loose} */
 function compileWrapped(before, code, after, place) {
   try {
     return evaluate(`${before}${code}\n${after}`, place);
-  } catch (error) {
+  } catch (/** @type {Loose} */ error) {
     // Code that is cut short fails on the wrapper's line, which is not in the file.
     throw Object.assign(error, { lastLine: place.line + code.split('\n').length - 1 });
   }
 }
 
+/** @type {(code: string, place: Place, kind?: string) => () => unknown} */
 export const compileScript = (code, place, kind = 'function') => compileWrapped(`(${kind} () {`, code, '})', place);
 
+/** @type {(code: string, place: Place, parameter?: string) => (value?: unknown) => Loose} */
 export const compileExpression = (code, place, parameter = '') =>
   compileWrapped(`(function (${parameter}) { return (`, code.replace(/;\s*$/, ''), '); })', place);
 
-/** JAICP takes any JavaScript literal where it says JSON. */
+/**
+ * JAICP takes any JavaScript literal where it says JSON.
+ * @type {(text: string, place: Place) => Loose}
+ */
 export function readLiteral(text, place) {
   try {
     return JSON.parse(text);
@@ -87,6 +106,7 @@ export function readLiteral(text, place) {
   }
 }
 
+/** @type {(value: Loose) => string} */
 const show = (value) =>
   isNothing(value)
     ? ''
@@ -94,10 +114,14 @@ const show = (value) =>
       ? JSON.stringify(value)
       : String(value);
 
-/** A function that gives the text with each {{ }} filled in. escape, if given, gets each value and the text before it. */
+/**
+ * A function that gives the text with each {{ }} filled in. escape, if given, gets each value and the text before it.
+ * @type {(text: string, place: Place, escape?: Escape) => Template}
+ */
 export function compileTemplate(text, place, escape) {
   const parts = String(text).split(SUBSTITUTION);
   if (parts.length === 1) return () => parts[0];
+  /** @type {Loose[]} */
   const compiled = parts.map((part, index) => (index % 2 ? compileExpression(part, place) : part));
   return () =>
     compiled.reduce(
@@ -106,12 +130,18 @@ export function compileTemplate(text, place, escape) {
     );
 }
 
-/** Notes each {{ }} that a script or a data file holds. Only these are ever filled in by $reactions.answer. */
+/**
+ * Notes each {{ }} that a script or a data file holds. Only these are ever filled in by $reactions.answer.
+ * @type {(text: string, place: Place) => void}
+ */
 export function noteTemplates(text, place) {
   for (const [whole, code] of text.matchAll(SUBSTITUTION)) project.templates.set(whole, { code, place });
 }
 
-/** A user's own {{ }} must stay text when a script repeats it, or the user could run code. */
+/**
+ * A user's own {{ }} must stay text when a script repeats it, or the user could run code.
+ * @type {(text: string, query?: string) => string}
+ */
 export function fillKnownTemplates(text, query) {
   return text.replace(SUBSTITUTION, (whole) => {
     const known = project.templates.get(whole);

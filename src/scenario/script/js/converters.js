@@ -1,9 +1,12 @@
 // The converters of library/entities.sc, known to it as $zb.
 import { clockOf, dateOf, momentOf, UNIT_SECONDS } from './time.js';
 
+/** @type {(nodes?: ParseNode[]) => number} */
 const sum = (nodes = []) => nodes.reduce((total, node) => total + Number(node.value), 0);
+/** @type {(node: ParseNode) => string} */
 const digitsOf = (node) => node.text.replace(/\D/g, '');
 
+/** @type {Record<string, (node: ParseNode) => unknown>} */
 export const converters = {
   value: (node) => Number(node.value),
   text: (node) => node.text,

@@ -1,7 +1,7 @@
 // The objects and functions that JAICP gives to scripts.
 import { fillKnownTemplates } from './compile.js';
 import { converters } from './converters.js';
-import { ask, bridge, isNothing, listOf, project, randomBelow, turn } from './host.js';
+import { ask, bridge, isNothing, listOf, project, randomBelow, scope, turn } from './host.js';
 import { http } from './http.js';
 import { caila, nlp } from './nlp.js';
 import { addButtons, addReply, addText, goTo, handOver, moveContext, setTimer } from './replies.js';
@@ -18,19 +18,23 @@ const HANDLERS = [
 ];
 const REQUEST_VARIABLES = ['session', 'client', 'temp', 'request', 'response', 'parseTree', 'injector', 'entities'];
 
+/** @type {(value: unknown) => string} */
 const toPrettyString = (value) => JSON.stringify(value, null, 4);
 
+/** @type {(...values: unknown[]) => void} */
 const log = (...values) =>
   void turn.output.log.push(
     values.map((value) => (typeof value === 'object' ? JSON.stringify(value) : String(value))).join(' '),
   );
 
+/** @type {(type: string, run: Handler['run'], path?: string) => void} */
 function bind(type, run, path = '/') {
   if (!HANDLERS.includes(type))
     throw new Error(`the handler "${type}" is not supported; there are: ${HANDLERS.join(', ')}`);
   project.handlers.push({ type, run, prefix: path.replace(/\/?$/, '/') });
 }
 
+/** @type {Record<string, (value: Loose) => unknown>} */
 const $reactions = {
   answer(reply) {
     const { value, html, tts } = reply?.value === undefined ? { value: reply } : reply;
@@ -63,6 +67,7 @@ const $jsapi = {
   log,
 };
 
+/** @type {Record<string, (value: Loose) => unknown>} */
 const $dialer = {
   hangUp: (reason) => addReply({ type: 'hangup', reason }),
   getCaller: () => turn.input.call?.phoneNumber,
@@ -71,8 +76,10 @@ const $dialer = {
   setNoInputTimeout: (milliseconds) => void (turn.output.analytics.no_input_timeout_ms = milliseconds),
 };
 
+/** @type {(key: string) => (value: unknown) => void} */
 const record = (key) => (value) => void (turn.output.analytics[key] = value);
 
+/** @type {Record<string, (...values: Loose[]) => void>} */
 const $analytics = {
   setSessionData: (key, value) => void ((turn.output.analytics.data ??= {})[key] = value),
   setSessionResult: record('result'),
@@ -82,6 +89,7 @@ const $analytics = {
   setSessionTopic: record('topic'),
 };
 
+/** @type {(section: 'env' | 'secrets') => {get(name: string, fallback?: unknown): unknown}} */
 const settingsIn = (section) => ({
   get(name, fallback) {
     const value = Object.hasOwn(project[section] ?? {}, name) ? project[section][name] : fallback;
@@ -90,14 +98,19 @@ const settingsIn = (section) => ({
   },
 });
 
+/** @type {(name: string, get: () => unknown, set: (value: Loose) => void) => void} */
 function defineAccessor(name, get, set) {
   Object.defineProperty(globalThis, name, { get, set, configurable: true });
 }
 
 /** Projects make $ a short name for the context, by a hook that only JAICP's own JavaScript engine has. */
 function defineShorthand() {
+  /** @type {(object: Fields) => Fields} */
   const withFallback = (object) =>
-    new Proxy(object, { get: (target, key) => (key in target ? target[key] : target.__noSuchProperty__(key)) });
+    new Proxy(object, {
+      get: (target, key) => (key in target ? Reflect.get(target, key) : target.__noSuchProperty__(key)),
+    });
+  /** @type {Loose} */
   let own;
   defineAccessor(
     '$',
@@ -106,13 +119,16 @@ function defineShorthand() {
   );
 }
 
-/** Every turn copies the runtime's memory, so a library is loaded only if the project's code could name it. */
+/**
+ * Every turn copies the runtime's memory, so a library is loaded only if the project's code could name it.
+ * @type {(code: string) => void}
+ */
 export function installLibraries(code) {
-  if (!globalThis._ && /(\b|\\[nt])_\b/.test(code)) bridge.evaluate(null, 'beseda/underscore.js');
-  if (globalThis.moment || !/moment\b|currentDate/.test(code.replaceAll('$zb.moment', ''))) return;
+  if (!scope._ && /(\b|\\[nt])_\b/.test(code)) bridge.evaluate(null, 'beseda/underscore.js');
+  if (scope.moment || !/moment\b|currentDate/.test(code.replaceAll('$zb.moment', ''))) return;
   bridge.evaluate(null, 'beseda/moment.js');
   bridge.evaluate(null, 'beseda/moment-ru.js');
-  globalThis.moment.locale('en');
+  scope.moment.locale('en');
 }
 
 for (const name of REQUEST_VARIABLES)
@@ -142,17 +158,21 @@ Object.assign(globalThis, {
   $nlp: nlp,
   $caila: caila,
   $conversationApi: {
-    sendTextToClient: (text) => addText(String(text)),
-    sendRepliesToClient: (replies) => listOf(replies).forEach(addReply),
+    sendTextToClient: (/** @type {unknown} */ text) => addText(String(text)),
+    sendRepliesToClient: (/** @type {unknown} */ replies) => listOf(replies).forEach(addReply),
   },
   $env: settingsIn('env'),
   $secrets: settingsIn('secrets'),
-  $tools: { call: (name, values = {}) => ask('tool', { name: String(name), arguments: values }) },
+  $tools: {
+    call: (/** @type {unknown} */ name, values = {}) => ask('tool', { name: String(name), arguments: values }),
+  },
   $agentPlatform: {
+    /** @type {(botId: unknown, customData?: Fields) => void} */
     switchTo: (botId, customData) => handOver('switch', { to: String(botId), data: customData ?? {} }),
   },
   ProjectRouter: {
     getCustomData: () => turn.input.customData ?? {},
+    /** @type {(state?: string, customData?: Fields) => void} */
     backToOriginalProject: (state, customData) =>
       handOver('back', { state: state || undefined, data: customData ?? {} }),
   },
@@ -160,6 +180,7 @@ Object.assign(globalThis, {
   bind,
   log,
   toPrettyString,
-  capitalize: (text) => (isNothing(text) ? text : String(text).replace(/^./u, (first) => first.toUpperCase())),
-  currentDate: () => globalThis.moment.utc(localNow()),
+  capitalize: (/** @type {unknown} */ text) =>
+    isNothing(text) ? text : String(text).replace(/^./u, (first) => first.toUpperCase()),
+  currentDate: () => scope.moment.utc(localNow()),
 });

@@ -2,9 +2,12 @@
 import { ask, isNothing, listOf, native, turn } from './host.js';
 
 const MAX_TIMEOUT_MS = 25000;
+/** @type {Record<string, string>} */
 const MEDIA_TYPES = { json: 'application/json', xml: 'application/xml', text: 'text/plain' };
+/** @type {Fields} */
 let defaults = {};
 
+/** @type {(template: string, query?: Fields) => string} */
 function buildUrl(template, query = {}) {
   const unused = new Map(Object.entries(query));
   const filled = template.replace(/\$\{(\w+)\}/g, (whole, name) => {
@@ -21,6 +24,7 @@ function buildUrl(template, query = {}) {
     .replace(/[ \u0080-\u{10ffff}]+/gu, encodeURI);
 }
 
+/** @type {(settings: Fields) => {body?: string, type?: string}} */
 function buildBody({ body, form, dataType }) {
   if (form) return { body: native('encodeForm', form), type: 'application/x-www-form-urlencoded' };
   if (isNothing(body)) return {};
@@ -29,9 +33,13 @@ function buildBody({ body, form, dataType }) {
     : { body: JSON.stringify(body), type: MEDIA_TYPES.json };
 }
 
-/** Attributes and children become members, and a repeated child a list. */
+/**
+ * Attributes and children become members, and a repeated child a list.
+ * @type {(element: XmlElement) => string | Fields}
+ */
 function fromXml({ attributes, children, text }) {
   if (!children.length && !Object.keys(attributes).length) return text;
+  /** @type {Fields} */
   const value = { ...attributes, ...(text && { content: text }) };
   for (const child of children) {
     if (Object.hasOwn(value, child.name)) (value[child.name] = listOf(value[child.name])).push(fromXml(child));
@@ -40,6 +48,7 @@ function fromXml({ attributes, children, text }) {
   return value;
 }
 
+/** @type {(body: string, type: string, dataType?: string) => Loose} */
 function readBody(body, type, dataType) {
   if (dataType === 'text') return body;
   const root = (dataType === 'xml' || /[/+]xml/.test(type)) && native('parseXml', body);
@@ -51,7 +60,10 @@ function readBody(body, type, dataType) {
   }
 }
 
-/** Gives {isOk, status, data, error, response}; the status is -1 where no reply came. */
+/**
+ * Gives {isOk, status, data, error, response}; the status is -1 where no reply came.
+ * @type {(template: string, settings?: Fields) => {isOk: boolean, status: number, data?: Loose, error?: string, response?: Fields}}
+ */
 export function request(template, settings = {}) {
   const { body, type } = buildBody(settings);
   const given = Object.entries({ ...defaults.headers, ...settings.headers }).map(([name, value]) => [
@@ -77,8 +89,12 @@ export function request(template, settings = {}) {
   return { isOk, status: reply.status, data: isOk ? data : undefined, error: isOk ? undefined : reply.body, response };
 }
 
-/** then and catch run at once, since the reply is already here. */
+/**
+ * then and catch run at once, since the reply is already here.
+ * @type {(target: object, isOk: boolean, values: unknown[]) => object}
+ */
 function chain(target, isOk, values) {
+  /** @type {(onSuccess?: (...values: unknown[]) => Loose, onFailure?: (...values: unknown[]) => Loose) => object} */
   const then = (onSuccess, onFailure) => {
     const handler = isOk ? onSuccess : onFailure;
     if (!handler) return target;
@@ -93,10 +109,11 @@ function chain(target, isOk, values) {
   };
   return Object.defineProperties(target, {
     then: { value: then },
-    catch: { value: (onFailure) => then(undefined, onFailure) },
+    catch: { value: (/** @type {() => unknown} */ onFailure) => then(undefined, onFailure) },
   });
 }
 
+/** @type {(url: string, settings?: Fields) => object} */
 function query(url, settings) {
   const result = request(url, settings);
   if (turn.isAsync)
@@ -110,6 +127,7 @@ function query(url, settings) {
   );
 }
 
+/** @type {(method: string) => typeof query} */
 const withMethod = (method) => (url, settings) => query(url, { ...settings, method });
 
 export const http = {
@@ -119,5 +137,5 @@ export const http = {
   put: withMethod('PUT'),
   patch: withMethod('PATCH'),
   delete: withMethod('DELETE'),
-  config: (settings) => void (defaults = settings),
+  config: (/** @type {Fields} */ settings) => void (defaults = settings),
 };

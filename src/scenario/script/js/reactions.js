@@ -4,14 +4,19 @@ import { attempt, compileExpression, compileScript, compileTemplate, noteTemplat
 import { randomBelow, settle, turn } from './host.js';
 import { addButtons, addReply, addText, goTo, moveContext, readInterval, setTimer } from './replies.js';
 
+/** @type {Escape} */
 const escapeHtml = (text) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
-/** For a tag whose value is a template. */
+/**
+ * For a tag whose value is a template.
+ * @type {(act: (value: string) => void) => Compiler}
+ */
 const withValue = (act) => (reaction) => {
   const value = compileTemplate(reaction.value, reaction);
   return () => act(value());
 };
 
+/** @type {(button: WrittenButton) => () => Fields} */
 function compileButton(button) {
   if (button.code) return compileExpression(button.code, button);
   const text = compileTemplate(button.text ?? '', button);
@@ -19,6 +24,7 @@ function compileButton(button) {
   return () => ({ text: text(), transition: transition() || undefined });
 }
 
+/** @type {(type: string) => Compiler} */
 const withButtons = (type) => (reaction) => {
   const buttons = reaction.buttons.map(compileButton);
   return () =>
@@ -28,6 +34,7 @@ const withButtons = (type) => (reaction) => {
     );
 };
 
+/** @type {(reaction: Reaction, holds: () => unknown) => Step} */
 function compileBranch(reaction, holds) {
   const children = compileReactions(reaction.children);
   return (chain) => {
@@ -38,6 +45,7 @@ function compileBranch(reaction, holds) {
   };
 }
 
+/** @type {Record<string, Compiler>} */
 const compilers = {
   ...blocks,
   a(reaction) {
@@ -46,8 +54,8 @@ const compilers = {
       reaction.value.replace(/\{\{[^]*?\}\}|[ \t]*\\n\n?/g, (found) => (found[0] === '{' ? found : '\n')),
       reaction,
     );
-    const asHtml = html && compileTemplate(html, reaction, escapeHtml);
-    const asSpeech = tts && compileTemplate(tts, reaction);
+    const asHtml = html ? compileTemplate(html, reaction, escapeHtml) : undefined;
+    const asSpeech = tts ? compileTemplate(tts, reaction) : undefined;
     return () => addText(text(), { html: asHtml?.(), tts: asSpeech?.() });
   },
   'go!': withValue(goTo),
@@ -85,15 +93,20 @@ const compilers = {
   },
 };
 
+/** @type {(reactions: Reaction[]) => CompiledReaction[]} */
 const compileReactions = (reactions) =>
   reactions.map((reaction) => ({
     place: { file: reaction.file, line: reaction.line },
     run: attempt(reaction, () => compilers[reaction.tag](reaction)),
   }));
 
+/** @type {(state: WrittenState) => State} */
 export const compileState = (state) => state && { ...state, reactions: compileReactions(state.reactions) };
 
-/** Stops at a transition, and at a block that waits for the user. */
+/**
+ * Stops at a transition, and at a block that waits for the user.
+ * @type {(reactions: CompiledReaction[]) => void}
+ */
 export function runReactions(reactions) {
   const chain = {};
   for (const reaction of reactions) {

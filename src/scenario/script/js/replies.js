@@ -2,23 +2,32 @@
 import { DialogError, isNothing, listOf, native, project, turn } from './host.js';
 
 const MAX_REPLIES = 200;
+/** @type {Record<string, number>} */
 const UNIT_SECONDS = { s: 1, с: 1, m: 60, м: 60, h: 3600, ч: 3600, d: 86400, д: 86400 };
 
-/** The absolute path of a state that exists. */
+/**
+ * The absolute path of a state that exists.
+ * @type {(path: string) => string}
+ */
 export function resolve(path) {
   const found = find(path);
   if (!found) throw new DialogError(`there is no state ${path}`);
   return found;
 }
 
-/** For a button or a timer, whose missing state is a fault only if it is ever entered. */
+/**
+ * For a button or a timer, whose missing state is a fault only if it is ever entered.
+ * @type {(path: string) => string}
+ */
 const resolveForLater = (path) => find(path) ?? String(path);
 
+/** @type {(path: string) => string | null} */
 function find(path) {
   const written = String(path);
   return project.states.has(written) ? written : native('findState', turn.context.currentState ?? '/', written);
 }
 
+/** @type {(reply: Fields) => void} */
 export function addReply(reply) {
   const replies = (turn.context.response.replies ??= []);
   if (replies.length >= MAX_REPLIES) throw new DialogError(`a turn may have at most ${MAX_REPLIES} replies`);
@@ -26,8 +35,10 @@ export function addReply(reply) {
   replies.push(reply);
 }
 
+/** @type {(text: string, more?: Fields) => void} */
 export const addText = (text, more) => addReply({ type: 'text', text, ...more });
 
+/** @type {(written: Loose, type?: string) => void} */
 export function addButtons(written, type = 'buttons') {
   const buttons = listOf(written).map((button) =>
     typeof button === 'object' ? { ...button } : { text: String(button) },
@@ -38,7 +49,10 @@ export function addButtons(written, type = 'buttons') {
   else if (buttons.length) addReply({ type, buttons });
 }
 
-/** Seconds, or a text such as "1h5m3s" or "2 min". */
+/**
+ * Seconds, or a text such as "1h5m3s" or "2 min".
+ * @type {(interval: string | number) => number}
+ */
 export function readInterval(interval) {
   const text = String(interval).toLowerCase();
   let seconds = 0;
@@ -51,20 +65,28 @@ export function readInterval(interval) {
   return seconds;
 }
 
+/** @type {(interval: string | number, path: string) => void} */
 export function setTimer(interval, path) {
   turn.output.timer = { seconds: readInterval(interval), state: resolveForLater(path) };
 }
 
-/** As go!, once the running reaction is over. */
+/**
+ * As go!, once the running reaction is over.
+ * @type {(path: string) => void}
+ */
 export function goTo(path) {
   turn.next = resolve(path);
 }
 
+/** @type {(path: string) => void} */
 export function moveContext(path) {
   turn.context.contextPath = resolve(path);
 }
 
-/** kind is "switch" or "back". */
+/**
+ * kind is "switch" or "back".
+ * @type {(kind: 'switch' | 'back', details: {to?: string, state?: string, data: Fields}) => void}
+ */
 export function handOver(kind, details) {
   if (turn.output.handover)
     throw new Error('switchTo and backToOriginalProject may be called only once in a turn, and not both');

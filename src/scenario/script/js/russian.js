@@ -3,7 +3,10 @@ import { native } from './host.js';
 
 const CASES = ['gent', 'datv', 'accs', 'ablt', 'loct', 'plural gent'];
 
-/** An ending, and what replaces it in each of CASES. */
+/**
+ * An ending, and what replaces it in each of CASES.
+ * @type {[string, string, number?][]}
+ */
 const DECLENSIONS = [
   ['ый', 'ого ому ый ым ом ых'],
   ['[кгх]ий', 'ого ому ий им ом их', 2],
@@ -23,6 +26,7 @@ const DECLENSIONS = [
   ['[б-джзк-нп-тф-ц]', 'а у  ом/ем е ов/ев', 0],
 ];
 
+/** @type {Record<string, string>} */
 const IRREGULAR = {
   год: 'года году год годом году лет',
   день: 'дня дню день днем дне дней',
@@ -33,12 +37,16 @@ const IRREGULAR = {
   евро: 'евро евро евро евро евро евро',
 };
 
-/** "заявк" may be "заявок", and "звонока" may be "звонка". */
+/**
+ * "заявк" may be "заявок", and "звонока" may be "звонка".
+ * @type {(form: string, isBare: boolean) => string[]}
+ */
 const withFleetingVowel = (form, isBare) =>
   isBare
     ? ['о', 'е'].map((vowel) => form.replace(/ь?(.)$/, `${vowel}$1`))
     : [form.replace(/[ое]([кцлн][аеуо][вм]?)$/, '$1')];
 
+/** @type {(word: string, index: number) => string} */
 function decline(word, index) {
   const lower = word.toLowerCase();
   if (Object.hasOwn(IRREGULAR, lower)) return word[0] + IRREGULAR[lower].split(' ')[index].slice(1);
@@ -48,19 +56,27 @@ function decline(word, index) {
   const endings = replacements.split(' ')[index].split('/');
   const forms = endings.map((replacement) => word.slice(0, word.length - length) + replacement);
   const guesses = [...forms, ...forms.flatMap((form) => withFleetingVowel(form, !endings[0]))];
-  const known = native('words', guesses.join(' ')).filter((guess) => guess.isKnown);
+  /** @type {Word[]} */
+  const known = native('words', guesses.join(' ')).filter((/** @type {Word} */ guess) => guess.isKnown);
   return (known.find((guess) => guess.lemma === lower) ?? known[0])?.text ?? forms[0];
 }
 
+/** @type {(text: string, change: (word: string) => string) => string} */
 const eachWord = (text, change) => String(text).replace(/[а-яё]+/gi, change);
 
-/** grammaticalCase is an OpenCorpora tag, such as "gent". */
+/**
+ * grammaticalCase is an OpenCorpora tag, such as "gent".
+ * @type {(text: string, grammaticalCase: string) => string}
+ */
 export function inflect(text, grammaticalCase) {
   const index = CASES.findIndex((name) => String(grammaticalCase).includes(name));
   return index < 0 ? text : eachWord(text, (word) => decline(word, index));
 }
 
-/** The form that follows this number: 1 рубль, 2 рубля, 5 рублей. */
+/**
+ * The form that follows this number: 1 рубль, 2 рубля, 5 рублей.
+ * @type {(word: string, number: number) => string}
+ */
 export function conform(word, number) {
   const lastTwo = Math.abs(number) % 100;
   if (/^[a-z]+$/i.test(word))

@@ -5,8 +5,12 @@ import { addText } from './replies.js';
 
 const DEFAULT_RETRIES = 2;
 
-/** Slots of one entity take its mentions in order, beginning with the slot that was asked for. */
+/**
+ * Slots of one entity take its mentions in order, beginning with the slot that was asked for.
+ * @type {(slots: Slot[], filling: Filling, query: string) => void}
+ */
 function fill(slots, filling, query) {
+  /** @type {Map<string, Loose>} */
   const mentions = new Map();
   const ordered = [...slots.filter((slot) => slot.name === filling.asked), ...slots];
   for (const { name, entity, array } of ordered) {
@@ -14,7 +18,7 @@ function fill(slots, filling, query) {
     if (!mentions.has(entity)) mentions.set(entity, findEntities(query, `@${entity}`));
     const nodes = mentions.get(entity).splice(0, array ? Infinity : 1);
     if (nodes.length)
-      filling.nodes[name] = nodes.map(({ text, words, value }) => ({
+      filling.nodes[name] = nodes.map((/** @type {ParseNode} */ { text, words, value }) => ({
         tag: name,
         pattern: entity,
         text,
@@ -27,6 +31,7 @@ function fill(slots, filling, query) {
 /**
  * filling is {intent, clazz, nodes, asked, tries}. Gives "filled" with the slots put into $parseTree, "asked" with a
  * question put to the user, or "abandoned" after too many answers that did not fit.
+ * @type {(filling: Filling, query: string) => 'filled' | 'asked' | 'abandoned'}
  */
 export function fillSlots(filling, query) {
   const slots = listOf(project.intents[filling.intent]?.slots);
@@ -39,7 +44,7 @@ export function fillSlots(filling, query) {
     }
     return 'filled';
   }
-  const tries = missing.name === filling.asked ? filling.tries : 0;
+  const tries = missing.name === filling.asked ? (filling.tries ?? 0) : 0;
   if (tries >= (turn.context.injector.slotfilling?.maxSlotRetries ?? Math.max(DEFAULT_RETRIES, missing.prompts.length)))
     return 'abandoned';
   addText(missing.prompts[Math.min(tries, missing.prompts.length - 1)]);

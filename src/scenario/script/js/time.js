@@ -2,6 +2,7 @@
 import { native, project, turn } from './host.js';
 
 const DAY_MS = 86400000;
+/** @type {Record<string, number>} */
 export const UNIT_SECONDS = {
   second: 1,
   minute: 60,
@@ -12,15 +13,22 @@ export const UNIT_SECONDS = {
   year: 31536000,
 };
 
-/** Milliseconds whose UTC fields read as the clock does in the zone. */
+/**
+ * Milliseconds whose UTC fields read as the clock does in the zone.
+ * @type {(zone: string) => number}
+ */
 export const timeForZone = (zone) => Date.now() + native('zoneOffset', zone, Date.now());
 
 export const localNow = () => new Date(timeForZone(project.timezone ?? turn.input.timezone ?? 'UTC'));
 
-/** format is Java's, with numbers only: "dd.MM.yyyy HH:mm". */
+/**
+ * format is Java's, with numbers only: "dd.MM.yyyy HH:mm".
+ * @type {(zone: string, format: string) => string}
+ */
 export function dateForZone(zone, format) {
   const date = new Date(timeForZone(zone));
   const { year, month, day, hour, minute, second, dayOfWeek } = describe(date);
+  /** @type {Record<string, number>} */
   const fields = {
     y: year,
     Y: year,
@@ -40,6 +48,7 @@ export function dateForZone(zone, format) {
   );
 }
 
+/** @type {(date: Date) => Fields} */
 function describe(date) {
   return {
     year: date.getUTCFullYear(),
@@ -54,14 +63,19 @@ function describe(date) {
   };
 }
 
+/** @type {(date: Date) => number} */
 const startOfDay = (date) => date.getTime() - (date.getTime() % DAY_MS);
 
+/** @type {(date: Date, duration: {value: number, unit: string}, sign: number) => number} */
 function shift(date, { value, unit }, sign) {
   if (unit !== 'month' && unit !== 'year') return date.getTime() + sign * value * UNIT_SECONDS[unit] * 1000;
   return date.setUTCMonth(date.getUTCMonth() + sign * value * (unit === 'year' ? 12 : 1));
 }
 
-/** A date without a year, and a day of the week, are the next such. */
+/**
+ * A date without a year, and a day of the week, are the next such.
+ * @type {(node: ParseNode) => Fields | null}
+ */
 export function dateOf(node) {
   const now = localNow();
   const today = startOfDay(now);
@@ -74,14 +88,16 @@ export function dateOf(node) {
     : digits[0] > 31
       ? digits.reverse()
       : digits;
+  /** @type {(fullYear: number) => Date} */
   const inYear = (fullYear) => new Date(Date.UTC(fullYear, month - 1, day));
   const thisYear = now.getUTCFullYear();
   const date = year
     ? inYear(year < 100 ? 2000 + year : year)
-    : inYear(inYear(thisYear) < today ? thisYear + 1 : thisYear);
+    : inYear(inYear(thisYear).getTime() < today ? thisYear + 1 : thisYear);
   return date.getUTCDate() === Number(day) ? describe(date) : null;
 }
 
+/** @type {(node: ParseNode) => Fields} */
 export function clockOf(node) {
   const [written, minute = node._minute ?? 0] = node.zbDigitTime?.[0].text.split(/\D/).map(Number) ?? [
     Number(node.value ?? node._hour),
@@ -91,7 +107,10 @@ export function clockOf(node) {
   return describe(new Date(startOfDay(localNow()) + (hour * 60 + minute) * 60000));
 }
 
-/** A date, a time of day, or both. */
+/**
+ * A date, a time of day, or both.
+ * @type {(node: ParseNode) => Fields | null}
+ */
 export function momentOf({ _zbDate: date, _zbClock: clock }) {
   if (date === undefined || !clock) return date === undefined ? clock : date;
   return date && describe(new Date(startOfDay(new Date(date.timestamp)) + (clock.timestamp % DAY_MS)));

@@ -1,9 +1,4 @@
-// One turn.
-//
-// The input is {request, memory, client, target?, isOptional?, isSwitch?, customData?, call?, timezone?, failure?,
-// test?: {now, random}}.
-// target is a state to enter without matching. An optional request that nothing handles does nothing.
-// The output is {replies, memory, client, matched, timer?, handover?, newSession?, error?, isHandled?, log, analytics}.
+// One turn. types.d.ts has the shapes of its input and output.
 import { chooseState, runHandlers } from './choice.js';
 import { DialogError, encode, listOf, native, placeOf, project, randomBelow, turn } from './host.js';
 import { buildParseTree, entitiesOf } from './nlp.js';
@@ -17,13 +12,18 @@ const MAX_LOG_CHARACTERS = 1000;
 
 let transitions = 0;
 
-/** A property that is worked out only if a script reads it. */
+/**
+ * A property that is worked out only if a script reads it.
+ * @type {(object: Fields, name: string, compute: () => unknown) => void}
+ */
 function defineLazy(object, name, compute) {
+  /** @type {(value: unknown) => unknown} */
   const set = (value) =>
     Object.defineProperty(object, name, { value, writable: true, enumerable: true, configurable: true })[name];
   Object.defineProperty(object, name, { get: () => set(compute()), set, configurable: true });
 }
 
+/** @type {(path: string) => void} */
 function countTransition(path) {
   if (++transitions <= MAX_TRANSITIONS) return;
   turn.context.response.replies = [];
@@ -53,6 +53,7 @@ function takeRedirection() {
   return target && resolve(target);
 }
 
+/** @type {(target: string | undefined, pending: Pending) => void} */
 function process(target, pending) {
   const { context } = turn;
   defineLazy(context, 'parseTree', () => buildParseTree(native('plainTree', context.request.query ?? '')));
@@ -68,6 +69,7 @@ function process(target, pending) {
   followTransitions();
 }
 
+/** @type {(options: NewSession) => void} */
 function restart({ message, data, session, client }) {
   const { context } = turn;
   countTransition('newSession');
@@ -84,6 +86,7 @@ function restart({ message, data, session, client }) {
   if (message) process(undefined, {});
 }
 
+/** @type {(pending: Pending) => void} */
 function converse(pending) {
   process(turn.input.target, pending);
   while (turn.newSession) restart(turn.newSession);
@@ -91,6 +94,7 @@ function converse(pending) {
   followTransitions();
 }
 
+/** @type {(error: Loose) => void} */
 function recover(error) {
   const { context, output } = turn;
   const place = turn.input.failure ? undefined : (placeOf(error) ?? turn.place);
@@ -117,10 +121,13 @@ function addErrorReply() {
   addText(project.errorReplies[randomBelow(project.errorReplies.length)]);
 }
 
-/** Only a test fixes the clock. */
+/**
+ * Only a test fixes the clock.
+ * @type {(now: number) => void}
+ */
 function fixClock(now) {
   globalThis.Date = new Proxy(Date, {
-    construct: (Real, values) => (values.length ? new Real(...values) : new Real(now)),
+    construct: (Real, values) => (values.length ? Reflect.construct(Real, values) : new Real(now)),
   });
   Date.now = () => now;
 }
@@ -147,6 +154,7 @@ function conclude() {
   return text;
 }
 
+/** @type {(input: TurnInput) => string} */
 export function run(input) {
   const { session = {}, state = '/', buttons, waiting, filling, ...memory } = input.memory ?? {};
   const contextPath = input.isSwitch
