@@ -28,7 +28,7 @@ unit: sanitize
 	ctest --test-dir build/sanitize --output-on-failure -j2
 
 # To run some of them: make e2e TESTS='tests/e2e/keys.test.ts'
-TESTS = $(sort $(shell find tests/e2e -name '*.test.ts'))
+TESTS = $(sort $(shell find tests/e2e -name node_modules -prune -o -name '*.test.ts' -print))
 e2e: sanitize
 	node --import tsx --test --test-concurrency=3 --test-timeout=600000 --test-reporter=spec $(TESTS)
 
