@@ -2,33 +2,34 @@
 import { readFileSync } from 'node:fs';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { createServer as createSecureServer } from 'node:tls';
+import { formats } from './formats.ts';
 import { answerChunk, chunkCount, chunkIntervalMs, history, toolReply, tools } from './workload.ts';
+
+const streamHead = 'HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n';
+const frame = (text: string): string => `${text.length.toString(16)}\r\n${text}\r\n`;
+const event = (data: object): string =>
+  frame(`${'type' in data ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`);
+const whole = (body: string): string =>
+  `HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
+
+const endpoints = new Map(
+  Object.entries(formats).map(([path, format]) => {
+    const end = `${path.endsWith('completions') ? frame('data: [DONE]\n\n') : ''}0\r\n\r\n`;
+    const words = Array.from({ length: chunkCount }, (_, index) => event(format.word(answerChunk('', index))));
+    return [path, { format, end, words, closing: format.closing.map(event).join('') + end }];
+  }),
+);
 
 interface Stream {
   socket: Socket;
-  receipt: string;
+  firstWord: string;
+  words: string[];
+  closing: string;
   sent: number;
   startedAt: number;
 }
 
 const streams = new Set<Stream>();
-const streamHead = 'HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n';
-const frame = (text: string): string => `${text.length.toString(16)}\r\n${text}\r\n`;
-
-function event(delta: object, finishReason: string | null = null): string {
-  const choices = [{ index: 0, delta, logprobs: null, finish_reason: finishReason }];
-  const chunk = {
-    id: 'chatcmpl-0123456789abcdef',
-    object: 'chat.completion.chunk',
-    created: 1800000000,
-    model: 'mock',
-    choices,
-  };
-  return frame(`data: ${JSON.stringify(chunk)}\n\n`);
-}
-
-const ending = (reason: string): string => `${event({}, reason)}${frame('data: [DONE]\n\n')}0\r\n\r\n`;
-const laterChunks = Array.from({ length: chunkCount }, (_, index) => event({ content: answerChunk('', index) }));
 
 // Each stream keeps its own phase. One that has fallen behind gets what is due, as a real model's would.
 setInterval(() => {
@@ -36,41 +37,37 @@ setInterval(() => {
   for (const stream of streams) {
     let text = '';
     for (; stream.sent < chunkCount && now >= stream.startedAt + (stream.sent + 1) * chunkIntervalMs; stream.sent++)
-      text += stream.sent ? laterChunks[stream.sent] : event({ role: 'assistant', content: stream.receipt });
-    if (stream.sent === chunkCount && streams.delete(stream)) text += ending('stop');
+      text += stream.sent ? stream.words[stream.sent] : stream.firstWord;
+    if (stream.sent === chunkCount && streams.delete(stream)) text += stream.closing;
     if (text) stream.socket.write(text, 'latin1');
   }
 }, 1);
 
-function answer(socket: Socket, path: string, body: string): void {
+function answer(socket: Socket, path: string, body: string): string {
   const orderId = /order-\d+/.exec(body)?.[0] ?? '';
-  const receipt = /receipt-order-\d+/.exec(body)?.[0];
+  if (path.startsWith('/tools/')) return whole(toolReply(orderId));
+  if (path === '/token')
+    return whole(JSON.stringify({ access_token: 'a-token-of-the-mock', expires_at: Date.now() + 1_800_000 }));
+  const endpoint = endpoints.get(path);
   const isWhole = tools.every(({ name }) => body.includes(name)) && history.every(({ text }) => body.includes(text));
-  if (path.startsWith('/tools/')) {
-    const reply = toolReply(orderId);
-    socket.write(
-      `HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: ${reply.length}\r\n\r\n${reply}`,
-    );
-  } else if (!isWhole) {
-    socket.write('HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n');
-  } else if (receipt) {
-    socket.write(streamHead);
-    streams.add({ socket, receipt, sent: 0, startedAt: performance.now() });
-  } else {
-    const start = {
-      index: 0,
-      id: `call_${orderId}`,
-      type: 'function',
-      function: { name: 'order_action_3', arguments: '' },
-    };
-    const rest = { index: 0, function: { arguments: JSON.stringify({ order_id: orderId, detailed: true }) } };
-    socket.write(
+  if (!endpoint || !isWhole) return 'HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n';
+  const { format, end, words, closing } = endpoint;
+  const receipt = /receipt-order-\d+/.exec(body)?.[0];
+  if (!receipt)
+    return (
       streamHead +
-        event({ role: 'assistant', tool_calls: [start] }) +
-        event({ tool_calls: [rest] }) +
-        ending('tool_calls'),
+      format.call(`call_${orderId}`, 'order_action_3', { order_id: orderId, detailed: true }).map(event).join('') +
+      end
     );
-  }
+  streams.add({
+    socket,
+    firstWord: event(format.word(receipt)),
+    words,
+    closing,
+    sent: 0,
+    startedAt: performance.now(),
+  });
+  return streamHead + format.opening.map(event).join('');
 }
 
 function serve(socket: Socket): void {
@@ -81,7 +78,7 @@ function serve(socket: Socket): void {
     const bodyStart = (received += text).indexOf('\r\n\r\n') + 4;
     const length = Number(/content-length: (\d+)/i.exec(received)?.[1]);
     if (bodyStart < 4 || received.length < bodyStart + length) return;
-    answer(socket, received.split(' ', 2)[1] ?? '', received.slice(bodyStart));
+    socket.write(answer(socket, received.split(' ', 2)[1] ?? '', received.slice(bodyStart)));
     received = '';
   });
 }

@@ -1,24 +1,9 @@
 // One streamed turn with a tool call: Beseda beside two Node peers. docs/performance.md has the method.
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  beseda,
-  cpuMs,
-  memoryKib,
-  percentile,
-  printTable,
-  root,
-  type Running,
-  scratchFolder,
-  startProcess,
-} from '../measure.ts';
-import { ownerKey, runUsers } from './client.ts';
-import { prompt, tools } from './workload.ts';
-
-const node = join(root, 'build/deps/conda-node22/bin/node');
-const startNode = (file: string, args: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<Running> =>
-  startProcess(node, ['--no-warnings', join(root, 'bench/turn', file), ...args], env);
+import { cpuMs, memoryKib, percentile, printTable, type Running, scratchFolder } from '../measure.ts';
+import { runUsers } from './client.ts';
+import { startBeseda, startNode } from './start.ts';
 
 const [key, certificate] = [join(scratchFolder(), 'key.pem'), join(scratchFolder(), 'ca.pem')];
 const request =
@@ -26,33 +11,11 @@ const request =
 execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', certificate], { stdio: 'ignore' });
 const [plainMock, secureMock] = await Promise.all([startNode('mock.ts'), startNode('mock.ts', [key, certificate])]);
 
-function startBeseda(modelUrl: string): Promise<Running> {
-  const folder = scratchFolder();
-  const functions = tools.map(({ name, ...rest }) => [
-    name,
-    { ...rest, method: 'POST', url: `${plainMock.url}/tools/${name}` },
-  ]);
-  const project = {
-    models: { main: { base_url: modelUrl, model: 'mock', api_key: 'a-key-for-the-model', ca_file: certificate } },
-    tools: {
-      orders: {
-        kind: 'http',
-        auth: { type: 'bearer', token: 'a-key-for-the-shop' },
-        functions: Object.fromEntries(functions),
-      },
-    },
-    agents: { shop: { model: 'main', prompt, tools: ['orders'] } },
-  };
-  writeFileSync(join(folder, 'beseda.yaml'), JSON.stringify(project));
-  const args = ['serve', '--project', folder, '--data', join(folder, 'data'), '--listen', '127.0.0.1:0'];
-  return startProcess(beseda, args, { BESEDA_ADMIN_KEY: ownerKey });
-}
-
 const startPeer = (file: string) => (modelUrl: string) =>
   startNode(file, [], { MODEL_URL: modelUrl, TOOL_URL: plainMock.url, NODE_EXTRA_CA_CERTS: certificate });
 
 const contestants: Record<string, (modelUrl: string) => Promise<Running>> = {
-  Beseda: startBeseda,
+  Beseda: (modelUrl) => startBeseda({ base_url: modelUrl, ca_file: certificate }, plainMock.url),
   'Bare Node': startPeer('bare_node.ts'),
   'Agents SDK': startPeer('agents_sdk.ts'),
 };
