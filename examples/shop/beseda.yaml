@@ -10,6 +10,7 @@ models:
     model: {env: OPENAI_MODEL, default: local}
     api_key: {env: OPENAI_API_KEY, default: ""}
     context_tokens: 8000
+    silence_timeout: 3m # a local model on a small machine reads its prompt slowly
 
 tools:
   orders:
@@ -48,7 +49,7 @@ tools:
   catalog:
     kind: duckdb
     file: catalog.csv
-    about: Finds the products that the shop sells, with their prices in roubles and how many are in stock.
+    about: Finds the products that the shop sells, with their prices in roubles and how many are in stock. Look a product up by its name alone.
 
 agents:
   shop:

@@ -72,7 +72,7 @@ const struct command test_command = {
         "folder as it is. Prints each failure with its line and transcript, and exits with 1 if there is any.\n"
         "Models and reads are real, writes are mocked, no hook fires, and nothing is stored.\n\n"
         "Example:\n"
-        "  beseda test examples/shop --replay",
+        "  beseda test examples/shop --repeat 5",
     .min_words = 1,
     .max_words = 1,
     .options = {{"repeat", "N", "run each YAML test this often, and report its pass rate", "1"},
