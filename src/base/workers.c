@@ -13,7 +13,7 @@ struct workers {
     size_t pending;
     pthread_t *threads;
     unsigned thread_count;
-    _Atomic int64_t last_arrival_ms;
+    _Atomic unsigned batch_interval_ms;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t has_work, has_result;
@@ -21,39 +21,9 @@ struct workers {
     bool stopping;
 };
 
-/*
- * Pausing between batches pays only while work keeps arriving by itself. Callers who each wait for their result all
- * arrive early in a pause, and would only be slowed. So a busy thread tries one pause, and goes on pausing for as long
- * as work still arrives late in them.
- */
-struct pacing {
-    int64_t window_started_ms, resting_until_ms;
-    unsigned batches_in_window, pauses_left;
-};
-
 static int64_t now_ms(void)
 {
     return (int64_t)(uv_hrtime() / 1000000);
-}
-
-static void pause_if_busy(struct workers *workers, struct pacing *pacing, int64_t batch_started_ms)
-{
-    enum { WINDOW_INTERVALS = 10, BUSY_BATCHES = 2 * WINDOW_INTERVALS, PATIENCE = 3, REST_MS = 1000 };
-    int64_t interval_ms = workers->options.batch_interval_ms;
-    if (batch_started_ms - pacing->window_started_ms > WINDOW_INTERVALS * interval_ms) {
-        pacing->window_started_ms = batch_started_ms;
-        pacing->batches_in_window = 0;
-    }
-    if (++pacing->batches_in_window >= BUSY_BATCHES && !pacing->pauses_left &&
-        batch_started_ms >= pacing->resting_until_ms)
-        pacing->pauses_left = 1;
-    int64_t pause_ms = batch_started_ms + interval_ms - now_ms();
-    if (!pacing->pauses_left || pause_ms <= 0)
-        return;
-    uv_sleep(pause_ms);
-    bool arrived_late = now_ms() - workers->last_arrival_ms <= pause_ms / 2;
-    pacing->pauses_left = arrived_late ? PATIENCE : pacing->pauses_left - 1;
-    pacing->resting_until_ms = now_ms() + REST_MS;
 }
 
 /* False when it is time to stop. */
@@ -81,7 +51,6 @@ static void *run_thread(void *data)
     struct workers *workers = data;
     const struct workers_options *options = &workers->options;
     struct work_list taken = TAILQ_HEAD_INITIALIZER(taken);
-    struct pacing pacing = {0};
     void *state = NULL;
     while (take_work(workers, &taken)) {
         int64_t started_ms = now_ms();
@@ -94,8 +63,9 @@ static void *run_thread(void *data)
         pthread_mutex_unlock(&workers->lock);
         pthread_cond_signal(&workers->has_result);
         uv_async_send(workers->wake_loop);
-        if (options->batch_interval_ms)
-            pause_if_busy(workers, &pacing, started_ms);
+        int64_t pause_ms = started_ms + workers->batch_interval_ms - now_ms();
+        if (pause_ms > 0)
+            uv_sleep(pause_ms);
     }
     if (state && options->free_thread_state)
         options->free_thread_state(state);
@@ -147,7 +117,6 @@ static void hand_over(void *data)
     while (workers->thread_count < workers->pending && workers->thread_count < workers->options.max_threads)
         if (pthread_create(&workers->threads[workers->thread_count++], NULL, run_thread, workers))
             abort();
-    workers->last_arrival_ms = now_ms();
     pthread_mutex_lock(&workers->lock);
     TAILQ_CONCAT(&workers->waiting, &workers->submitted, link);
     pthread_mutex_unlock(&workers->lock);
@@ -159,6 +128,11 @@ void workers_submit(struct workers *workers, struct work *work)
     TAILQ_INSERT_TAIL(&workers->submitted, work, link);
     workers->pending++;
     task_defer(&workers->hand_over, workers->loop, hand_over, workers);
+}
+
+void workers_pace(struct workers *workers, unsigned interval_ms)
+{
+    workers->batch_interval_ms = interval_ms;
 }
 
 size_t workers_pending(const struct workers *workers)

@@ -18,8 +18,6 @@ struct workers_options {
 
     /* If set, a thread takes all the waiting work at once and gives it to this, in place of each work's run. */
     void (*run_batch)(void *user, struct work_list *batch);
-    /* Under a steady flow of work, batches start at least this far apart. */
-    unsigned batch_interval_ms;
     void *user;
 };
 
@@ -29,6 +27,9 @@ struct workers *workers_new(struct loop *loop, const struct workers_options *opt
 
 /* Work starts in the order given. */
 void workers_submit(struct workers *workers, struct work *work);
+
+/* From now on batches start at least this far apart. */
+void workers_pace(struct workers *workers, unsigned interval_ms);
 
 /* Submitted and not yet done. */
 size_t workers_pending(const struct workers *workers);

@@ -27,11 +27,13 @@ void dialog_hold(struct dialog *dialog)
 {
     dialog->input_count++;
     dialog->is_idle = false;
+    store_expect_writers(dialog->runtime->store, dialog->input_count);
 }
 
 void dialog_let_go(struct dialog *dialog)
 {
     dialog->is_idle = !--dialog->input_count;
+    store_expect_writers(dialog->runtime->store, dialog->input_count);
 }
 
 struct conversation *conversation_open(struct dialog *dialog, const char *id)

@@ -10,8 +10,11 @@
 #include <unistd.h>
 #include <uv.h>
 
-/* A commit costs about the same for one row as for a hundred. */
-enum { COMMIT_INTERVAL_MS = 10, READER_THREADS = 2 };
+/*
+ * A commit costs about the same for one row as for a hundred, but waiting gathers rows only when many are writing.
+ * A few writers would just be slowed.
+ */
+enum { COMMIT_INTERVAL_MS = 10, MANY_WRITERS = 64, READER_THREADS = 2 };
 
 struct store {
     struct arena *arena;
@@ -103,6 +106,11 @@ void store_write(struct store *store, struct store_job *job)
     submit(store, store->writer, job);
 }
 
+void store_expect_writers(struct store *store, size_t count)
+{
+    workers_pace(store->writer, count >= MANY_WRITERS ? COMMIT_INTERVAL_MS : 0);
+}
+
 void store_read(struct store *store, struct store_job *job)
 {
     submit(store, store->readers, job);
@@ -176,9 +184,8 @@ struct error *store_open(struct arena *arena, struct loop *loop, const struct st
                             .folder = text_copy(own, options->folder),
                             .location = ":memory:",
                             .lock_descriptor = -1};
-    store->writer = workers_new(
-        loop, &(struct workers_options){
-                  .max_threads = 1, .run_batch = write_batch, .batch_interval_ms = COMMIT_INTERVAL_MS, .user = store});
+    store->writer =
+        workers_new(loop, &(struct workers_options){.max_threads = 1, .run_batch = write_batch, .user = store});
     struct workers_options reading = {.max_threads = READER_THREADS, .free_thread_state = close_database};
     store->readers = workers_new(loop, &reading);
     store->searchers = workers_new(loop, &reading);

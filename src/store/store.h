@@ -38,6 +38,9 @@ struct store_job {
 
 void store_write(struct store *store, struct store_job *job);
 
+/* How many are now writing, each at its own pace. With many, commits wait a little for company. */
+void store_expect_writers(struct store *store, size_t count);
+
 /* Sees every write whose done has run. */
 void store_read(struct store *store, struct store_job *job);
 
