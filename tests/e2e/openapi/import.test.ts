@@ -1,6 +1,6 @@
 // From documents, good and bad, to functions.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { stringify } from 'yaml';
@@ -30,12 +30,33 @@ test('every operation of the published documents imports, small enough for a mod
   assert.equal(total, 1966);
 });
 
-const manual = join(data, '../seeds/001_0ae91a295a5d35c7.txt');
-test('a Russian example imports as it is', { skip: !existsSync(manual) && `${manual} is absent` }, async () => {
-  const api = await load(/^openapi: 3.*?\n\n/ms.exec(readFileSync(manual, 'utf8'))![0]);
-  assert.match(api.functions[0].description, /^Ищет сотрудника/);
-  assert.equal(api.parameters.properties.q.description, 'Фамилия или должность');
-  assert.equal((await api.send({ q: 'я' }, 'findEmployee')).url, '/api/employees?q=%D1%8F');
+test('a short document, typed by hand in Russian, imports as it is', async () => {
+  const api = await load(`openapi: 3.0.0
+info:
+  title: Переговорные
+  version: "1.0"
+servers:
+  - url: https://rooms.example
+paths:
+  /api/rooms:
+    get:
+      operationId: findRoom
+      description: >
+        Подбирает свободную комнату.
+        Вызывай, когда нужно место для встречи.
+      parameters:
+        - name: q
+          in: query
+          required: true
+          schema: { type: string }
+          description: Этаж или название
+      responses:
+        "200":
+          description: Подходящие комнаты
+`);
+  assert.match(api.functions[0].description, /^Подбирает свободную комнату\. Вызывай/);
+  assert.equal(api.parameters.properties.q.description, 'Этаж или название');
+  assert.equal((await api.send({ q: 'я' }, 'findRoom')).url, '/api/rooms?q=%D1%8F');
 });
 
 test("a description has the document's words without their HTML, and missing ones get advice", async () => {
