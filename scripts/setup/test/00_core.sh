@@ -1,3 +1,4 @@
+# Its name puts it first, since the other steps need its npm.
 apt_install libcmocka-dev openssl sqlite3
 
 # The Makefile puts conda-node/bin first on PATH.
