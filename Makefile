@@ -80,10 +80,11 @@ PREFIX = /usr/local
 install: all
 	@scripts/install.sh "$(PREFIX)" "$(DESTDIR)"
 
+# CPack gives folders the builder's umask, which could hide the libraries from the service's user.
 deb: all
 	@scripts/setup.sh package
 	@rm -f build/beseda_*.deb
-	@cpack --config build/release/CPackConfig.cmake -B build
+	@umask 022 && cpack --config build/release/CPackConfig.cmake -B build
 
 clean-root:
 	@scripts/setup.sh test

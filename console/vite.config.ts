@@ -9,6 +9,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // For older ones light-dark() is rewritten into a form that does not follow Mantine's colour scheme.
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+    license: { fileName: 'licenses/console.md' },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1000,
     rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },

@@ -5,6 +5,23 @@ install(FILES LICENSE DESTINATION share/doc/beseda RENAME copyright)
 install(FILES README.md README.ru.md packaging/third-party.txt DESTINATION share/doc/beseda)
 install(DIRECTORY docs DESTINATION share/doc/beseda)
 
+# For the works that third-party.txt lists.
+function(install_licence name file)
+    install(FILES "${file}" DESTINATION share/doc/beseda/licenses RENAME "${name}")
+endfunction()
+install_licence(console.md "${CMAKE_BINARY_DIR}/console/licenses/console.md")
+install_licence(widget.md "${CMAKE_BINARY_DIR}/console/licenses/widget.md")
+install_licence(duckdb packaging/duckdb.LICENSE) # conda-forge's package installs none
+install_licence(gcc "${BESEDA_DEPS}/conda-duckdb/share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION")
+file(GLOB icu_licence "${BESEDA_DEPS}/conda-duckdb/share/icu/[0-9]*/LICENSE")
+install_licence(icu "${icu_licence}")
+install_licence(libre "${BESEDA_DEPS}/libre/docs/COPYING")
+install_licence(llhttp "${BESEDA_DEPS}/node-llhttp/usr/share/doc/node-llhttp/copyright")
+install_licence(moment /usr/share/doc/libjs-moment/copyright)
+install_licence(quickjs "${BESEDA_DEPS}/quickjs/LICENSE")
+install_licence(underscore /usr/share/doc/libjs-underscore/copyright)
+install_licence(yyjson "${BESEDA_DEPS}/yyjson/LICENSE")
+
 # The program prints these from its table of commands.
 function(install_printed path)
     set(file "${CMAKE_BINARY_DIR}/share/${path}")

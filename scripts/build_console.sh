@@ -17,7 +17,7 @@ if [ ! -d "$built" ]; then
     for config in $(find . -maxdepth 2 -name node_modules -prune -o -name vite.config.ts -print); do
         npx vite build --config "$config" --outDir "$work" --no-emptyOutDir --logLevel warn
     done
-    gzip -rkn "$work"
+    find "$work" -name licenses -prune -o -type f -exec gzip -kn {} +
     mv -T "$work" "$built" || [ -d "$built" ]
     find "$cache/console" -mindepth 1 -maxdepth 1 -mtime +7 -exec rm -rf {} +
 fi

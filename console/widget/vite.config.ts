@@ -4,6 +4,7 @@ export default defineConfig({
   publicDir: false,
   build: {
     target: 'safari16.4',
+    license: { fileName: 'licenses/widget.md' },
     reportCompressedSize: false,
     lib: { entry: 'widget/main.ts', formats: ['iife'], name: 'BesedaWidget', fileName: () => 'widget.js' },
   },
