@@ -10,7 +10,10 @@
 #include "tool/auth/grants.h"
 #include "voice/speech/speech.h"
 
+#include <pwd.h>
 #include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* A resource may require only those of the types before its own. */
 static const struct resource_type *const resource_types[] = {&settings_type, &model_type,    &tool_type,  &speech_type,
@@ -62,10 +65,24 @@ void app_end(struct app *app)
         loop_free(app->runtime.loop);
 }
 
+struct error *app_check_user(struct arena *arena, const char *folder)
+{
+    struct stat status;
+    if (!folder || geteuid() || stat(folder, &status) || !status.st_uid)
+        return NULL;
+    /* A container's volume may belong to a number that is no user here. */
+    const struct passwd *owner = getpwuid(status.st_uid);
+    return owner ? error_new(arena, ERROR_FORBIDDEN,
+                             "%s belongs to %s, who could not read what root writes there; use \"sudo -u %s beseda\"",
+                             folder, owner->pw_name, owner->pw_name)
+                 : NULL;
+}
+
 static struct error *open_store(struct app *app, const struct store_options *options, bool accepts_new_key)
 {
     struct tool_runtime *runtime = &app->runtime;
-    struct error *error = store_open(app->arena, runtime->loop, options, &runtime->store);
+    struct error *error = app_check_user(app->arena, options->folder);
+    error = error ? error : store_open(app->arena, runtime->loop, options, &runtime->store);
     return error ? error : master_key_open(app->arena, runtime->store, accepts_new_key, &runtime->vault);
 }
 

@@ -38,6 +38,9 @@ void app_end(struct app *app);
 [[nodiscard]] struct error *app_begin_workspace(struct app *app, struct app *home,
                                                 const struct workspace_row *workspace);
 
+/* Refuses root a store's folder that is another user's, such as the service's. Opening a store does this itself. */
+[[nodiscard]] struct error *app_check_user(struct arena *arena, const char *folder);
+
 /* Opens the store, its vault and its project. */
 [[nodiscard]] struct error *app_open_store(struct app *app, const struct store_options *options, bool accepts_new_key);
 

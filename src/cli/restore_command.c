@@ -5,7 +5,8 @@ static int restore(struct app *app, const struct arguments *arguments)
 {
     struct store_options store = {json_get_text(arguments->options, "data"), app->store_url};
     int64_t row_count = 0;
-    struct error *error = backup_restore(app->arena, &store, arguments->words[0], &row_count);
+    struct error *error = app_check_user(app->arena, store.folder);
+    error = error ? error : backup_restore(app->arena, &store, arguments->words[0], &row_count);
     if (!error)
         printf("restored %lld rows. Serve them with their master key: BESEDA_MASTER_KEY, or %s/master.key.\n",
                (long long)row_count, store.folder);

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { startPeer } from '../sip/peer.ts';
@@ -112,6 +112,27 @@ test("the starter's commented tool is right too", () => {
   const text = readFileSync(join(folder, 'beseda.yaml'), 'utf8');
   writeFileSync(join(folder, 'beseda.yaml'), text.replace(/^ {2}# (?!To )/gm, '  '));
   assert.match(run(folder, 'tools', 'list', '.').stdout, /my_orders/);
+});
+
+const needsRoot = skip || (process.getuid!() !== 0 && 'only root can do this harm');
+test("root leaves no file in a store that is another user's, but may back it up", { skip: needsRoot }, () => {
+  const folder = openFolder();
+  run(folder, 'init');
+  assert.equal(run(folder, 'apply', '.').status, 0);
+  mkdirSync(join(folder, 'empty'));
+  execFileSync('chown', ['-R', 'nobody', 'data', 'empty'], { cwd: folder });
+  assert.equal(run(folder, 'backup', 'copy').status, 0);
+  for (const words of [['rotate-key'], ['apply', '.'], ['restore', 'copy', '--data', 'empty']])
+    assert.match(run(folder, ...words).stderr, /belongs to nobody.*sudo -u nobody beseda/);
+  assert.equal(String(execFileSync('find', ['data', 'empty', '-user', 'root'], { cwd: folder })), '');
+});
+
+test('the licences of the works inside come with it', { skip }, () => {
+  const documents = join(prefix!, 'share/doc/beseda');
+  const names = readFileSync(join(documents, 'third-party.txt'), 'utf8').match(/licenses\/\S+/g)!;
+  for (const name of names) assert.ok(existsSync(join(documents, name)), name);
+  const bundled = readFileSync(join(documents, 'licenses/console.md'), 'utf8');
+  for (const work of [/^## react /m, /^## @mantine\/core /m, /SIL Open Font License/]) assert.match(bundled, work);
 });
 
 test('the man page and the completion know every command and option', { skip }, () => {
