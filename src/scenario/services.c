@@ -64,6 +64,7 @@ static void on_classified(void *data, const struct model_reply *reply, const str
     struct services *services = data;
     struct turn *turn = services->turn;
     services->model_call = NULL;
+    telemetry_end_model(&services->watch, reply, error);
     int64_t number = -1;
     const char *text = error ? "" : slice_copy(turn->arena, reply->message.text);
     const char *digits = strpbrk(text, "0123456789");
@@ -94,6 +95,7 @@ static void classify(struct services *services, struct arena *scratch, const jso
                       json_to_text(scratch, json_get(intent.value, "examples")).data);
     struct model_request request = {.system = buffer_text(&prompt)};
     LIST_PUSH(scratch, request.messages, (struct model_message){MODEL_USER, json_slice(json_get(question, "text"))});
+    telemetry_begin_model(&services->watch, turn, services->scenario->model);
     services->model_call = model_call_start(turn->runtime->fetcher, services->scenario->model, &request,
                                             &(struct model_listener){ignore_text, on_classified, services});
 }
@@ -147,6 +149,7 @@ void services_interrupt(struct services *services)
         calls_interrupt(&services->calls);
     if (services->model_call) {
         model_call_cancel(services->model_call);
+        telemetry_end_model(&services->watch, NULL, NULL);
         services->model_call = NULL;
         services->on_answer(services->user, NULL);
     }

@@ -2,6 +2,7 @@
  */
 #pragma once
 #include "dialog/calls.h"
+#include "dialog/telemetry.h"
 #include "scenario/scenario.h"
 #include "scenario/script_http.h"
 
@@ -17,6 +18,7 @@ struct services {
     unsigned question_count;
     struct script_http http;
     struct model_call *model_call;
+    struct model_watch watch;
     const json *intents;
     struct caller caller;
     struct toolset toolset;

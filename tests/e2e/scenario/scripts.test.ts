@@ -1,6 +1,7 @@
 // What a scenario's scripts can reach, and what they cannot.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { figure } from '../ops/support.ts';
 import { startBackend } from '../support/backend.ts';
 import { fails, says, startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
@@ -151,6 +152,8 @@ test('a model chooses the intent, and the classifier stands in when it fails', a
   assert.equal(await reply('a refund of sorts', {}, 'smart'), 'lost');
   assert.equal(await reply('my refund', {}, 'smart'), 'refund');
   assert.match(model.requests[0].messages[0].content, /1\. \/Refund/);
+  assert.equal(await figure(server, 'beseda_model_tokens_total{model="main",direction="input"}'), 22);
+  assert.equal(await figure(server, 'beseda_model_call_duration_seconds_count{model="main",outcome="model_error"}'), 1);
 });
 
 test('the end of a conversation cancels a read', async () => {
