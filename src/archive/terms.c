@@ -1,8 +1,8 @@
 #include "archive/terms.h"
 
 #include "base/buffer.h"
+#include "base/stemmer.h"
 
-#include <libstemmer.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,27 +24,16 @@ enum term_kind { WORD = 'w', PHONE_END = 'e', SHORT_PHONE = 's', FACET = 'f' };
 struct term_maker {
     struct arena *arena;
     unsigned char key[crypto_shorthash_KEYBYTES];
-    struct sb_stemmer *english, *russian;
+    struct stemmer *stemmer;
     struct occurrences found;
     struct buffer input;
 };
 
-static void free_stemmers(void *data)
-{
-    struct term_maker *maker = data;
-    sb_stemmer_delete(maker->english);
-    sb_stemmer_delete(maker->russian);
-}
-
 struct term_maker *term_maker_new(struct arena *arena, const char *workspace)
 {
     struct term_maker *maker = ARENA_NEW(arena, struct term_maker);
-    *maker = (struct term_maker){.arena = arena,
-                                 .english = sb_stemmer_new("english", NULL),
-                                 .russian = sb_stemmer_new("russian", NULL),
-                                 .input.arena = arena};
+    *maker = (struct term_maker){.arena = arena, .stemmer = stemmer_new(arena), .input.arena = arena};
     crypto_generichash(maker->key, sizeof maker->key, (const unsigned char *)workspace, strlen(workspace), NULL, 0);
-    arena_on_free(arena, free_stemmers, maker);
     return maker;
 }
 
@@ -66,28 +55,10 @@ uint64_t term_of_facet(struct term_maker *maker, const char *name, const char *v
     return digest(maker, FACET, slice_of(text_format(maker->arena, "%s=%s", name, value)));
 }
 
-/* Valid until the next call. */
-static struct slice stem(struct term_maker *maker, struct slice word)
-{
-    struct sb_stemmer *stemmer = (unsigned char)*word.data < 0x80 ? maker->english : maker->russian;
-    const char *data = (const char *)sb_stemmer_stem(stemmer, (const sb_symbol *)word.data, (int)word.length);
-    if (!data)
-        abort();
-    return (struct slice){data, sb_stemmer_length(stemmer)};
-}
-
-/* Macs and some keyboards send й as и and a mark. */
+/* Spares most texts the copy: the usual combining marks start with this byte. */
 static struct slice compose(struct arena *arena, struct slice text)
 {
-    uint8_t *composed;
-    utf8proc_ssize_t length = !memchr(text.data, 0xcc, text.length)
-                                  ? -1
-                                  : utf8proc_map((const uint8_t *)text.data, (utf8proc_ssize_t)text.length, &composed,
-                                                 UTF8PROC_COMPOSE | UTF8PROC_STABLE);
-    if (length < 0)
-        return text;
-    arena_on_free(arena, free, composed);
-    return (struct slice){(const char *)composed, length};
+    return memchr(text.data, 0xcc, text.length) ? text_compose(arena, text) : text;
 }
 
 struct scanner {
@@ -98,13 +69,11 @@ struct scanner {
 
 static void advance(struct scanner *scanner)
 {
-    scanner->offset += scanner->size;
-    utf8proc_ssize_t left = (utf8proc_ssize_t)(scanner->text.length - scanner->offset);
-    utf8proc_ssize_t size =
-        utf8proc_iterate((const uint8_t *)scanner->text.data + scanner->offset, left, &scanner->character);
-    scanner->size = size < 0 ? 1 : size;
-    if (size <= 0 || !scanner->character)
-        scanner->character = left ? ' ' : 0;
+    size_t end = scanner->offset += scanner->size;
+    bool is_over = end == scanner->text.length;
+    int32_t character = text_take_character(scanner->text, &end);
+    scanner->size = is_over ? 0 : end - scanner->offset;
+    scanner->character = is_over ? 0 : character > 0 ? character : ' ';
 }
 
 static bool is_digit(int32_t character)
@@ -234,7 +203,8 @@ const struct occurrences *terms_in_text(struct term_maker *maker, struct slice t
         if (token.group_count)
             note_digits(maker, &token);
         else
-            note(maker, WORD, stem(maker, (struct slice){token.bytes, token.length}), token.start, token.end);
+            note(maker, WORD, stemmer_stem(maker->stemmer, (struct slice){token.bytes, token.length}), token.start,
+                 token.end);
     return &maker->found;
 }
 
@@ -252,10 +222,10 @@ static struct terms forms_of_word(struct term_maker *maker, struct slice word)
 {
     enum { MIN_STEM_BYTES = 6 };
     struct terms forms = {0};
-    struct slice once = slice_of(slice_copy(maker->arena, stem(maker, word)));
+    struct slice once = slice_of(slice_copy(maker->arena, stemmer_stem(maker->stemmer, word)));
     allow(maker, &forms, WORD, once);
     allow(maker, &forms, WORD, word);
-    struct slice twice = stem(maker, once);
+    struct slice twice = stemmer_stem(maker->stemmer, once);
     if ((unsigned char)*word.data >= 0x80 && twice.length >= MIN_STEM_BYTES)
         allow(maker, &forms, WORD, twice);
     return forms;

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <uv.h>
 
 /*
  * glibc converts times only for the zone in TZ, and setenv would race with getenv in other threads. So the variable
@@ -63,6 +64,11 @@ int64_t clock_now_ms(void)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return now.tv_sec * SECOND_MS + now.tv_nsec / 1000000;
+}
+
+int64_t clock_steady_ms(void)
+{
+    return (int64_t)(uv_hrtime() / 1000000);
 }
 
 char *clock_format_utc(struct arena *arena, int64_t time_ms)

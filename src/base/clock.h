@@ -11,6 +11,9 @@ void clock_set_up(void);
 
 int64_t clock_now_ms(void);
 
+/* Monotonic, from no fixed moment. Unlike loop_now_ms it moves within a pass, and any thread may read it. */
+int64_t clock_steady_ms(void);
+
 /* 2027-01-31T09:30:00.250Z */
 char *clock_format_utc(struct arena *arena, int64_t time_ms);
 

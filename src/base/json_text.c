@@ -114,8 +114,7 @@ static void replace_lone_surrogates(char *text)
 
 struct error *json_parse(struct arena *arena, struct slice text, enum json_parse_mode mode, json **out)
 {
-    if (text.length >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
-        text = (struct slice){text.data + 3, text.length - 3};
+    text = slice_without_bom(text);
     /* Strings are unescaped in this copy and stay there. */
     char *copy = arena_reserve(arena, text.length + YYJSON_PADDING_SIZE);
     if (text.length)

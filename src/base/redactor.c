@@ -152,6 +152,14 @@ const json *redact_json(struct arena *arena, const struct redactor *redactor, co
     return found ? rebuild_without_secrets(arena, redactor, value) : value;
 }
 
+const char *redact_excerpt(struct arena *arena, const struct redactor *redactor, struct slice reply, size_t max_bytes)
+{
+    const json *value = json_parse_or_null(arena, reply);
+    if (value)
+        reply = json_print(arena, redact_json(arena, redactor, value));
+    return text_excerpt(arena, redact_text(arena, redactor, reply), max_bytes);
+}
+
 void redact_error(struct arena *arena, const struct redactor *redactor, struct error *errors)
 {
     for (; errors; errors = errors->next)

@@ -17,4 +17,7 @@ struct slice redact_text(struct arena *arena, const struct redactor *redactor, s
 /* Covers strings, keys and numbers. Returns value itself when it holds no secret. */
 const json *redact_json(struct arena *arena, const struct redactor *redactor, const json *value);
 
+/* The start of a reply as one line for a message. JSON is read first, so that its escapes hide no secret or letter. */
+const char *redact_excerpt(struct arena *arena, const struct redactor *redactor, struct slice reply, size_t max_bytes);
+
 void redact_error(struct arena *arena, const struct redactor *redactor, struct error *errors);

@@ -4,7 +4,9 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <iconv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -36,6 +38,12 @@ struct slice slice_trim(struct slice slice)
     while (slice.length && isspace((unsigned char)*slice.data))
         slice = (struct slice){slice.data + 1, slice.length - 1};
     return slice;
+}
+
+struct slice slice_without_bom(struct slice slice)
+{
+    bool has_mark = slice.length >= 3 && memcmp(slice.data, "\uFEFF", 3) == 0;
+    return has_mark ? (struct slice){slice.data + 3, slice.length - 3} : slice;
 }
 
 char *text_copy(struct arena *arena, const char *text)
@@ -74,6 +82,35 @@ bool text_ends_with(const char *text, const char *suffix)
     return text && strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
+bool text_has_word(const char *list, struct slice word)
+{
+    const char *end = list ? list + strlen(list) : NULL;
+    for (const char *at = list; at && word.length && (at = memmem(at, end - at, word.data, word.length)); at++)
+        if ((at == list || isspace((unsigned char)at[-1])) &&
+            (!at[word.length] || isspace((unsigned char)at[word.length])))
+            return true;
+    return false;
+}
+
+char *text_in_case(struct arena *arena, struct slice text, int (*change)(int))
+{
+    char *copy = slice_copy(arena, text);
+    for (char *byte = copy; *byte; byte++)
+        *byte = (char)change((unsigned char)*byte);
+    return copy;
+}
+
+char *text_of_real(struct arena *arena, double value, bool is_single)
+{
+    char text[32];
+    for (int digits = is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if ((is_single ? strtof(text, NULL) : strtod(text, NULL)) == value)
+            break;
+    }
+    return text_copy(arena, text);
+}
+
 bool text_to_integer(const char *text, int64_t *out)
 {
     if (!text || !isdigit((unsigned char)text[*text == '-']))
@@ -84,22 +121,35 @@ bool text_to_integer(const char *text, int64_t *out)
     return !*end && !errno;
 }
 
-/* The length of the character at offset, or a negative number where the bytes are not UTF-8. */
-static ssize_t character_bytes(struct slice text, size_t offset)
+int32_t text_take_character(struct slice text, size_t *offset)
 {
-    utf8proc_int32_t character;
-    return utf8proc_iterate((const utf8proc_uint8_t *)text.data + offset, (ssize_t)(text.length - offset), &character);
+    int32_t character = -1;
+    ssize_t bytes = *offset < text.length ? utf8proc_iterate((const uint8_t *)text.data + *offset,
+                                                             (ssize_t)(text.length - *offset), &character)
+                                          : 0;
+    *offset += MAX(bytes, 1);
+    return character;
 }
 
 bool text_is_utf8(struct slice text)
 {
-    for (size_t offset = 0; offset < text.length;) {
-        ssize_t bytes = (unsigned char)text.data[offset] < 0x80 ? 1 : character_bytes(text, offset);
-        if (bytes < 0)
+    for (size_t offset = 0; offset < text.length;)
+        if ((unsigned char)text.data[offset] < 0x80)
+            offset++;
+        else if (text_take_character(text, &offset) < 0)
             return false;
-        offset += bytes;
-    }
     return true;
+}
+
+struct slice text_compose(struct arena *arena, struct slice text)
+{
+    uint8_t *composed;
+    ssize_t length =
+        utf8proc_map((const uint8_t *)text.data, (ssize_t)text.length, &composed, UTF8PROC_COMPOSE | UTF8PROC_STABLE);
+    if (length < 0)
+        return text;
+    arena_on_free(arena, free, composed);
+    return (struct slice){(const char *)composed, length};
 }
 
 static bool continues_character(char byte)
@@ -130,14 +180,13 @@ char *text_excerpt(struct arena *arena, struct slice text, size_t max_bytes)
     struct slice start = text_shorten(text, max_bytes);
     struct buffer excerpt = {.arena = arena};
     for (size_t offset = 0; offset < start.length;) {
-        ssize_t bytes = character_bytes(start, offset);
-        if (bytes < 0)
+        size_t at = offset;
+        if (text_take_character(start, &offset) < 0)
             buffer_add_text(&excerpt, "\uFFFD");
-        else if (iscntrl((unsigned char)start.data[offset]))
+        else if (iscntrl((unsigned char)start.data[at]))
             buffer_add_byte(&excerpt, ' ');
         else
-            buffer_add(&excerpt, (struct slice){start.data + offset, bytes});
-        offset += MAX(bytes, 1);
+            buffer_add(&excerpt, (struct slice){start.data + at, offset - at});
     }
     if (start.length < text.length)
         buffer_add_text(&excerpt, "…");

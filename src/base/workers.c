@@ -1,5 +1,7 @@
 #include "base/workers.h"
 
+#include "base/clock.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <uv.h>
@@ -20,11 +22,6 @@ struct workers {
     struct work_list waiting, finished;
     bool stopping;
 };
-
-static int64_t now_ms(void)
-{
-    return (int64_t)(uv_hrtime() / 1000000);
-}
 
 /* False when it is time to stop. */
 static bool take_work(struct workers *workers, struct work_list *taken)
@@ -53,7 +50,7 @@ static void *run_thread(void *data)
     struct work_list taken = TAILQ_HEAD_INITIALIZER(taken);
     void *state = NULL;
     while (take_work(workers, &taken)) {
-        int64_t started_ms = now_ms();
+        int64_t started_ms = clock_steady_ms();
         if (options->run_batch)
             options->run_batch(options->user, &taken);
         else
@@ -63,7 +60,7 @@ static void *run_thread(void *data)
         pthread_mutex_unlock(&workers->lock);
         pthread_cond_signal(&workers->has_result);
         uv_async_send(workers->wake_loop);
-        int64_t pause_ms = started_ms + workers->batch_interval_ms - now_ms();
+        int64_t pause_ms = started_ms + workers->batch_interval_ms - clock_steady_ms();
         if (pause_ms > 0)
             uv_sleep(pause_ms);
     }

@@ -31,14 +31,6 @@ const json *approval_resolve(struct turn *turn, bool approved)
     return json_get(approval, "call");
 }
 
-static bool is_listed(const char *list, const char *word)
-{
-    for (const char *found = list; (found = strstr(found, word)); found++)
-        if (found[-1] == ' ' && found[strlen(word)] == ' ')
-            return true;
-    return false;
-}
-
 /* "Correct it" and "please correct" ask for a change, and "you sure" doubts. */
 static bool turns_meaning(const char *previous, const char *word)
 {
@@ -50,18 +42,18 @@ static bool turns_meaning(const char *previous, const char *word)
 bool approval_is_plain_yes(const char *text)
 {
     static const char agreeing[] =
-        " yes yeah yep yup ok okay sure confirm confirmed approve approved correct proceed "
-        "да ага угу ок окей хорошо конечно подтверждаю верно согласен согласна давай давайте ";
+        "yes yeah yep yup ok okay sure confirm confirmed approve approved correct proceed "
+        "да ага угу ок окей хорошо конечно подтверждаю верно согласен согласна давай давайте";
     /* Alone these agree to nothing, and "thanks" may well be a polite no. */
-    static const char neutral[] = " please thanks thank you i do it go ahead that's пожалуйста спасибо я всё все ";
+    static const char neutral[] = "please thanks thank you i do it go ahead that's пожалуйста спасибо я всё все";
     char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text), *rest = folded;
     bool agrees = false, says_more = !folded;
     for (const char *word, *previous = ""; !says_more && (word = strsep(&rest, " \t\r\n,.!-"));) {
         if (!*word)
             continue;
-        bool is_agreeing = is_listed(agreeing, word);
+        bool is_agreeing = text_has_word(agreeing, slice_of(word));
         agrees |= is_agreeing;
-        says_more = !(is_agreeing || is_listed(neutral, word)) || turns_meaning(previous, word);
+        says_more = !(is_agreeing || text_has_word(neutral, slice_of(word))) || turns_meaning(previous, word);
         previous = word;
     }
     free(folded);

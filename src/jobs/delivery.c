@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/token.h"
 #include "dialog/calls.h"
+#include "model/retry.h"
 #include "tool/invoke.h"
 
 #include <math.h>
@@ -61,8 +62,7 @@ static void conclude(struct attempt *attempt, enum attempt_verdict verdict, cons
 
 static const char *quote_reply(const struct attempt *attempt, const struct fetch_response *response, size_t max_bytes)
 {
-    return text_excerpt(attempt->arena, redact_text(attempt->arena, attempt->hook->redactor, response->body),
-                        max_bytes);
+    return redact_excerpt(attempt->arena, attempt->hook->redactor, response->body, max_bytes);
 }
 
 static const json *trace_post(const struct attempt *attempt, const struct fetch_response *response, bool is_whole)
@@ -96,10 +96,11 @@ static void on_posted(void *data, const struct fetch_response *response, const s
         const char *quote = quote_reply(attempt, response, MAX_QUOTE_BYTES);
         error = error_new(arena, ERROR_HTTP_STATUS, "HTTP %d%s%s", response->status, *quote ? ": " : "", quote);
     }
-    int64_t seconds;
     const char *asked = response->status ? fetch_header(response, "Retry-After") : NULL;
-    if (asked && text_to_integer(asked, &seconds) && seconds > 0)
-        attempt->retry_after_ms = MIN(seconds, LONGEST_PAUSE_MS / SECOND_MS) * SECOND_MS;
+    if (asked) {
+        int64_t asked_ms = retry_delay_ms(0, &(struct retry_headers){.retry_after = asked}, clock_now_ms());
+        attempt->retry_after_ms = MIN(asked_ms, LONGEST_PAUSE_MS);
+    }
     conclude(attempt, response->status == HTTP_GONE ? ATTEMPT_HOPELESS : ATTEMPT_WORTH_REPEATING, error);
 }
 

@@ -38,3 +38,34 @@ char *form_set_query(struct arena *arena, const char *url, const json *parameter
         form_add(arena, &query, parameter.key, parameter.value);
     return text_format(arena, "%.*s?%s", (int)base_length, url, buffer_text(&query));
 }
+
+/* As browsers do, so that a name cannot end its header. */
+static void add_quoted(struct buffer *out, const char *key, const char *text)
+{
+    buffer_format(out, "; %s=\"", key);
+    for (; *text; text++) {
+        if (strchr("\"\\\r\n", *text))
+            buffer_format(out, "%%%02X", *text);
+        else
+            buffer_add_byte(out, *text);
+    }
+    buffer_add_byte(out, '"');
+}
+
+void form_add_part(struct buffer *body, const char *boundary, const struct form_part *part)
+{
+    buffer_format(body, "--%s\r\nContent-Disposition: form-data", boundary);
+    add_quoted(body, "name", part->name);
+    if (part->filename)
+        add_quoted(body, "filename", part->filename);
+    if (part->media_type)
+        buffer_format(body, "\r\nContent-Type: %s", part->media_type);
+    buffer_add_text(body, "\r\n\r\n");
+    buffer_add(body, part->bytes);
+    buffer_add_text(body, "\r\n");
+}
+
+void form_end_parts(struct buffer *body, const char *boundary)
+{
+    buffer_format(body, "--%s--\r\n", boundary);
+}

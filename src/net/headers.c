@@ -66,10 +66,7 @@ struct error *header_check_value(struct arena *arena, struct slice value)
 char *header_media_type(struct arena *arena, const char *content_type)
 {
     const char *text = content_type ? content_type : "";
-    char *type = slice_copy(arena, slice_trim((struct slice){text, strcspn(text, ";")}));
-    for (char *byte = type; *byte; byte++)
-        *byte = (char)tolower((unsigned char)*byte);
-    return type;
+    return text_in_case(arena, slice_trim((struct slice){text, strcspn(text, ";")}), tolower);
 }
 
 char *header_parameter(struct arena *arena, const char *value, const char *name)

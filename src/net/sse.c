@@ -22,8 +22,8 @@ static void replace(struct buffer *buffer, struct slice value)
 
 static enum sse_status read_line(struct sse_reader *reader, struct slice line)
 {
-    if (!reader->past_first_line && line.length >= 3 && memcmp(line.data, "\xEF\xBB\xBF", 3) == 0)
-        line = (struct slice){line.data + 3, line.length - 3};
+    if (!reader->past_first_line)
+        line = slice_without_bom(line);
     reader->past_first_line = true;
     if (!line.length)
         return dispatch(reader);

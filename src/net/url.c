@@ -23,8 +23,7 @@ static struct error *read_parts(struct arena *arena, CURLU *parsed, struct url *
         return error_new(arena, ERROR_INVALID, "the address must start with http:// or https://");
     if (part_of(arena, parsed, CURLUPART_USER, 0))
         return error_new(arena, ERROR_INVALID, "the address cannot hold a user name or password; put them under auth");
-    for (char *byte = host; *byte; byte++)
-        *byte = (char)tolower((unsigned char)*byte);
+    host = text_in_case(arena, slice_of(host), tolower);
     const char *port = part_of(arena, parsed, CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
     *out = (struct url){.origin = text_format(arena, "%s://%s%s%s", scheme, host, port ? ":" : "", port ? port : ""),
                         .host = host,

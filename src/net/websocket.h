@@ -2,7 +2,7 @@
 #pragma once
 #include "base/text.h"
 
-enum { WEBSOCKET_NORMAL = 1000, WEBSOCKET_GOING_AWAY = 1001, WEBSOCKET_BAD_DATA = 1003, WEBSOCKET_REFUSED = 1008 };
+enum { WEBSOCKET_NORMAL = 1000, WEBSOCKET_GOING_AWAY = 1001 };
 
 struct websocket;
 

@@ -21,15 +21,10 @@ struct reader {
     struct error *errors;
 };
 
-static bool takes_type(const json *schema, const char *type)
-{
-    return text_equal(json_get_text(schema, "type"), type) || json_has_text(json_get(schema, "type"), type);
-}
-
 /* Only where the schema wants a plain value: in a body or in parameters, {env: prod} is the owner's own data. */
 static bool is_env_reference(const struct schema_place *place)
 {
-    bool wants_plain = (json_get(place->schema, "type") && !takes_type(place->schema, "object")) ||
+    bool wants_plain = (json_get(place->schema, "type") && !schema_has_type(place->schema, "object")) ||
                        json_get(place->schema, "enum") ||
                        text_equal(json_get_text(place->schema, "format"), "file-or-url");
     return wants_plain && json_get_text(place->value, "env") &&
@@ -48,7 +43,7 @@ static struct error *resolve_env(struct reader *reader, const struct schema_plac
         json_set_boolean(arena, mark, "stored", true);
         value = mark;
     } else if (text && (*text || !value)) {
-        bool is_typed = json_get(place->schema, "type") && !takes_type(place->schema, "string");
+        bool is_typed = json_get(place->schema, "type") && !schema_has_type(place->schema, "string");
         value = is_typed ? json_parse_or_null(arena, slice_of(text)) : NULL;
         value = value ? value : json_new_text(arena, text);
         json_set_text(arena, reader->env_names, place->pointer, name);

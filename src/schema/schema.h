@@ -41,3 +41,6 @@ void schema_walk(struct arena *arena, const struct schema *schema, json *value,
 
 /* Adds the default of each missing property, at every level. */
 void schema_fill_defaults(struct arena *arena, const struct schema *schema, json *value);
+
+/* Whether the source of a schema names that type, alone or in a list. */
+bool schema_has_type(const json *source, const char *type);

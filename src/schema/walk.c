@@ -44,3 +44,8 @@ void schema_fill_defaults(struct arena *arena, const struct schema *schema, json
 {
     schema_walk(arena, schema, value, add_defaults, arena);
 }
+
+bool schema_has_type(const json *source, const char *type)
+{
+    return text_equal(json_get_text(source, "type"), type) || json_has_text(json_get(source, "type"), type);
+}

@@ -1,4 +1,5 @@
 /* A node's own thread and connection, so that no queue of jobs can cost it its lease. */
+#include "base/clock.h"
 #include "base/log.h"
 #include "store/engine.h"
 #include "store/postgres.h"
@@ -8,7 +9,6 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
-#include <uv.h>
 
 enum { RENEWALS_PER_LEASE = 10 };
 
@@ -91,16 +91,11 @@ static struct transaction begin(struct node *node)
     return transaction;
 }
 
-static int64_t now_ms(void)
-{
-    return (int64_t)(uv_hrtime() / 1000000);
-}
-
 static void renew(struct node *node)
 {
     struct engine *engine = node->engine;
     bool is_new = !node->database;
-    node->renew_at_ms = now_ms() + (engine->lease_ms / RENEWALS_PER_LEASE);
+    node->renew_at_ms = clock_steady_ms() + (engine->lease_ms / RENEWALS_PER_LEASE);
     if (is_new &&
         (node->error = postgres_store_driver.open(node->arena, &engine->address, DATABASE_WRITE, &node->database)))
         return;
@@ -127,7 +122,7 @@ static void run_round(struct work *work, [[maybe_unused]] void **thread_state)
     struct node *node = CONTAINER_OF(work, struct node, round);
     PGconn *client = node->database ? postgres_client(node->database) : NULL;
     struct pollfd awaited[] = {{node->stop_descriptor, POLLIN}, {PQsocket(client), POLLIN}};
-    int64_t wait_ms = node->renew_at_ms - now_ms();
+    int64_t wait_ms = node->renew_at_ms - clock_steady_ms();
     if (wait_ms <= 0 || !poll(awaited, COUNT_OF(awaited), (int)wait_ms)) {
         renew(node);
     } else if (awaited[1].revents && !PQconsumeInput(client)) {

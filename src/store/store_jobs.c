@@ -1,4 +1,5 @@
 /* Running jobs: on which thread, in which transaction, and what happens when the connection is lost. */
+#include "base/clock.h"
 #include "store/engine.h"
 
 #include <string.h>
@@ -72,7 +73,7 @@ static void close_database(void *data)
 /* Jobs wait out a short absence of PostgreSQL, such as a restart. In a long one they fail at once. */
 static bool wait_for_database(struct engine *engine)
 {
-    int64_t now = (int64_t)(uv_hrtime() / 1000000), since = engine->unreachable_since_ms;
+    int64_t now = clock_steady_ms(), since = engine->unreachable_since_ms;
     if (!since)
         engine->unreachable_since_ms = since = now;
     if (engine->driver != &postgres_store_driver || now - since > engine->lease_ms)

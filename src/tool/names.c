@@ -47,9 +47,10 @@ const char *name_from(struct arena *arena, const char *text, size_t max_bytes)
 {
     struct buffer name = {.arena = arena};
     bool is_parted = false;
-    for (const char *rest = text; *rest && name.length <= max_bytes;) {
-        int32_t character = 0;
-        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)rest, -1, &character);
+    struct slice whole = slice_of(text);
+    for (size_t offset = 0; offset < whole.length && name.length <= max_bytes;) {
+        const char *rest = text + offset;
+        int32_t character = text_take_character(whole, &offset);
         if (isalnum((unsigned char)*rest) || *rest == '_' || *rest == '-') {
             add_piece(&name, &is_parted, (struct slice){rest, 1});
         } else if (spell(character)) {
@@ -61,7 +62,6 @@ const char *name_from(struct arena *arena, const char *text, size_t max_bytes)
             else if (*rest == '=' && rest > text && strchr("<>", rest[-1]))
                 buffer_add_byte(&name, 'e');
         }
-        rest += size > 0 ? size : 1;
     }
     if (name.length && name.length <= max_bytes)
         return buffer_text(&name);

@@ -1,6 +1,7 @@
 #include "tool/search_index.h"
 
-#include <libstemmer.h>
+#include "base/stemmer.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,7 @@ struct search_entry {
 
 struct splitter {
     struct arena *arena;
-    struct sb_stemmer *english, *russian;
+    struct stemmer *stemmer;
     struct search_entry *entry;
 };
 
@@ -53,48 +54,33 @@ static const char *common_form(const char *stem)
     return NULL;
 }
 
-/* word has a space at each end. */
 static void add_word(struct splitter *splitter, struct slice word, float weight)
 {
-    if (memmem(filler_words, sizeof filler_words, word.data, word.length))
+    if (text_has_word(filler_words, word))
         return;
-    struct sb_stemmer *stemmer = (unsigned char)word.data[1] < 0x80 ? splitter->english : splitter->russian;
-    const char *stem = (const char *)sb_stemmer_stem(stemmer, (const sb_symbol *)word.data + 1, (int)word.length - 2);
-    if (!stem)
-        abort();
-    stem = slice_copy(splitter->arena, (struct slice){stem, sb_stemmer_length(stemmer)});
+    const char *stem = slice_copy(splitter->arena, stemmer_stem(splitter->stemmer, word));
     LIST_PUSH(splitter->arena, splitter->entry->terms, (struct term){stem, weight});
     if (common_form(stem))
         LIST_PUSH(splitter->arena, splitter->entry->terms, (struct term){common_form(stem), weight / 2});
     splitter->entry->length += weight;
 }
 
-static int32_t character_at(struct slice text, size_t *offset)
-{
-    int32_t character = 0;
-    utf8proc_ssize_t size =
-        utf8proc_iterate((const uint8_t *)text.data + *offset, (utf8proc_ssize_t)(text.length - *offset), &character);
-    *offset += size > 0 ? size : 1;
-    return size > 0 ? character : ' ';
-}
-
 /* Words end at anything but a letter or a digit, and inside getOrder and HTTPServer. */
 static void add_text(struct splitter *splitter, struct slice text, float weight)
 {
     text = text_shorten(text, MAX_TEXT_BYTES);
-    char word[MAX_WORD_BYTES + 8] = " ";
-    size_t length = 1;
+    char word[MAX_WORD_BYTES + 8];
+    size_t length = 0;
     bool was_upper = false;
     for (size_t offset = 0; offset <= text.length;) {
-        int32_t character = character_at(text, &offset);
+        int32_t character = text_take_character(text, &offset);
         utf8proc_category_t category = utf8proc_category(character);
         bool is_upper = category == UTF8PROC_CATEGORY_LU;
         bool is_in_word = (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND);
-        bool starts_word = is_upper && (!was_upper || utf8proc_islower(character_at(text, &(size_t){offset})));
-        if (length > 1 && (!is_in_word || starts_word)) {
-            word[length] = ' ';
-            add_word(splitter, (struct slice){word, length + 1}, weight);
-            length = 1;
+        bool starts_word = is_upper && (!was_upper || utf8proc_islower(text_take_character(text, &(size_t){offset})));
+        if (length && (!is_in_word || starts_word)) {
+            add_word(splitter, (struct slice){word, length}, weight);
+            length = 0;
         }
         if (is_in_word && length < MAX_WORD_BYTES)
             length += utf8proc_encode_char(utf8proc_tolower(character), (uint8_t *)word + length);
@@ -110,8 +96,7 @@ static int compare_terms(const void *left, const void *right)
 static struct splitter begin_entry(void)
 {
     struct arena *scratch = arena_new();
-    return (struct splitter){scratch, sb_stemmer_new("english", NULL), sb_stemmer_new("russian", NULL),
-                             ARENA_NEW(scratch, struct search_entry)};
+    return (struct splitter){scratch, stemmer_new(scratch), ARENA_NEW(scratch, struct search_entry)};
 }
 
 static const struct search_entry *finish_entry(struct arena *arena, struct splitter *splitter)
@@ -126,8 +111,6 @@ static const struct search_entry *finish_entry(struct arena *arena, struct split
             entry->terms.items[entry->terms.count++].stem = text_copy(arena, term->stem);
         entry->terms.items[entry->terms.count - 1].weight += term->weight;
     }
-    sb_stemmer_delete(splitter->english);
-    sb_stemmer_delete(splitter->russian);
     arena_free(splitter->arena);
     return entry;
 }

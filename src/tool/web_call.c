@@ -48,13 +48,8 @@ static struct error *decode_text(struct arena *arena, const struct reply *reply,
 
 static const char *quote(struct tool_call *call, struct slice text)
 {
-    /* Through JSON if it is that, so that the model reads letters and not \u escapes. */
-    text = text_shorten(text, MAX_SEARCHED_BYTES);
-    const json *value = json_parse_or_null(call->arena, text);
-    if (value)
-        text = json_print(call->arena, redact_json(call->arena, &call->redactor, value));
-    return text_excerpt(call->arena, redact_text(call->arena, &call->redactor, text),
-                        MIN(MAX_QUOTED_BYTES, call->function->tool->max_response_bytes));
+    return redact_excerpt(call->arena, &call->redactor, text_shorten(text, MAX_SEARCHED_BYTES),
+                          MIN(MAX_QUOTED_BYTES, call->function->tool->max_response_bytes));
 }
 
 static const json *pick(struct arena *arena, const json *reply, const json *picking)

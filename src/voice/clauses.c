@@ -13,17 +13,11 @@ static bool is_alphanumeric(int32_t character)
     return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) || category == UTF8PROC_CATEGORY_ND;
 }
 
-static size_t read_character(struct slice text, size_t at, int32_t *out)
-{
-    utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)text.data + at, (ssize_t)(text.length - at), out);
-    return length > 0 ? length : 1;
-}
-
 static bool has_words(struct slice text)
 {
     int32_t character = 0;
     for (size_t at = 0; at < text.length && !is_alphanumeric(character);)
-        at += read_character(text, at, &character);
+        character = text_take_character(text, &at);
     return is_alphanumeric(character);
 }
 
@@ -49,8 +43,8 @@ static size_t measure_clause(struct slice text, bool is_first)
     size_t count = 0, last_space = 0, least = is_first ? MIN_FIRST_CHARACTERS : MIN_LATER_CHARACTERS;
     bool may_end = false;
     int32_t character = 0, previous = 0;
-    for (size_t at = 0, length; at < text.length; at += length, previous = character) {
-        length = read_character(text, at, &character);
+    for (size_t at = 0, next = 0; at < text.length; at = next, previous = character) {
+        character = text_take_character(text, &next);
         if (character == '\n' || (character == ' ' && may_end))
             return at + 1;
         last_space = character == ' ' ? at : last_space;

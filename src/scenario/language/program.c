@@ -12,7 +12,6 @@ EMBED(library_cities, "scenario/library/cities.csv");
 EMBED(library_first_names, "scenario/library/first-names.txt");
 
 #define LIBRARY "sys.zb-common"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static void read_scenario(struct loader *loader, const char *file, struct slice text);
 
@@ -29,7 +28,8 @@ struct error *sources_read_text(const struct sources *sources, struct arena *are
                             (struct place){name, 1});
     char *text = arena_reserve(arena, bytes.length + 1);
     size_t length = 0;
-    for (size_t i = text_starts_with(bytes.data, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0; i < bytes.length; i++)
+    bytes = slice_without_bom(bytes);
+    for (size_t i = 0; i < bytes.length; i++)
         if (bytes.data[i] != '\r' || bytes.data[i + 1] != '\n')
             text[length++] = bytes.data[i] == '\r' ? '\n' : bytes.data[i];
     text[length] = '\0';

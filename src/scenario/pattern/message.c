@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -11,9 +10,8 @@ enum { SMALL_YO = 0x451, SMALL_YE = 0x435 };
 
 static enum character read_character(struct slice text, size_t *offset, int32_t *code)
 {
-    ssize_t size = utf8proc_iterate((const uint8_t *)text.data + *offset, text.length - *offset, code);
-    *offset += size > 0 ? size : 1;
-    switch (size > 0 ? utf8proc_category_string(*code)[0] : 'C') {
+    *code = text_take_character(text, offset);
+    switch (utf8proc_category_string(*code)[0]) {
     case 'L':
     case 'N':
         return LETTER;
@@ -26,16 +24,6 @@ static enum character read_character(struct slice text, size_t *offset, int32_t 
     default:
         return SPACE;
     }
-}
-
-/* Some keyboards send й as и and a combining breve. A stress mark composes with nothing, and is dropped. */
-static void compose(struct arena *arena, struct slice *word)
-{
-    uint8_t *composed;
-    if (utf8proc_map((const uint8_t *)word->data, word->length, &composed, UTF8PROC_COMPOSE) < 0)
-        return;
-    *word = slice_of(text_copy(arena, (char *)composed));
-    free(composed);
 }
 
 static void fold(struct arena *arena, struct slice word, struct token *token)
@@ -87,7 +75,7 @@ struct message *message_new(struct arena *arena, struct slice text)
         token.is_punctuation = first == PUNCTUATION;
         struct slice word = {text.data + token.start, token.end - token.start};
         if (has_accent)
-            compose(arena, &word);
+            word = text_compose(arena, word); /* a stress mark composes with nothing, and fold drops it */
         fold(arena, word, &token);
         LIST_PUSH(arena, message->tokens, token);
     }

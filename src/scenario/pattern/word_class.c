@@ -2,7 +2,6 @@
 
 #include "base/embed.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,12 +9,7 @@ EMBED(first_names, "scenario/library/first-names.txt");
 
 static bool is_listed(const char *list, const char *word)
 {
-    size_t length = strlen(word);
-    for (const char *found = list; length && (found = strstr(found, word)); found += length)
-        if ((found == list || isspace((unsigned char)found[-1])) &&
-            (!found[length] || isspace((unsigned char)found[length])))
-            return true;
-    return false;
+    return text_has_word(list, slice_of(word));
 }
 
 static bool has_ending(const char *word, const char *endings)

@@ -12,18 +12,10 @@ static bool next_word(const char **rest, struct slice *word)
     return word->length;
 }
 
-static bool has_word(const char *scope, struct slice wanted)
-{
-    for (struct slice word; next_word(&scope, &word);)
-        if (slice_equal(word, wanted))
-            return true;
-    return false;
-}
-
 bool scope_covers(const char *scope, const char *wanted)
 {
     for (struct slice word; next_word(&wanted, &word);)
-        if (!has_word(scope, word))
+        if (!text_has_word(scope, word))
             return false;
     return true;
 }
@@ -34,7 +26,7 @@ const char *scope_union(struct arena *arena, const char *scope, const char *more
     const char *parts[] = {scope, more};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         for (struct slice word; next_word(&parts[i], &word);)
-            if (!has_word(buffer_text(&all), word))
+            if (!text_has_word(buffer_text(&all), word))
                 buffer_join(&all, " ", slice_copy(arena, word));
     return all.length ? buffer_text(&all) : NULL;
 }

@@ -6,11 +6,7 @@ enum { DRAIN_MS = 1000, MAX_QUOTED_BYTES = 300, MAX_REQUESTS_A_SECOND = 100 };
 
 static const char *quote(struct mcp_wire *wire, struct slice text)
 {
-    /* Through JSON if it is that, so that a secret is not hidden by escapes. */
-    const json *value = json_parse_or_null(wire->arena, text);
-    if (value)
-        text = json_print(wire->arena, redact_json(wire->arena, &wire->redactor, value));
-    return text_excerpt(wire->arena, redact_text(wire->arena, &wire->redactor, text), MAX_QUOTED_BYTES);
+    return redact_excerpt(wire->arena, &wire->redactor, text, MAX_QUOTED_BYTES);
 }
 
 static bool is_message(const json *value)

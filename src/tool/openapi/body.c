@@ -2,6 +2,7 @@
 
 #include "base/percent.h"
 #include "base/token.h"
+#include "net/form.h"
 #include "tool/arguments.h"
 
 #include <ctype.h>
@@ -77,11 +78,6 @@ static void write_form(struct arena *arena, const struct operation *operation, c
     }
 }
 
-struct part {
-    const char *name, *filename, *media_type;
-    struct slice bytes;
-};
-
 /* Takes either alphabet, with or without line breaks and padding. */
 static bool decode(struct arena *arena, struct slice text, struct slice *out)
 {
@@ -93,7 +89,7 @@ static bool decode(struct arena *arena, struct slice text, struct slice *out)
 }
 
 /* Text, a data: URI, or {text or base64, filename, content_type}. */
-static struct error *read_file(struct arena *arena, const json *value, struct part *part)
+static struct error *read_file(struct arena *arena, const json *value, struct form_part *part)
 {
     const char *text = json_text(value), *mark = text_starts_with(text, "data:") ? strstr(text, ";base64,") : NULL;
     const char *encoded = mark ? mark + strlen(";base64,") : json_get_text(value, "base64");
@@ -114,19 +110,6 @@ static struct error *read_file(struct arena *arena, const json *value, struct pa
     return NULL;
 }
 
-/* As browsers do, so that a name cannot end its header. */
-static void add_quoted(struct buffer *out, const char *key, const char *text)
-{
-    buffer_format(out, "; %s=\"", key);
-    for (; *text; text++) {
-        if (strchr("\"\\\r\n", *text))
-            buffer_format(out, "%%%02X", *text);
-        else
-            buffer_add_byte(out, *text);
-    }
-    buffer_add_byte(out, '"');
-}
-
 struct multipart {
     struct arena *arena;
     const char *boundary;
@@ -136,24 +119,15 @@ struct multipart {
 
 static void write_part(struct multipart *multipart, const struct slot *slot, const json *value)
 {
-    struct buffer *out = multipart->out;
     bool is_structured = json_is_object(value) || json_is_array(value);
-    struct part part = {slot->name, NULL, slot->media_type, json_to_text(multipart->arena, value)};
+    struct form_part part = {slot->name, NULL, slot->media_type, json_to_text(multipart->arena, value)};
     if (json_is_nothing(value))
         return;
     if (slot->is_file)
         error_append(&multipart->error, multipart->error ? NULL : read_file(multipart->arena, value, &part));
     else if (is_structured && !part.media_type)
         part.media_type = "application/json";
-    buffer_format(out, "--%s\r\nContent-Disposition: form-data", multipart->boundary);
-    add_quoted(out, "name", part.name);
-    if (part.filename)
-        add_quoted(out, "filename", part.filename);
-    if (part.media_type)
-        buffer_format(out, "\r\nContent-Type: %s", part.media_type);
-    buffer_add_text(out, "\r\n\r\n");
-    buffer_add(out, part.bytes);
-    buffer_add_text(out, "\r\n");
+    form_add_part(multipart->out, multipart->boundary, &part);
 }
 
 /* A style gives the pairs that a form would have, and each becomes a part. */
@@ -182,7 +156,7 @@ static void write_multipart(struct multipart *multipart, const struct operation 
     }
     if (!json_is_object(fields) && !json_is_array(fields))
         write_part(multipart, &(struct slot){.name = "file", .is_file = true}, fields);
-    buffer_format(multipart->out, "--%s--\r\n", multipart->boundary);
+    form_end_parts(multipart->out, multipart->boundary);
 }
 
 struct error *body_write(struct arena *arena, const struct operation *operation, const json *arguments,
@@ -193,7 +167,7 @@ struct error *body_write(struct arena *arena, const struct operation *operation,
     if (!value)
         return NULL;
     struct buffer out = {.arena = arena};
-    struct part whole = {.name = "body", .media_type = body->media_type};
+    struct form_part whole = {.name = "body", .media_type = body->media_type};
     struct error *error = NULL;
     if (body->format == BODY_JSON) {
         json_write(&out, value);

@@ -1,9 +1,6 @@
 #include "tool/openapi/fields.h"
 
-static bool has_type(const json *schema, const char *name)
-{
-    return text_equal(json_get_text(schema, "type"), name) || json_has_text(json_get(schema, "type"), name);
-}
+#include "schema/schema.h"
 
 static bool is_only_null(const json *schema)
 {
@@ -14,7 +11,7 @@ static bool is_object(const json *schema)
 {
     const json *type = json_get(schema, "type");
     if (type)
-        return has_type(schema, "object") && json_count(type) <= 1U + has_type(schema, "null");
+        return schema_has_type(schema, "object") && json_count(type) <= 1U + schema_has_type(schema, "null");
     JSON_EACH (part, json_get(schema, "allOf"))
         if (is_object(part.value))
             return true;

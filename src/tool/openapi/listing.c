@@ -5,14 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static char *in_case(struct arena *arena, const char *text, int (*change)(int))
-{
-    char *copy = text_copy(arena, text);
-    for (char *byte = copy; *byte; byte++)
-        *byte = (char)change((unsigned char)*byte);
-    return copy;
-}
-
 static void list_path(struct document *document, struct listing *listing, const char *path, const json *item)
 {
     static const char methods[] = " get put post delete options head patch trace query ";
@@ -29,7 +21,7 @@ static void list_path(struct document *document, struct listing *listing, const 
     JSON_EACH (member, item)
         if (!strchr(member.key, ' ') && strcasestr(methods, text_format(arena, " %s ", member.key)))
             LIST_PUSH(arena, listing->list,
-                      (struct listed_operation){NULL, in_case(arena, member.key, toupper), path,
+                      (struct listed_operation){NULL, text_in_case(arena, slice_of(member.key), toupper), path,
                                                 pointer_join(arena, pointer, member.key), member.value, item});
     JSON_EACH (member, json_get(item, "additionalOperations"))
         if (member.key)
@@ -58,9 +50,12 @@ static void name_operations(struct arena *arena, struct listing *listing, size_t
         if (operation->fault)
             continue;
         const char *id = written_id(operation);
-        operation->name = name_from(
-            arena, id ? id : text_format(arena, "%s %s", in_case(arena, operation->method, tolower), operation->path),
-            max_bytes);
+        operation->name =
+            name_from(arena,
+                      id ? id
+                         : text_format(arena, "%s %s", text_in_case(arena, slice_of(operation->method), tolower),
+                                       operation->path),
+                      max_bytes);
         struct rivals *rivals = map_get(wanted, operation->name);
         if (!rivals)
             map_put(wanted, operation->name, rivals = ARENA_NEW(arena, struct rivals));

@@ -3,7 +3,6 @@
 #include "tool/sql/times.h"
 #include "tool/table.h"
 
-#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -86,16 +85,11 @@ static struct slice cell_bytes(const struct mysql_reader *reader, unsigned colum
     return (struct slice){whole.buffer, bytes.length};
 }
 
-/* The fewest digits that read back as the same value. */
 static json *read_float(struct arena *arena, const MYSQL_BIND *column)
 {
     bool is_single = column->buffer_type == MYSQL_TYPE_FLOAT;
     double value = is_single ? *(const float *)column->buffer : *(const double *)column->buffer;
-    for (int digits = is_single ? FLT_DIG : DBL_DIG;; digits++) {
-        const char *text = text_format(arena, "%.*g", digits, value);
-        if (digits == DBL_DECIMAL_DIG || (is_single ? strtof(text, NULL) : strtod(text, NULL)) == value)
-            return table_number(arena, slice_of(text));
-    }
+    return table_number(arena, slice_of(text_of_real(arena, value, is_single)));
 }
 
 static json *read_number(struct arena *arena, const MYSQL_FIELD *field, struct slice digits)

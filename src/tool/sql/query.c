@@ -112,7 +112,7 @@ struct error *sql_query_compile(struct arena *arena, enum sql_dialect dialect, c
     /* A MySQL session has no way to give up its role's FILE privilege. */
     if (dialect == SQL_MYSQL && names_load_file(sql))
         return error_new(arena, ERROR_INVALID, "a query may not read the database server's files; take out LOAD_FILE");
-    const char *own = text_copy(arena, sql + (text_starts_with(sql, "\xEF\xBB\xBF") ? 3 : 0));
+    const char *own = slice_copy(arena, slice_without_bom(slice_of(sql)));
     struct arena *scratch = arena_new();
     struct sql_tokens tokens = {0};
     struct error *errors = error_copy(arena, sql_tokenize(scratch, dialect, own, declared, &tokens));

@@ -1,5 +1,6 @@
 #include "tool/sql/session.h"
 
+#include "base/clock.h"
 #include "net/gate.h"
 
 #include <errno.h>
@@ -7,19 +8,13 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/param.h>
-#include <uv.h>
 
 enum { MAX_CONNECT_MS = 5000, SERVER_GRACE_MS = 500, MAX_REASON_BYTES = 600 };
-
-static int64_t now_ms(void)
-{
-    return (int64_t)(uv_hrtime() / 1000000);
-}
 
 void sql_session_begin_work(struct sql_session *session, struct arena *arena, int64_t budget_ms)
 {
     session->arena = arena;
-    session->deadline_ms = now_ms() + budget_ms;
+    session->deadline_ms = clock_steady_ms() + budget_ms;
     session->has_given_up = false;
 }
 
@@ -27,7 +22,7 @@ bool sql_session_wait(struct sql_session *session, int socket, short events)
 {
     struct pollfd watched[] = {{socket, events}, {session->interruption, POLLIN}};
     while (!session->has_given_up) {
-        int64_t left_ms = session->deadline_ms - now_ms();
+        int64_t left_ms = session->deadline_ms - clock_steady_ms();
         int ready = left_ms > 0 ? poll(watched, COUNT_OF(watched), MIN(left_ms, INT32_MAX)) : 0;
         if (ready > 0 && !watched[1].revents)
             return true;
@@ -59,7 +54,7 @@ static struct error *connect_to(struct sql_session *session, const struct addrin
     if (error)
         return error;
     /* A silent address leaves time for the next. */
-    session->deadline_ms = found->ai_next ? (now_ms() + deadline_ms) / 2 : deadline_ms;
+    session->deadline_ms = found->ai_next ? (clock_steady_ms() + deadline_ms) / 2 : deadline_ms;
     session->has_given_up = false;
     error = session->database->driver->connect(session, address_format(session->arena, &address));
     return error && session->has_given_up
@@ -77,7 +72,7 @@ static struct error *connect_to_host(struct sql_session *session)
         return error_new(session->arena, ERROR_NETWORK, "DNS does not give its address: %s", gai_strerror(failure));
     /* Ends before the call does, so that the error can name the cause. */
     int64_t work_deadline_ms = session->deadline_ms;
-    int64_t deadline_ms = MIN(work_deadline_ms, now_ms() + MIN(MAX_CONNECT_MS, database->timeout_ms * 3 / 4));
+    int64_t deadline_ms = MIN(work_deadline_ms, clock_steady_ms() + MIN(MAX_CONNECT_MS, database->timeout_ms * 3 / 4));
     struct error *error = NULL;
     for (const struct addrinfo *found = addresses; found; found = found->ai_next)
         if (!(error = connect_to(session, found, deadline_ms)) || error->code == ERROR_TOOL_FAILED)

@@ -1,5 +1,6 @@
 /* OpenAI's audio API, which most self-hosted servers also offer. */
 #include "base/token.h"
+#include "net/form.h"
 #include "voice/speech/provider.h"
 #include "voice/speech/wav.h"
 
@@ -10,8 +11,8 @@ static void add_field(struct speech_request *request, const char *boundary, cons
     JSON_EACH (item, json_is_array(value) ? value : NULL)
         add_field(request, boundary, text_format(request->arena, "%s[]", name), item.value);
     if (!json_is_array(value))
-        buffer_format(&request->body, "--%s\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n%s\r\n", boundary,
-                      name, json_to_text(request->arena, value).data);
+        form_add_part(&request->body, boundary,
+                      &(struct form_part){name, .bytes = json_to_text(request->arena, value)});
 }
 
 static void write_recognition(struct speech_request *request, struct slice audio)
@@ -25,18 +26,17 @@ static void write_recognition(struct speech_request *request, struct slice audio
     if (!json_get(request->speech->options, "languages"))
         json_set_text(arena, fields, takes_list ? "languages[]" : "language", request->language);
 
-    /* The caller chooses the audio's bytes, so the boundary must be unguessable. */
     const char *boundary = token_new_secret(arena, "");
     request->content_type = text_format(arena, "multipart/form-data; boundary=%s", boundary);
     JSON_EACH (field, speech_request_apply_options(request, fields))
         add_field(request, boundary, field.key, field.value);
-    buffer_format(&request->body,
-                  "--%s\r\nContent-Disposition: form-data; name=\"file\"; filename=\"speech.wav\"\r\n"
-                  "Content-Type: audio/wav\r\n\r\n",
-                  boundary);
-    wav_add_header(&request->body, request->sample_rate, 1, audio.length);
-    buffer_add(&request->body, audio);
-    buffer_format(&request->body, "\r\n--%s--\r\n", boundary);
+    struct buffer file = {0};
+    wav_add_header(&file, request->sample_rate, 1, audio.length);
+    buffer_add(&file, audio);
+    form_add_part(&request->body, boundary,
+                  &(struct form_part){"file", "speech.wav", "audio/wav", buffer_slice(&file)});
+    form_end_parts(&request->body, boundary);
+    buffer_free(&file);
 }
 
 static const char *read_words(const json *reply)

@@ -5,23 +5,15 @@
 
 enum { MAX_REPLY_BYTES = 256 * 1024, MAX_QUOTED_BYTES = 300 };
 
-static char *in_case(struct arena *arena, struct slice text, int (*change)(int))
-{
-    char *copy = slice_copy(arena, text);
-    for (char *byte = copy; *byte; byte++)
-        *byte = (char)change((unsigned char)*byte);
-    return copy;
-}
-
 struct speech_request speech_request_new(struct arena *arena, const struct speech *speech, enum speech_job job,
                                          unsigned sample_rate, const char *language)
 {
     struct speech_request request = {arena, speech, sample_rate, .url = speech->urls[job]};
     size_t length = language ? strcspn(language, "-_") : 0;
     if (length)
-        request.language = in_case(arena, (struct slice){language, length}, tolower);
+        request.language = text_in_case(arena, (struct slice){language, length}, tolower);
     if (length && language[length])
-        request.region = in_case(arena, slice_of(language + length + 1), toupper);
+        request.region = text_in_case(arena, slice_of(language + length + 1), toupper);
     return request;
 }
 

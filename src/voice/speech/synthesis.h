@@ -4,8 +4,6 @@
 #include "voice/speech/speech.h"
 
 /* What every service takes in one request. */
-enum { SYNTHESIS_MAX_TEXT_BYTES = 4000 };
-
 struct synthesis_options {
     const char *text;     /* plain, not empty; used only during synthesis_start */
     const char *language; /* "ru", "en-US" and the like, or NULL; likewise */

@@ -168,6 +168,18 @@ test('erasing a conversation erases its deliveries', async () => {
   assert.deepEqual(await deliveries(talk), []);
 });
 
+test('a refusal may name the date of the next attempt, and its escapes hide no secret', async () => {
+  await hook('later', { on: 'conversation.ended', url: `${backend.url}/later`, headers: { 'X-Key': 'hush-hush' } });
+  const later = new Date(Date.now() + 3_600_000).toUTCString();
+  backend.handler = (_, response) => response.writeHead(503, { 'retry-after': later }).end('["hush\\u002dhush"]');
+  const talk = await completeForm();
+  const delivery = await until(async () =>
+    (await deliveries(talk)).find(({ hook, error }) => hook === 'later' && error),
+  );
+  assert.equal(delivery.error, 'HTTP 503: ["[redacted]"]');
+  assert.ok(Math.abs(Date.parse(delivery.next_attempt_at) - Date.parse(later)) < 5000);
+});
+
 test('the test button fires an unsaved hook', async () => {
   const config = { on: 'conversation.ended', url: `${backend.url}/try`, secret, headers: { 'X-Key': 'hush-hush' } };
   backend.handler = ({ headers }) => ({ got: headers['x-key'] });

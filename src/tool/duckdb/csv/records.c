@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 /* What a byte may mean. */
 enum { ENDS_FIELD = 1, ENDS_LINE = 2, QUOTE = 4, ODD_SPACE = 8, COMBINES = 16 };
@@ -79,14 +78,8 @@ static struct slice rewrite(struct csv_reader *reader, struct slice raw, unsigne
         else if ((*at == '"' && seen & QUOTE) || (*at == '\r' && at + 1 < end && at[1] == '\n'))
             at++;
     }
-    utf8proc_uint8_t *composed;
-    utf8proc_ssize_t length = seen & COMBINES ? utf8proc_map((utf8proc_uint8_t *)text, to - text, &composed,
-                                                             UTF8PROC_STABLE | UTF8PROC_COMPOSE)
-                                              : -1;
-    if (length < 0)
-        return (struct slice){text, to - text};
-    arena_on_free(reader->scratch, free, composed);
-    return (struct slice){(char *)composed, length};
+    struct slice plain = {text, to - text};
+    return seen & COMBINES ? text_compose(reader->scratch, plain) : plain;
 }
 
 /* In seen, QUOTE means that quotes are doubled. */
@@ -160,8 +153,7 @@ static bool read_record(struct csv_reader *reader)
     struct csv_record *record = &reader->record;
     *record = (struct csv_record){.fields = reader->fields, .line = reader->line};
     /* Each of several files that were joined brings its byte order mark. */
-    if (reader->end - reader->at >= 3 && !memcmp(reader->at, "\uFEFF", 3))
-        reader->at += 3;
+    reader->at = slice_without_bom((struct slice){reader->at, reader->end - reader->at}).data;
     for (;; reader->at++) {
         struct csv_field field;
         if (!read_field(reader, &field))

@@ -89,21 +89,19 @@ static struct error *not_text(struct arena *arena, struct slice bytes, unsigned 
 
 struct error *csv_source_text(struct arena *arena, const struct csv_source *source, struct slice *out)
 {
-    static const char mark[] = "\uFEFF";
     struct slice bytes = slice_of(""), line;
     struct error *error = map(arena, source->file, &bytes);
     if (error)
         return error;
     *out = bytes;
     unsigned bad_line = first_bad_line(bytes, &line);
-    if (bad_line && source->encoding && !starts_with(bytes, mark)) {
+    if (bad_line && source->encoding && slice_without_bom(bytes).length == bytes.length) {
         if ((error = decode(arena, source, bytes)) || (error = map(arena, source->decoded, out)))
             return error;
         bad_line = first_bad_line(*out, &line);
     }
     if (bad_line)
         return not_text(arena, bytes, bad_line, line);
-    if (starts_with(*out, mark))
-        *out = (struct slice){out->data + strlen(mark), out->length - strlen(mark)};
+    *out = slice_without_bom(*out);
     return NULL;
 }

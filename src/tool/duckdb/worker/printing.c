@@ -2,9 +2,7 @@
 
 #include "base/buffer.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -21,17 +19,6 @@ char *print_decimal(struct arena *arena, unsigned __int128 magnitude, bool is_ne
     if (is_negative)
         *--at = '-';
     return slice_copy(arena, (struct slice){at, end - at});
-}
-
-char *print_float(struct arena *arena, float value)
-{
-    char text[32];
-    for (int digits = FLT_DIG; digits <= FLT_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, (double)value);
-        if (strtof(text, NULL) == value)
-            break;
-    }
-    return text_copy(arena, text);
 }
 
 static void add_fraction(struct buffer *text, int64_t ticks, int64_t ticks_per_second)

@@ -6,9 +6,6 @@ enum { MICROSECONDS = 1000000, NANOSECONDS = 1000000000 };
 
 char *print_decimal(struct arena *arena, unsigned __int128 magnitude, bool is_negative, unsigned scale);
 
-/* The fewest digits that read back as the same float. */
-char *print_float(struct arena *arena, float value);
-
 /* All since 1970, or since midnight. */
 char *print_date(struct arena *arena, int32_t days);
 char *print_timestamp(struct arena *arena, int64_t ticks, int64_t ticks_per_second, const char *zone);

@@ -103,7 +103,7 @@ static json *read_float(const struct values *values, uint64_t row)
     double number = values->id == DUCK_FLOAT ? STORED(float, values, row) : STORED(double, values, row);
     if (!isfinite(number))
         return json_new_text(arena, isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity");
-    return values->id == DUCK_FLOAT ? json_new_digits(arena, print_float(arena, (float)number))
+    return values->id == DUCK_FLOAT ? json_new_digits(arena, text_of_real(arena, number, true))
                                     : json_new_number(arena, number);
 }
 
