@@ -75,6 +75,7 @@ struct turn {
     unsigned switch_count;
     bool has_asked_approval;
     LIST(const json *) unknown_outcomes; /* the writes that this turn must not repeat */
+    LIST(const json *) side_usages;      /* of the model calls that are no step of the history */
 
     struct span span;
     const char *provider; /* of the last model that was asked, for the span */

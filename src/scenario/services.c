@@ -1,6 +1,7 @@
 #include "scenario/services.h"
 
 #include "dialog/context.h"
+#include "dialog/usage.h"
 
 #include <string.h>
 
@@ -65,6 +66,8 @@ static void on_classified(void *data, const struct model_reply *reply, const str
     struct turn *turn = services->turn;
     services->model_call = NULL;
     telemetry_end_model(&services->watch, reply, error);
+    if (!error)
+        LIST_PUSH(turn->arena, turn->side_usages, usage_of_reply(turn->arena, reply));
     int64_t number = -1;
     const char *text = error ? "" : slice_copy(turn->arena, reply->message.text);
     const char *digits = strpbrk(text, "0123456789");

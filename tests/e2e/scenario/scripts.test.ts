@@ -154,6 +154,7 @@ test('a model chooses the intent, and the classifier stands in when it fails', a
   assert.match(model.requests[0].messages[0].content, /1\. \/Refund/);
   assert.equal(await figure(server, 'beseda_model_tokens_total{model="main",direction="input"}'), 22);
   assert.equal(await figure(server, 'beseda_model_call_duration_seconds_count{model="main",outcome="model_error"}'), 1);
+  assert.equal((await server.ok('GET', '/v1/statistics?agent=smart')).total.input_tokens, 22);
 });
 
 test('the end of a conversation cancels a read', async () => {
