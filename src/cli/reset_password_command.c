@@ -48,7 +48,7 @@ const struct command reset_password_command = {
     .details = "For when no owner can sign in. It ends the user's sessions, also on a running server, and is written\n"
                "to the workspace's audit trail.\n\n"
                "Example:\n"
-               "  beseda reset-password anna@example.com --data /var/lib/beseda",
+               "  sudo -u beseda beseda reset-password anna@example.com --data /var/lib/beseda",
     .min_words = 1,
     .max_words = 1,
     .options = {DATA_OPTION, WORKSPACE_OPTION},

@@ -28,7 +28,7 @@ const struct command rotate_key_command = {
                "The new key is BESEDA_NEW_MASTER_KEY. Where the key is the file master.key, a random one is made\n"
                "by default, and the file is replaced.\n\n"
                "Example:\n"
-               "  beseda rotate-key --data /var/lib/beseda",
+               "  sudo -u beseda beseda rotate-key --data /var/lib/beseda",
     .options = {DATA_OPTION},
     .run = rotate_key,
 };
