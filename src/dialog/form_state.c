@@ -1,6 +1,6 @@
 /*
- * state.forms[AGENT] is {answers, prefilled, declined, is_answered, stage, outcome}. state.fields holds every form's
- * answers together, and state.form_status is that of the form that was entered last.
+ * state.forms[AGENT] is {answers, set_aside, prefilled, declined, is_answered, stage, outcome}. state.fields holds
+ * every form's answers together, and state.form_status is that of the form that was entered last.
  */
 #include "base/clock.h"
 #include "dialog/calls.h"
@@ -8,7 +8,7 @@
 #include "dialog/form.h"
 #include "tool/cap.h"
 
-enum { MAX_OUTCOME_BYTES = 4096 };
+enum { MAX_OUTCOME_BYTES = 4096, MAX_SORTING_PASSES = 8 };
 
 static json *progress_of(const struct turn *turn, const struct form *form)
 {
@@ -38,6 +38,67 @@ void form_set_stage(struct turn *turn, const struct form *form, enum form_stage 
     turn->state_has_changed = true;
 }
 
+static const json *answer_set_aside(const struct turn *turn, const struct form *form, const struct field *field)
+{
+    return json_get(json_get(progress_of(turn, form), "set_aside"), field->name);
+}
+
+static void withdraw_answer(struct turn *turn, const struct form *form, const struct field *field)
+{
+    if (json_get(form_answers(turn, form), field->name))
+        json_remove(member(turn, turn->state, "fields"), field->name);
+    json_remove(member(turn, progress_of(turn, form), "answers"), field->name);
+}
+
+static void put_answer(struct turn *turn, const struct form *form, const struct field *field, const json *value)
+{
+    json *progress = progress_of(turn, form);
+    json_set(turn->arena, member(turn, progress, "answers"), field->name, value);
+    json_set(turn->arena, member(turn, turn->state, "fields"), field->name, value);
+    json_remove(json_get(progress, "set_aside"), field->name);
+}
+
+static const json *context_with_answers(struct turn *turn, const struct form *form)
+{
+    json *context = json_copy(turn->arena, context_of_turn(turn).context);
+    json_merge(turn->arena, context, form_answers(turn, form));
+    json_set(turn->arena, context, "fields", form_answers(turn, form));
+    return context;
+}
+
+static bool is_skipped(struct turn *turn, const struct field *field, const json *context)
+{
+    return field->skip_if && expression_holds(turn->arena, field->skip_if, context);
+}
+
+/* An answer that is itself the reason to skip its field comes straight back. Returns whether any has moved. */
+static bool sort_answers_once(struct turn *turn, const struct form *form)
+{
+    const json *context = context_with_answers(turn, form);
+    bool has_moved = false;
+    LIST_EACH (field, form->fields) {
+        const json *answer = json_get(form_answers(turn, form), field->name);
+        if (answer && is_skipped(turn, field, context)) {
+            json_set(turn->arena, member(turn, progress_of(turn, form), "set_aside"), field->name, answer);
+            withdraw_answer(turn, form, field);
+            context = context_with_answers(turn, form);
+        }
+        if (answer_set_aside(turn, form, field) && !is_skipped(turn, field, context)) {
+            put_answer(turn, form, field, answer_set_aside(turn, form, field));
+            context = context_with_answers(turn, form);
+        }
+        has_moved |= !answer != !json_get(form_answers(turn, form), field->name);
+    }
+    return has_moved;
+}
+
+/* A skipped field's answer does not count until the field comes back. A condition may read a later field. */
+static void set_skipped_aside(struct turn *turn, const struct form *form)
+{
+    for (size_t pass = 0; pass < MAX_SORTING_PASSES && sort_answers_once(turn, form); pass++)
+        continue;
+}
+
 struct standing {
     const struct field *next; /* to ask for */
     bool is_complete;
@@ -47,13 +108,11 @@ static struct standing review(struct turn *turn, const struct form *form)
 {
     struct arena *arena = turn->arena;
     const json *progress = progress_of(turn, form), *answers = json_get(progress, "answers");
-    json *context = json_copy(arena, context_of_turn(turn).context);
-    json_merge(arena, context, answers);
-    json_set(arena, context, "fields", answers);
+    const json *context = context_with_answers(turn, form);
     bool is_answered = json_get(progress, "is_answered");
     struct standing standing = {.is_complete = is_answered || (form->has_required && json_count(answers))};
     LIST_EACH (field, form->fields) {
-        if (json_get(answers, field->name) || (field->skip_if && expression_holds(arena, field->skip_if, context)))
+        if (json_get(answers, field->name) || is_skipped(turn, field, context))
             continue;
         standing.is_complete &= !field->is_required;
         if (!standing.next && (field->is_required || !json_get(json_get(progress, "declined"), field->name)))
@@ -70,10 +129,8 @@ static const char *keep_answer(struct turn *turn, const struct form *form, const
 {
     const json *value = NULL;
     const char *refusal = field_read(turn->arena, field, turn->settings, clock_now_ms(), answer, &value);
-    if (!refusal) {
-        json_set(turn->arena, member(turn, progress_of(turn, form), "answers"), field->name, value);
-        json_set(turn->arena, member(turn, turn->state, "fields"), field->name, value);
-    }
+    if (!refusal)
+        put_answer(turn, form, field, value);
     return refusal;
 }
 
@@ -85,6 +142,7 @@ void form_enter(struct turn *turn, const struct form *form)
         LIST_EACH (field, form->fields)
             if (field->source)
                 keep_answer(turn, form, field, expression_evaluate(turn->arena, field->source, context));
+        set_skipped_aside(turn, form);
         json_set(turn->arena, progress, "prefilled", json_copy(turn->arena, answers));
     }
     review(turn, form);
@@ -103,9 +161,8 @@ static const char *decline(struct turn *turn, const struct form *form, const str
     if (field->is_required)
         return "is required, so it cannot be declined";
     json *progress = progress_of(turn, form);
-    if (json_get(form_answers(turn, form), field->name))
-        json_remove(member(turn, turn->state, "fields"), field->name);
-    json_remove(member(turn, progress, "answers"), field->name);
+    withdraw_answer(turn, form, field);
+    json_remove(json_get(progress, "set_aside"), field->name);
     json_set_boolean(turn->arena, member(turn, progress, "declined"), field->name, true);
     return NULL;
 }
@@ -163,13 +220,11 @@ static struct error *save_answers(struct builtin_scope *scope, const struct buil
     if (json_count(json_get(arguments, "answers")) + json_count(json_get(arguments, "declined")) > CONTEXT_MAX_KEYS)
         return error_new(turn->arena, ERROR_INVALID_ARGUMENTS, "there are far more answers than the form has fields");
     const json *refused = take_answers(turn, form, arguments);
+    set_skipped_aside(turn, form);
     struct standing standing = review(turn, form);
-    enum form_stage stage = form_stage(turn, form);
     scope->effects.has_refusal |= json_count(refused) > 0;
-    if (stage <= FORM_DUE)
+    if (form_stage(turn, form) <= FORM_DUE)
         form_set_stage(turn, form, standing.is_complete && !scope->effects.has_refusal ? FORM_DUE : FORM_OPEN);
-    else if (!standing.is_complete && !form->submit.name)
-        form_set_stage(turn, form, FORM_OPEN);
     scope->effects.is_settled = !json_count(refused);
     scope->effects.reply = NULL;
     if (json_count(refused))

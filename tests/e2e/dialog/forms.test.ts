@@ -72,6 +72,57 @@ test('a reply about the wrong field is dropped, and a correction brings a skippe
   );
 });
 
+test('the answer of a field that becomes skipped reaches neither submit nor hooks', async () => {
+  await agent('promise', { form: { template: 'payment_promise', submit: { call: 'book' } } });
+  const talk = await server.talkTo('promise');
+  model.script(saves({ will_pay: true, amount: 500 }, 'payment_date', 'When?'));
+  await talk.say('I will pay 500');
+  const refusal = { will_pay: false, refusal_reason: 'No money' };
+  model.script(saves(refusal));
+  await talk.say('No, I have no money');
+  const [completed] = await talk.events('form.completed');
+  assert.deepEqual(
+    [sent('/book'), completed.fields, (await talk.read()).collectedFields],
+    [[refusal], refusal, refusal],
+  );
+});
+
+test('an answer that is set aside counts in no condition, and comes back with its field', async () => {
+  const chain = [
+    { name: 'address', required: true, skip_if: 'shop' },
+    { name: 'shop', skip_if: 'is_urgent' },
+    { name: 'is_urgent', type: 'boolean' },
+    { name: 'note', skip_if: 'note' },
+    { name: 'last', required: true },
+  ];
+  await agent('chain', { form: { fields: chain } });
+  const talk = await server.talkTo('chain');
+  for (const [answers, collected] of [
+    [{ address: 'Home', note: 'Ring' }, { address: 'Home' }],
+    [{ shop: 'North' }, { shop: 'North' }],
+    [{ is_urgent: true }, { is_urgent: true, address: 'Home' }],
+    [{ is_urgent: false }, { is_urgent: false, shop: 'North' }],
+  ]) {
+    model.script(saves(answers!));
+    await talk.say('More');
+    assert.deepEqual((await talk.read()).collectedFields, { ...collected, note: 'Ring' });
+  }
+});
+
+test('a form without submit completes once, though a correction leaves more to ask', async () => {
+  await agent('unsent', { form: { fields, closing: 'Noted.' } });
+  const talk = await server.talkTo('unsent');
+  model.script(
+    saves({ date: day(1), guests: 10, phone: all.phone }),
+    saves({ guests: 3 }, 'hall', 'Which hall?'),
+    saves({ hall: 'main' }, undefined, 'Changed.'),
+  );
+  const said = [];
+  for (const text of ['Ten, tomorrow', 'Make it three', 'Main']) said.push(...texts(await talk.say(text)));
+  assert.equal((await talk.events('form.completed')).length, 1);
+  assert.deepEqual([said, (await talk.read()).collectedFields.hall], [['Noted.', 'Which hall?', 'Changed.'], 'main']);
+});
+
 test('a refused correction holds the form back although it has every answer', async () => {
   const talk = await server.talkTo('booking');
   model.script(saves({ guests: 2 }), says('When?'), saves({ ...all, guests: 40 }));
