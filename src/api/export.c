@@ -1,6 +1,7 @@
 #include "api/export.h"
 
 #include "api/access.h"
+#include "api/audit_trail.h"
 #include "archive/sheet.h"
 #include "base/log.h"
 #include "dialog/agent.h"
@@ -13,6 +14,7 @@ struct export
 {
     struct archive_request *archive;
     struct sheet sheet;
+    struct actor actor;
     struct store_job job;
     struct timer pause;
     struct buffer text, last_id;
@@ -89,6 +91,29 @@ static void on_page(void *data, struct error *error)
         ask_for_page(export);
 }
 
+/* Only the names of the filters: their values may be a customer's id or words, and the trail outlives an erasure. */
+static void write_audit_entry(struct transaction *transaction, void *data)
+{
+    const struct export *export = data;
+    struct arena *arena = transaction->arena;
+    json *details = json_new_object(arena), *filters = json_set_array(arena, details, "filters");
+    JSON_EACH (filter, export->archive->request->query)
+        if (!text_equal(filter.key, "locale"))
+            json_push(arena, filters, json_new_text(arena, filter.key));
+    audit_add(transaction, &export->actor, "conversations.exported", "conversations", details);
+}
+
+static void on_audited(void *data, struct error *error)
+{
+    struct export *export = data;
+    if (error) {
+        on_page(export, error);
+        return;
+    }
+    arena_free(export->job.arena);
+    ask_for_page(export);
+}
+
 struct field_names {
     struct request *request;
     json *names;
@@ -123,9 +148,13 @@ void export_begin(struct archive_request *archive)
     map_each(snapshot_resources(request->snapshot, shapes_find(request->snapshot->shapes, agent_type.name)),
              add_form_fields, &fields);
     struct export *export = ARENA_NEW(request->arena, struct export);
-    *export = (struct export){
-        archive, {text_equal(json_get_text(request->query, "locale"), "ru"), archive->timezone, fields.names}};
+    *export =
+        (struct export){archive,
+                        {text_equal(json_get_text(request->query, "locale"), "ru"), archive->timezone, fields.names},
+                        audit_trail_take_over(request)};
     arena_on_free(request->arena, release, export);
     sheet_write_heading(&export->sheet, &export->text);
-    ask_for_page(export);
+    export->job =
+        (struct store_job){.arena = arena_new(), .run = write_audit_entry, .done = on_audited, .user = export};
+    store_write(request->api->options.runtime->store, &export->job);
 }

@@ -112,5 +112,6 @@ export const actions = strings({
   'workspace.created': ['Added a workspace', 'Добавление пространства'],
   'workspace.changed': ['Changed a workspace', 'Изменение пространства'],
   'workspace.removed': ['Removed a workspace', 'Удаление пространства'],
+  'conversations.exported': ['Exported conversations', 'Выгрузка разговоров'],
   request: ['Another request', 'Другой запрос'],
 });

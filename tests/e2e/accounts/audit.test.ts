@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startShop } from '../support/shop.ts';
+import { refuseInserts } from '../support/store.ts';
 import { newUser, password, statusOf } from './support.ts';
 
 test('the audit trail says who changed what, and leaves out reads, refusals and values', async () => {
@@ -37,4 +38,19 @@ test('the audit trail says who changed what, and leaves out reads, refusals and 
   const second = await server.ok('GET', `${query}&before=${first.next}`);
   assert.deepEqual([first.entries[0].action, second.entries[0].action], ['resource.deleted', 'resource.changed']);
   assert.equal(second.next, undefined);
+});
+
+test('an export is recorded without the values of its filters, or else is refused', async () => {
+  const { server } = await startShop();
+  await server.talkTo('shop', { customer_id: 'anna' });
+  const operator = await newUser(server, 'operator', 'vera');
+  const path = '/v1/conversations/export?customer_id=anna&locale=ru';
+  assert.match(await (await operator.send('GET', path)).text(), /anna/);
+  const [{ actor, action, target, details }] = (await server.ok('GET', '/v1/admin/audit')).entries;
+  assert.deepEqual(
+    [actor, action, target, details],
+    ['vera', 'conversations.exported', 'conversations', { filters: ['customer_id'] }],
+  );
+  refuseInserts(server.data, 'audit_entries', 'disk is full', '1 = 1');
+  assert.equal(await statusOf(operator, 'GET', path), 503);
 });
