@@ -13,6 +13,8 @@
 #define TOKEN_PREFIX "ct_"
 #define OWNER_ID "owner"
 
+enum { IPV6_SUBSCRIBER_BYTES = 8 };
+
 static const struct settings *settings_for(const struct request *request)
 {
     return settings_of(&request->snapshot->catalog);
@@ -102,10 +104,12 @@ static struct error *read_credential(struct request *request)
     return NULL;
 }
 
-static bool has_scope(const struct credential *credential, const char *scope)
+static struct error *check_scope(struct request *request, const char *scope)
 {
-    const json *scopes = json_get(credential->key_details, "scopes");
-    return scopes ? json_has_text(scopes, scope) : text_starts_with(scope, "conversations:");
+    const json *scopes = json_get(request->credential.key_details, "scopes");
+    if (!scope || (scopes ? json_has_text(scopes, scope) : text_starts_with(scope, "conversations:")))
+        return NULL;
+    return error_new(request->arena, ERROR_FORBIDDEN, "this key lacks the scope %s", scope);
 }
 
 static bool is_for_operators(const struct route *route)
@@ -172,9 +176,8 @@ static struct error *check_route(struct request *request)
     case CREDENTIAL_SECRET:
         if (!route->scope)
             return error_new(arena, ERROR_FORBIDDEN, "this needs the owner's key");
-        return has_scope(credential, route->scope)
-                   ? NULL
-                   : error_new(arena, ERROR_FORBIDDEN, "this key lacks the scope %s", route->scope);
+        struct error *error = check_scope(request, route->scope);
+        return error ? error : check_scope(request, route->second_scope);
     case CREDENTIAL_PUBLISHABLE:
         if (route->allows_publishable_key)
             return NULL;
@@ -230,6 +233,14 @@ struct address access_address(const struct request *request)
     return address;
 }
 
+struct address access_subscriber(const struct request *request)
+{
+    struct address address = access_address(request);
+    if (!address_is_ipv4(&address))
+        memset(address.bytes + IPV6_SUBSCRIBER_BYTES, 0, sizeof address.bytes - IPV6_SUBSCRIBER_BYTES);
+    return address;
+}
+
 struct error *access_ask_to_wait(struct request *request, int64_t wait_ms, const char *reason)
 {
     const char *seconds = text_format(request->arena, "%lld", (long long)((wait_ms + SECOND_MS - 1) / SECOND_MS));
@@ -240,7 +251,7 @@ struct error *access_ask_to_wait(struct request *request, int64_t wait_ms, const
 struct error *access_use_guest_limit(struct request *request, const char *limit)
 {
     int64_t per_minute = json_get_integer(json_get(settings_for(request)->config, "guest_limits"), limit);
-    struct address address = access_address(request);
+    struct address address = access_subscriber(request);
     int64_t wait_ms = rate_limits_take(request->api->guest_limits, limit, &address, per_minute,
                                        loop_now_ms(request->api->options.runtime->loop));
     if (!wait_ms)

@@ -16,6 +16,8 @@ const char *access_roles_in_words(const struct route *route);
 
 /* The client's address, as the trusted proxies give it. */
 struct address access_address(const struct request *request);
+/* What limits count by: that address, or for IPv6 its /64, which one subscriber has whole. */
+struct address access_subscriber(const struct request *request);
 
 /* Counts one use of a key of settings.guest_limits, by the client's address. */
 [[nodiscard]] struct error *access_use_guest_limit(struct request *request, const char *limit);

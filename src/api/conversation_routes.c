@@ -151,7 +151,8 @@ static const struct route routes[] = {
      .allows_operator = true, .body = "Takeover", .reply = "Answer"},
     {"POST", CONVERSATION "/release", "Hand a conversation back to an agent", hand_back, .scope = SCOPE_WRITE,
      .allows_operator = true, .body = "Release", .reply = "Answer"},
-    {"POST", CONVERSATION "/token", "Make a fresh token", renew_token, .scope = SCOPE_WRITE, .reply = "Token"},
+    {"POST", CONVERSATION "/token", "Make a fresh token", renew_token, .scope = SCOPE_WRITE, .second_scope = SCOPE_READ,
+     .reply = "Token"},
 };
 
 const struct route_group conversation_routes = {routes, COUNT_OF(routes), conversation_schemas};

@@ -105,9 +105,10 @@ static const char *who_may(struct arena *arena, const struct route *route)
 {
     return route->needs_no_key
                ? "Needs no key."
-               : text_format(arena, "For %s%s%s%s%s%s.", access_roles_in_words(route),
+               : text_format(arena, "For %s%s%s%s%s%s%s%s.", access_roles_in_words(route),
                              route->is_for_server ? " of the default workspace, the owner's key" : ", the owner's key",
                              route->scope ? ", a secret key with " : "", route->scope ? route->scope : "",
+                             route->second_scope ? " and " : "", route->second_scope ? route->second_scope : "",
                              route->allows_publishable_key ? ", a publishable key" : "",
                              route->allows_token ? ", the conversation's token" : "");
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { MAX_WAITING = 32, IPV6_SUBSCRIBER_BYTES = 8 };
+enum { MAX_WAITING = 32 };
 
 /* One address alone never uses up a login's allowance, so it cannot lock that user out. */
 enum limit { LOGIN_FROM_ADDRESS, LOGIN, ADDRESS, LIMIT_COUNT };
@@ -143,9 +143,7 @@ void password_verify(struct request *request, const struct password_guess *guess
                      void (*on_right)(struct request *request))
 {
     struct arena *arena = request->arena;
-    struct address address = access_address(request);
-    if (!address_is_ipv4(&address))
-        memset(address.bytes + IPV6_SUBSCRIBER_BYTES, 0, sizeof address.bytes - IPV6_SUBSCRIBER_BYTES);
+    struct address address = access_subscriber(request);
     const char *from = address_format(arena, &address);
     const char *subjects[LIMIT_COUNT] = {[LOGIN_FROM_ADDRESS] =
                                              text_format(arena, "%s\n%s\n%s", from, guess->workspace, guess->login),

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { SLOTS = 65536, IPV6_SUBSCRIBER_BYTES = 8 };
+enum { SLOTS = 65536 };
 
 /* The generic cell rate algorithm: a user's whole state is the time at which their allowance is full again. */
 struct slot {
@@ -35,7 +35,7 @@ int64_t rate_limits_take(struct rate_limits *limits, const char *name, const str
                          int64_t per_minute, int64_t now_ms)
 {
     unsigned char identity[sizeof address->bytes + 32] = {0};
-    memcpy(identity, address->bytes, address_is_ipv4(address) ? sizeof address->bytes : IPV6_SUBSCRIBER_BYTES);
+    memcpy(identity, address->bytes, sizeof address->bytes);
     memcpy(identity + sizeof address->bytes, name, strnlen(name, sizeof identity - sizeof address->bytes));
     uint64_t owner;
     crypto_shorthash((unsigned char *)&owner, identity, sizeof identity, limits->hash_key);

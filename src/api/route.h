@@ -32,7 +32,7 @@ struct route {
     const char *summary;
     void (*handle)(struct request *request);
 
-    const char *scope; /* for a secret key with this scope */
+    const char *scope, *second_scope; /* for a secret key with this scope; and with the second too, if there is one */
     bool allows_operator;
     bool is_for_server;   /* it concerns every workspace, so only the default one reaches it */
     bool changes_nothing; /* though it is no GET, so the audit trail leaves it out */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BODY_BYTES_IN_ALL = 128 * 1024 * 1024, IPV6_SUBSCRIBER_BYTES = 8 };
+enum { MAX_BODY_BYTES_IN_ALL = 128 * 1024 * 1024 };
 
 METRIC(answered, METRIC_COUNTER, "beseda_http_requests_total", "Requests; the status is 0 if the client left first.",
        {"method", "route", "status"});
@@ -39,9 +39,7 @@ struct traffic *traffic_new(struct arena *arena, const struct api_options *optio
 
 static struct error *admit_guest(struct traffic *traffic, struct request *request)
 {
-    struct address address = access_address(request);
-    if (!address_is_ipv4(&address))
-        memset(address.bytes + IPV6_SUBSCRIBER_BYTES, 0, sizeof address.bytes - IPV6_SUBSCRIBER_BYTES);
+    struct address address = access_subscriber(request);
     const char *name = address_format(request->arena, &address);
     const json *limits = json_get(settings_of(&request->snapshot->catalog)->config, "guest_limits");
     int64_t limit = json_get_integer(limits, "open_requests");

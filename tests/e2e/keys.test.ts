@@ -166,6 +166,18 @@ test('a token cannot be altered, expires, and can be renewed by the backend', as
   await server.as((await secret.ok('POST', `${brief.path}/token`)).token).ok('GET', brief.path);
 });
 
+test('a key that may only write, or only read, gets no token for a conversation', async () => {
+  const { path } = await secret.talkTo('shop');
+  for (const [held, lacked] of [
+    ['write', 'read'],
+    ['read', 'write'],
+  ]) {
+    const key = await server.newKey({ type: 'secret', scopes: [`conversations:${held}`] });
+    const { status, body } = await key.request('POST', `${path}/token`);
+    assert.deepEqual([status, body.error?.message], [403, `this key lacks the scope conversations:${lacked}`]);
+  }
+});
+
 test('guests are limited by default, by address, and a forwarded address counts only from a trusted proxy', async () => {
   const fresh = await startServer({ project });
   const guest = await fresh.newKey({ type: 'publishable' });
@@ -178,9 +190,10 @@ test('guests are limited by default, by address, and a forwarded address counts 
 
   await fresh.ok('PUT', '/v1/admin/settings', { trusted_proxies: ['127.0.0.0/8'], guest_limits: { conversations: 1 } });
   const statuses = [];
-  for (const chain of ['198.51.100.1', '198.51.100.2', '198.51.100.3, 198.51.100.2'])
+  const ipv6 = ['2001:db8:0:1::1', '2001:db8:0:2::1', '2001:db8:0:1:ffff::2'];
+  for (const chain of ['198.51.100.1', '198.51.100.2', '198.51.100.3, 198.51.100.2', ...ipv6])
     statuses.push((await from(chain)).status);
-  assert.deepEqual(statuses, [201, 201, 429]);
+  assert.deepEqual(statuses, [201, 201, 429, 201, 201, 429]);
 });
 
 test("without BESEDA_ADMIN_KEY the owner's key is made once; setting the variable replaces it", async () => {
