@@ -5,11 +5,12 @@
 #include <ctype.h>
 #include <string.h>
 
-static const char common_schema[] = "type: object\n"
-                                    "additionalProperties: false\n"
-                                    "properties:\n"
-                                    "  title: {description: A name for people., type: string}\n"
-                                    "  description: {description: A note for people., type: string}\n";
+static const char common_schema[] =
+    "type: object\n"
+    "additionalProperties: false\n"
+    "properties:\n"
+    "  title: {description: A name for people., type: string, maxLength: 200}\n"
+    "  description: {description: A note for people., type: string, maxLength: 10000}\n";
 
 const struct resource_type file_type = {
     .name = "files",

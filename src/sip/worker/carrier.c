@@ -208,6 +208,24 @@ bool carrier_owns(const struct carrier *carrier, const struct sa *address)
     return has_address(carrier, address, SA_ADDR) || networks_contain(&carrier->other_sources, &plain);
 }
 
+struct ownership {
+    const struct sa *address;
+    bool is_found;
+};
+
+static void note_owner(void *data, [[maybe_unused]] const char *id, void *carrier)
+{
+    struct ownership *ownership = data;
+    ownership->is_found |= carrier_owns(carrier, ownership->address);
+}
+
+bool carriers_own(const struct sa *address)
+{
+    struct ownership ownership = {address};
+    map_each(&carriers, note_owner, &ownership);
+    return ownership.is_found;
+}
+
 struct search {
     struct arena *arena;
     const struct sip_msg *request;

@@ -34,6 +34,7 @@ json *carriers_behind(struct arena *arena, const struct sip_msg *request);
 void carriers_drain(const char *id);
 
 bool carrier_owns(const struct carrier *carrier, const struct sa *address);
+bool carriers_own(const struct sa *address);
 
 /* Why nothing may be sent to this address, or NULL. */
 const char *carrier_refusal(const struct carrier *carrier, const struct sa *address);

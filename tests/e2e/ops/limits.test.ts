@@ -124,6 +124,8 @@ const limits: [name: string, limit: number, attempt: (size: number) => Promise<s
   ],
   ['an Idempotency-Key', 255, (size) => say(says('OK'), { 'idempotency-key': letters(size) }), /Idempotency-Key must/],
   ["a customer's id", 256, (size) => start({ customer_id: letters(size) }), /\/customer_id/],
+  ['a title', 200, (size) => save('agents', { ...agent, title: letters(size) }), /\/title/],
+  ['a description', 10_000, (size) => save('agents', { ...agent, description: letters(size) }), /\/description/],
   ['groups', 1000, (size) => start({ groups: many(size, String) }), /\/groups/],
   [
     'imported history',

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { temporaryFolder } from '../support/cleanup.ts';
@@ -46,6 +46,21 @@ test('malformed SIP, over UDP and TCP, leaves a call and the process alone', asy
   await phrases(leg, 2);
   assert.equal(office.sipPid(), pid);
   await leg.request('BYE');
+});
+
+test("only the newest 100 connections of strangers stay open, and a trunk's is never closed for them", async (t) => {
+  async function open(localAddress: string) {
+    const socket = connect({ port: peer.target, host: '127.0.0.1', localAddress }).on('error', () => {});
+    t.after(() => socket.destroy());
+    await ping(socket);
+    return socket;
+  }
+  const ping = (socket: Socket) => (socket.write('\r\n\r\n'), once(socket, 'data'));
+  const trunk = await open('127.0.0.1');
+  const strangers: Socket[] = [];
+  while (strangers.length < 103) strangers.push(await open('127.0.0.2'));
+  await until(() => strangers.slice(0, 3).every((socket) => socket.destroyed), 'the oldest to be closed');
+  await Promise.all([trunk, ...strangers.slice(3)].map(ping));
 });
 
 test('a synthesiser that stalls on one call delays no other', async () => {
