@@ -25,7 +25,7 @@ properties:
         type: boolean
         default: true
       filler:
-        description: Said once in a turn, when a function takes longer than `filler_after`. With `barge_in`, also when recognition takes that long and over 3 s; then the default is "One moment, please."
+        description: Said once in a turn, when a function takes longer than `filler_after`. Also when recognition takes that long and over 3 s; then the default is "One moment, please."
         type: string
         maxLength: 1000
       filler_after:

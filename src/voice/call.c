@@ -123,10 +123,9 @@ static bool is_answering(const struct voice_call *call)
     return call->control.open_inputs || call->control.is_turn_open || speaker_has_words(call->speaker);
 }
 
-/* Without barge-in, a "hello?" over the filler would have the whole remark ignored. */
 static bool may_cover_recognition(const struct voice_call *call)
 {
-    return call->settings->allows_barge_in && !call->has_covered_recognition && !call->expects_operator &&
+    return !call->is_remark_ignored && !call->has_covered_recognition && !call->expects_operator &&
            !is_answering(call) && hearing_awaits_words(call->hearings[SIDE_CALLER]);
 }
 

@@ -81,7 +81,8 @@ static void on_start(void *data, bool is_key)
 {
     struct voice_call *call = data;
     call->has_typed |= is_key;
-    if (call->phase == CALL_TALKING && (is_key || call->settings->allows_barge_in))
+    /* The filler always gives way, or a "hello?" over it would have the remark that it covers ignored. */
+    if (call->phase == CALL_TALKING && (is_key || call->settings->allows_barge_in || call->has_covered_recognition))
         interrupt(call);
     voice_call_review(call);
 }

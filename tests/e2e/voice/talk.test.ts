@@ -210,6 +210,21 @@ test('it covers a slow recogniser too', async () => {
   assert.deepEqual(transcript(await call.hangUp()), ['user: Are you open?', 'assistant: OK']);
 });
 
+test('it does so without barge_in, and words over it are added to the remark', async () => {
+  const recognised = gate();
+  speakSlowly();
+  speech.script(() => recognised.opened.then(() => 'Are you open?'), 'Hello?');
+  const call = await dial({ voice: { barge_in: false } }, { playsAtOnce: false });
+  call.speak();
+  await call.waitFor('mark');
+  assert.equal(speech.said[0], 'One moment,');
+  call.speak();
+  await until(() => speech.heard.length === 2);
+  recognised.open();
+  await until(() => model.requests.length);
+  assert.equal(transcript(await call.hangUp())[0], 'user: Are you open? Hello?');
+});
+
 test('silence gets a prompt and then a goodbye, in the language of the talk', async () => {
   const call = await dial({ greeting: 'Слушаю.', voice: { silence_timeout: '100ms' } });
   const ended = await call.ended();
