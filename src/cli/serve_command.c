@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-enum { SHORT_OWNER_KEY = 16 };
+enum { SHORT_OWNER_KEY = 16, OVERTIME_MS = 5 * SECOND_MS };
 
 static void note_owner(void *found, [[maybe_unused]] const char *id, void *key)
 {
@@ -130,20 +130,28 @@ static struct error *start(struct app *app, const json *options)
     return error || owner_key.length ? error : make_owner_key_once(app);
 }
 
+/* The store is whole at every moment, and recovery gives a write that is cut off here the result outcome_unknown. */
+static void stop_without_waiting(void *what)
+{
+    log_warning("stopping without waiting for %s that has outlasted the grace", (const char *)what);
+    _exit(0);
+}
+
 static void stop(struct app *app, int64_t grace_ms)
 {
     int64_t deadline_ms = loop_now_ms(app->runtime.loop) + grace_ms;
     log_info("stopping: turns under way have %s to finish", duration_format(app->arena, grace_ms));
+    /* Interrupting does not end a started write, whose tool may allow it any time. */
+    struct timer overtime = {0};
+    timer_start(&overtime, app->runtime.loop, grace_ms + OVERTIME_MS, stop_without_waiting, "a write");
     sip_process_drain(app->sip);
     api_stop_accepting(app->api);
-    workspaces_stop_calls(app->workspaces, grace_ms);
+    workspaces_stop_within(app->workspaces, grace_ms);
     app_drain(app, grace_ms);
     workspaces_drain(app->workspaces, deadline_ms);
-    if (api_disconnect(app->api, MAX(deadline_ms - loop_now_ms(app->runtime.loop), SECOND_MS)))
-        return;
-    /* Such as the test of a slow tool. Nobody waits for its answer, and the store is whole at every moment. */
-    log_warning("stopping without waiting for a request that has outlasted the grace");
-    _exit(0);
+    timer_close(&overtime);
+    if (!api_disconnect(app->api, MAX(deadline_ms - loop_now_ms(app->runtime.loop), SECOND_MS)))
+        stop_without_waiting("a request"); /* such as the test of a slow tool */
 }
 
 static int serve(struct app *app, const struct arguments *arguments)
@@ -182,7 +190,7 @@ const struct command serve_command = {
                 {"sip-certificate", "FILE", "with --sip, a certificate and its key for TLS, in PEM"},
                 {"max-requests", "N", "how many may be under way; more get 503"},
                 {"log-requests", NULL, "log a line for each request"},
-                {"grace", "TIME", "how long turns may go on after SIGTERM", "25s"},
+                {"grace", "TIME", "how long turns may go on after SIGTERM; a started write gets 5s more", "25s"},
                 {"lease", "TIME", "with --store, how long a silent node keeps its work", "10s"},
                 {"new-master-key", NULL, "go on after the master key is lost; its secrets must be entered again"}},
     .run = serve,

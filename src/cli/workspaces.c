@@ -245,11 +245,15 @@ struct workspace_directory *workspaces_directory(struct workspaces *workspaces)
     return &workspaces->directory;
 }
 
-void workspaces_stop_calls(struct workspaces *workspaces, int64_t grace_ms)
+void workspaces_stop_within(struct workspaces *workspaces, int64_t grace_ms)
 {
-    LIST_EACH (tenant, workspaces->tenants)
-        if ((*tenant)->app)
-            voice_stop_within((*tenant)->app->voice, grace_ms);
+    LIST_EACH (tenant, workspaces->tenants) {
+        const struct app *app = (*tenant)->app;
+        if (app && app->dialog) {
+            voice_stop_within(app->voice, grace_ms);
+            dialog_interrupt_after(app->dialog, grace_ms);
+        }
+    }
 }
 
 void workspaces_drain(struct workspaces *workspaces, int64_t deadline_ms)

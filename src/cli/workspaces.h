@@ -19,8 +19,8 @@ void workspaces_catch_up(struct workspaces *workspaces);
 void workspaces_follow(struct workspaces *workspaces);
 void workspaces_stop_following(struct workspaces *workspaces);
 
-/* Before any is drained, so that every call has the whole grace for its goodbye. */
-void workspaces_stop_calls(struct workspaces *workspaces, int64_t grace_ms);
+/* Before any is drained, so that every call has the whole grace for its goodbye, and no turn has more. */
+void workspaces_stop_within(struct workspaces *workspaces, int64_t grace_ms);
 
 /* As app_drain for each, all by this time of the loop's clock. */
 void workspaces_drain(struct workspaces *workspaces, int64_t deadline_ms);

@@ -160,28 +160,27 @@ static void interrupt_turn([[maybe_unused]] void *user, [[maybe_unused]] const c
         turn_interrupt(conversation->turn, NULL);
 }
 
-struct draining {
-    struct dialog *dialog;
-    struct timer timer;
-};
-
 /* Repeats, since an input that was waiting starts when the turn before it is interrupted. */
 static void interrupt_all(void *data)
 {
     enum { REPEAT_MS = 50 };
-    struct draining *draining = data;
-    draining->dialog->is_out_of_grace = true;
-    map_each(&draining->dialog->conversations, interrupt_turn, NULL);
-    timer_start(&draining->timer, draining->dialog->runtime->loop, REPEAT_MS, interrupt_all, draining);
+    struct dialog *dialog = data;
+    dialog->is_out_of_grace = true;
+    map_each(&dialog->conversations, interrupt_turn, NULL);
+    dialog_interrupt_after(dialog, REPEAT_MS);
+}
+
+void dialog_interrupt_after(struct dialog *dialog, int64_t grace_ms)
+{
+    timer_start(&dialog->grace, dialog->runtime->loop, grace_ms, interrupt_all, dialog);
 }
 
 void dialog_drain(struct dialog *dialog, int64_t grace_ms)
 {
-    struct draining draining = {.dialog = dialog};
     dialog->is_draining = true;
-    timer_start(&draining.timer, dialog->runtime->loop, grace_ms, interrupt_all, &draining);
+    dialog_interrupt_after(dialog, grace_ms);
     loop_run_until(dialog->runtime->loop, &dialog->is_idle);
-    timer_close(&draining.timer);
+    timer_close(&dialog->grace);
 }
 
 void dialog_free(struct dialog *dialog)

@@ -13,7 +13,7 @@ struct dialog {
     struct alarms *alarms;
     size_t input_count; /* and whatever else a drain must wait for */
     bool is_draining, is_out_of_grace, is_idle;
-    struct timer recovery;
+    struct timer recovery, grace;
     bool is_recovery_due;
     struct subscription news[4]; /* from other nodes */
 };

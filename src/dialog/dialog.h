@@ -26,6 +26,9 @@ struct dialog_observer {
 /* Borrowed. There is at most one, and it hears nothing of test conversations. */
 void dialog_observe(struct dialog *dialog, struct dialog_observer *observer);
 
+/* For one that is drained later, after another's drain has blocked. */
+void dialog_interrupt_after(struct dialog *dialog, int64_t grace_ms);
+
 /* Refuses new inputs, gives running turns this long, then interrupts them. Blocks until all have ended. */
 void dialog_drain(struct dialog *dialog, int64_t grace_ms);
 

@@ -5,7 +5,7 @@ import { test, type TestContext } from 'node:test';
 import { onCleanup, temporaryFolder } from '../support/cleanup.ts';
 import { binary, launch } from '../support/cli.ts';
 import { Client } from '../support/client.ts';
-import { says } from '../support/model.ts';
+import { calls, says } from '../support/model.ts';
 import { ownerKey, startServer } from '../support/server.ts';
 import { startShop } from '../support/shop.ts';
 import { gate, sleep, until } from '../support/wait.ts';
@@ -149,6 +149,26 @@ test('SIGTERM does not wait past the grace for the test of a slow tool', async (
   await stopping.stop();
   await cut;
   assert.match(stopping.log, /outlasted the grace/);
+});
+
+test('SIGTERM gives started writes 5 s past the grace, and then their outcome is unknown', async () => {
+  const tools = { orders: { ...project.tools.orders, timeout: '30s' } };
+  const stopping = await startServer({ project: { ...project, tools }, args: ['--grace', '100ms'] });
+  const talks = [await stopping.talkTo('shop'), await stopping.talkTo('shop')];
+  const isLate = async () => (await until(() => stopping.log.includes('stopping')), await sleep(1000), {});
+  backend.requests.length = 0;
+  const answers = [];
+  for (const [index, talk] of talks.entries()) {
+    backend.handler = index ? () => {} : isLate;
+    model.script(calls(['book', { index }]));
+    answers.push(talk.attempt('Book').catch(() => {}));
+    await until(() => backend.requests.length > index);
+  }
+  await stopping.restart();
+  await Promise.all(answers);
+  assert.match(stopping.log, /a write that has outlasted the grace/);
+  const results = await Promise.all(talks.map(async (talk) => (await talk.events('tool.finished'))[0]));
+  assert.deepEqual([results[0].ok, results[1].error.code, backend.requests.length], [true, 'outcome_unknown', 2]);
 });
 
 test('--log-requests names the route, and nothing that the client chose', async () => {
