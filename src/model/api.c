@@ -1,7 +1,38 @@
 #include "model/api.h"
 
 #include <ctype.h>
+#include <string.h>
 #include <sys/param.h>
+
+void model_stream_tell_until(struct model_stream *stream, size_t end)
+{
+    size_t start = stream->told_bytes;
+    if (end <= start)
+        return;
+    stream->told_bytes = end;
+    stream->listener->on_text(stream->listener->user, (struct slice){stream->text.data + start, end - start});
+}
+
+/*
+ * The key may come in pieces. Any word may begin as it does, so text waits only once it has spelled more of the key
+ * than chance would; the few bytes that went before give nothing away. Returns where the text that must wait begins.
+ */
+static size_t pass_over_key(struct model_stream *stream, struct slice key)
+{
+    const char *text = stream->text.data, *end = text + stream->text.length;
+    const char *found = text + stream->told_bytes - MIN(stream->told_bytes, MODEL_SHORTEST_KEY - 1);
+    for (; (found = memmem(found, end - found, key.data, MODEL_SHORTEST_KEY)); found++) {
+        size_t start = found - text, length = MIN(key.length, (size_t)(end - found));
+        if (memcmp(found, key.data, length) != 0)
+            continue;
+        if (length < key.length)
+            return start;
+        model_stream_tell_until(stream, start);
+        stream->listener->on_text(stream->listener->user, slice_of("[redacted]"));
+        stream->told_bytes = start + length;
+    }
+    return stream->text.length;
+}
 
 void model_stream_add_text(struct model_stream *stream, struct slice text)
 {
@@ -10,9 +41,9 @@ void model_stream_add_text(struct model_stream *stream, struct slice text)
         text = (struct slice){text.data + 1, text.length - 1};
     if (!text.length)
         return;
-    text = redact_text(stream->scratch, &stream->model->key_redactor, text);
-    buffer_add(&stream->text, text);
-    stream->listener->on_text(stream->listener->user, text);
+    const struct model *model = stream->model;
+    buffer_add(&stream->text, redact_text(stream->scratch, &model->key_redactor, text));
+    model_stream_tell_until(stream, model->key.length ? pass_over_key(stream, model->key) : stream->text.length);
 }
 
 json *api_describe_tool(struct arena *arena, const struct signature *tool, const char *parameters_key)

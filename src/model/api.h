@@ -13,14 +13,16 @@ struct model_stream {
     const struct model_listener *listener;
     struct model_reply reply;
     struct buffer text;
+    size_t told_bytes;     /* of text: the listener has had them */
     size_t gathered_bytes; /* of reasoning and arguments: the API adds to it, and it has a limit */
     bool is_complete;      /* the provider has said that it finished */
     int failure_status;    /* for an error inside the stream, the HTTP status that it stands for, if any */
     void *state;           /* the API's own, in arena */
 };
 
-/* Gives text to the user at once. */
+/* Gives text to the user at once, unless it is spelling out the model's key. */
 void model_stream_add_text(struct model_stream *stream, struct slice text);
+void model_stream_tell_until(struct model_stream *stream, size_t end);
 
 /* The error for an event that reports one. */
 struct error *model_stream_fail(struct model_stream *stream, const json *report);

@@ -87,6 +87,7 @@ static void finish(struct model_attempt *attempt, const struct error *failure)
         request_restore_calls(stream->arena, &attempt->renamings, message);
         request_sign_reasoning(stream->arena, attempt->model, message);
     }
+    model_stream_tell_until(stream, stream->text.length);
     message->role = MODEL_ASSISTANT;
     message->model = attempt->model->name;
     message->text = redact_text(stream->arena, &attempt->model->key_redactor, buffer_slice(&stream->text));

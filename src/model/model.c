@@ -9,7 +9,7 @@
 
 EMBED(model_schema, "model/model.yaml");
 
-enum { MAX_FALLBACKS = 4, SHORTEST_REAL_KEY = 8 };
+enum { MAX_FALLBACKS = 4 };
 
 static struct error *compile_url(struct compilation *compilation, const json *config, const char *key,
                                  const char *otherwise, struct url *out)
@@ -50,8 +50,10 @@ static struct error *compile_key(struct compilation *compilation, struct model *
     if (error || !*key)
         return error;
     /* Local servers are given words such as "none" or "ollama". */
-    if (strlen(key) >= SHORTEST_REAL_KEY)
+    if (strlen(key) >= MODEL_SHORTEST_KEY)
         redactor_add(arena, &model->key_redactor, key);
+    if (model->key_redactor.spellings.count)
+        model->key = slice_of(key);
     if (!preset->token_url)
         headers_set(arena, &model->headers, preset->key_header ? preset->key_header : "Authorization",
                     text_format(arena, "%s%s", preset->key_scheme ? preset->key_scheme : "Bearer ", key));

@@ -10,6 +10,8 @@ struct model_state {
     int64_t resting_until_ms;
 };
 
+enum { MODEL_SHORTEST_KEY = 8 };
+
 struct model {
     const char *name;
     const struct preset *preset;
@@ -20,6 +22,7 @@ struct model {
     const json *config;
     const struct redactor *redactor;
     struct redactor key_redactor; /* for its answers, where a header such as "X-Title: Acme" is no secret */
+    struct slice key;             /* empty unless key_redactor knows it */
     int64_t context_tokens, max_retries, first_token_timeout_ms, silence_timeout_ms, timeout_ms;
     const struct model *fallback; /* set only in what model_require gives */
 

@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { beforeEach, test } from 'node:test';
 import { selfSignedCertificate, startBackend } from './support/backend.ts';
-import { calls, deltas, fails, says, sendDelta, startModel, type Step } from './support/model.ts';
+import { calls, deltas, endStream, fails, says, sendDelta, startModel, type Step } from './support/model.ts';
 import { startShop } from './support/shop.ts';
-import { sleep } from './support/wait.ts';
+import { gate, sleep } from './support/wait.ts';
 
 const { model, backend, server } = await startShop();
 
@@ -270,4 +270,27 @@ test("a placeholder for a key, or a header's value, is not cut out of an answer"
   const talk = await talkWith({ api_key: 'none', auth: { type: 'headers', headers: { 'X-Title': 'Acme Shop' } } });
   model.script(says('Acme Shop has ', 'none'));
   assert.equal((await talk.say('Hi')).messages[0].text, 'Acme Shop has none');
+});
+
+test('a key that comes in pieces is not streamed, and text that only begins like it is', async () => {
+  const key = 'sk-proj-0123456789abcdef';
+  const talk = await talkWith({ api_key: key });
+  const cases: [parts: string[], streamed: string][] = [
+    [['It is sk-proj-01234', '56789abcdef, yes'], 'It is [redacted], yes'],
+    [[...`${key}${key}!`], 'sk-proj[redacted]sk-proj[redacted]!'],
+    [['Keys begin with sk-proj-', ', like sk-proj-01'], 'Keys begin with sk-proj-, like sk-proj-01'],
+  ];
+  for (const [parts, streamed] of cases) {
+    model.script(says(...parts));
+    const stream = await talk.stream('Your key?');
+    await stream.readUntil('turn.done');
+    assert.deepEqual([stream.text, (await talk.read()).messages.at(-1).text], [streamed, streamed]);
+  }
+  const seen = gate();
+  model.script(async (response) => (sendDelta(response, { content: 'Ask' }), await seen.opened, endStream(response)));
+  const stream = await talk.stream('And now?');
+  await stream.readUntil('text.delta');
+  assert.equal(stream.text, 'Ask');
+  seen.open();
+  await stream.readUntil('turn.done');
 });
