@@ -1,7 +1,14 @@
-/* JAICP's dictionaries: rows of id;synonym,synonym;value. The value is not quoted, and may hold semicolons. */
+/* JAICP's dictionaries: rows of id;synonym,synonym;value. A value needs no quotes, though it may hold semicolons. */
 #include "scenario/language/loader.h"
 
 #include <string.h>
+
+enum { ID, SYNONYMS, VALUE, COLUMN_COUNT };
+
+struct row {
+    struct place place;
+    const char *cells[COLUMN_COUNT]; /* NULL past the last */
+};
 
 /* A spreadsheet saves {"a": 1} as "{""a"": 1}". */
 static char *unquote(struct arena *arena, const char *field)
@@ -15,39 +22,98 @@ static char *unquote(struct arena *arena, const char *field)
     return slice_copy(arena, slice_trim(buffer_slice(&plain)));
 }
 
-json *loader_read_csv(struct loader *loader, const char *file, struct slice text, const char *name)
+/* Separators and line breaks do not count in a cell that is quoted whole. */
+static const char *cell_end(const char *cell, const char *separators)
+{
+    const char *quote = *cell == '"' ? strchr(cell + 1, '"') : NULL;
+    while (quote && quote[1] == '"')
+        quote = strchr(quote + 2, '"');
+    const char *start = quote && strchr(";\n", quote[1]) ? quote : cell;
+    return start + strcspn(start, separators);
+}
+
+/* Moves *rest to the end of the row. */
+static void read_cells(struct arena *arena, const char **rest, struct row *row)
+{
+    for (size_t column = 0; column < COLUMN_COUNT && (!column || **rest == ';'); column++) {
+        const char *start = *rest + (column > 0);
+        *rest = cell_end(start, column == VALUE ? "\n" : ";\n");
+        struct slice cell = slice_trim((struct slice){start, *rest - start});
+        /* A spreadsheet pads its rows with empty columns. */
+        while (cell.length && cell.data[cell.length - 1] == ';')
+            cell.length--;
+        row->cells[column] = unquote(arena, slice_copy(arena, cell));
+    }
+}
+
+static json *describe_row(struct arena *arena, const struct row *row)
+{
+    json *described = json_new_object(arena), *names = json_set_array(arena, described, "alternameNames");
+    json_set_text(arena, described, "id", row->cells[ID]);
+    json_set_text(arena, described, "value", row->cells[VALUE] ? row->cells[VALUE] : "");
+    json_set_integer(arena, described, "line", row->place.line);
+    char *synonyms = text_copy(arena, row->cells[SYNONYMS]);
+    for (const char *written; (written = strsep(&synonyms, ",\n"));)
+        if (slice_trim(slice_of(written)).length)
+            json_push(arena, names, json_new_text(arena, unquote(arena, written)));
+    return described;
+}
+
+static void check_id(struct loader *loader, struct map *by_id, struct place place, json *row)
+{
+    const json *earlier = map_put(by_id, json_get_text(row, "id"), row);
+    if (earlier && !json_equal(json_get(earlier, "value"), json_get(row, "value")))
+        findings_advise(&loader->findings, place,
+                        "line %lld has the same id, so its words get this row's value; give each row its own",
+                        (long long)json_get_integer(earlier, "line"));
+}
+
+static const char *skip_comment(struct loader *loader, struct place place, const char *comment)
+{
+    /* Such as "#1" or a spreadsheet's "#N/A". */
+    if (comment[strcspn(comment, " ;\n")] == ';')
+        findings_advise(&loader->findings, place, "a row whose id begins with # is a comment, and is left out");
+    return comment + strcspn(comment, "\n");
+}
+
+static json *read_rows(struct loader *loader, const char *file, const char *rest)
 {
     struct arena *arena = loader->arena;
-    struct dictionary *dictionary = ARENA_NEW(arena, struct dictionary);
+    struct map *by_id = map_new(arena);
     json *rows = json_new_array(arena);
-    struct block block = outline_split(arena, file, text);
-    for (const struct line *line = block.lines; line && line < block.lines + block.count; line++) {
-        char *rest = text_copy(arena, line->text);
-        const char *id = unquote(arena, strsep(&rest, ";"));
-        if (!rest) {
-            findings_error(&loader->findings, (struct place){file, line->number},
+    struct place place = {file, 1};
+    for (const char *counted = rest; *(rest += strspn(rest, " \t\n"));) {
+        for (; counted < rest; counted++)
+            place.line += *counted == '\n';
+        if (*rest == '#') {
+            rest = skip_comment(loader, place, rest);
+            continue;
+        }
+        struct row row = {place};
+        read_cells(arena, &rest, &row);
+        if (!row.cells[SYNONYMS]) {
+            findings_error(&loader->findings, place,
                            "expected \"id;synonym,synonym;value\", with semicolons between the columns");
             break;
         }
-        char *synonyms = unquote(arena, strsep(&rest, ";"));
-        /* A spreadsheet pads its rows with empty columns, and a row with no synonym is a title or a gap. */
-        for (size_t end = rest ? strlen(rest) : 0; end && rest[end - 1] == ';'; end--)
-            rest[end - 1] = '\0';
-        if (!*synonyms && (!rest || !*rest))
-            continue;
-        json *row = json_push(arena, rows, json_new_object(arena));
-        const json *value = json_set_text(arena, row, "id", id);
-        json_set_text(arena, row, "value", unquote(arena, rest));
-        json_set_integer(arena, row, "line", line->number);
-        json *names = json_set_array(arena, row, "alternameNames");
-        for (const char *written; (written = strsep(&synonyms, ","));) {
-            const json *synonym = json_push(arena, names, json_new_text(arena, unquote(arena, written)));
-            if (name)
-                dictionary_add(arena, dictionary, json_slice(synonym), value);
-        }
+        /* Otherwise it is a title or a gap. */
+        if (*row.cells[SYNONYMS] || slice_of(row.cells[VALUE]).length)
+            check_id(loader, by_id, place, json_push(arena, rows, describe_row(arena, &row)));
     }
+    return rows;
+}
+
+json *loader_read_csv(struct loader *loader, const char *file, struct slice text, const char *name)
+{
+    struct arena *arena = loader->arena;
+    json *rows = read_rows(loader, file, slice_copy(arena, text));
+    if (!name)
+        return rows;
+    struct dictionary *dictionary = ARENA_NEW(arena, struct dictionary);
+    JSON_EACH (row, rows)
+        JSON_EACH (synonym, json_get(row.value, "alternameNames"))
+            dictionary_add(arena, dictionary, json_slice(synonym.value), json_get(row.value, "id"));
     dictionary_finish(dictionary);
-    if (name)
-        map_put(loader->program->grammar->dictionaries, name, dictionary);
+    map_put(loader->program->grammar->dictionaries, name, dictionary);
     return rows;
 }

@@ -67,6 +67,28 @@ static void add_finding(struct findings *findings, struct error **list, struct p
 DEFINE_FINDING(findings_error, errors)
 DEFINE_FINDING(findings_advise, advice)
 
+static const char *skip_blanks(const char *text)
+{
+    while (isspace((unsigned char)*text) || text_starts_with(text, NO_BREAK_SPACE))
+        text += *text & 0x80 ? strlen(NO_BREAK_SPACE) : 1;
+    return text;
+}
+
+/* Text that was copied from a web page has no-break spaces, which look like any other. */
+static void read_line(struct arena *arena, const char *written, struct line *line)
+{
+    const char *start = skip_blanks(written), *end = start;
+    struct buffer plain = {.arena = arena};
+    for (const char *at = start; *at; at++) {
+        bool is_no_break = text_starts_with(at, NO_BREAK_SPACE);
+        buffer_add_byte(&plain, is_no_break ? ' ' : *at);
+        end = is_no_break || isspace((unsigned char)*at) ? end : at + 1;
+        at += is_no_break;
+    }
+    line->text = slice_copy(arena, slice_trim(buffer_slice(&plain)));
+    line->written = slice_copy(arena, (struct slice){start, end - start});
+}
+
 struct block outline_split(struct arena *arena, const char *file, struct slice text)
 {
     LIST(struct line) lines = {0};
@@ -75,7 +97,7 @@ struct block outline_split(struct arena *arena, const char *file, struct slice t
         struct line line = {.number = ++number};
         for (; *at == ' ' || *at == '\t' || text_starts_with(at, NO_BREAK_SPACE); at += *at & 0x80 ? 2 : 1)
             line.indent += *at == '\t' ? TAB_COLUMNS - line.indent % TAB_COLUMNS : 1;
-        line.text = slice_copy(arena, slice_trim(slice_of(at)));
+        read_line(arena, at, &line);
         if (*line.text && *line.text != '#')
             LIST_PUSH(arena, lines, line);
     }
@@ -256,11 +278,24 @@ static size_t count_continuations(const struct entry *entry, const char *first)
     return count;
 }
 
-static void read_entry(struct findings *findings, const char *first, struct entry *entry)
+static struct block as_written(struct arena *arena, struct block block)
+{
+    LIST(struct line) lines = {0};
+    for (size_t i = 0; i < block.count; i++)
+        LIST_PUSH(arena, lines, (struct line){.text = block.lines[i].written, .number = block.lines[i].number});
+    return (struct block){block.file, lines.items, lines.count};
+}
+
+static void read_entry(struct findings *findings, const struct line *line, struct entry *entry)
 {
     struct arena *arena = findings->arena;
     enum tag_form form = entry->tag->form;
-    entry->value = outline_join(arena, first, entry->place.line, take(&entry->body, count_continuations(entry, first)));
+    /* In an answer or in code, a no-break space may be meant. */
+    bool is_exact = form == TAG_CODE || form == TAG_CONDITION || text_equal(entry->tag->name, "a");
+    const char *colon = strchr(is_exact ? line->written : line->text, ':'),
+               *first = colon ? skip_blanks(colon + 1) : "";
+    struct block rest = take(&entry->body, count_continuations(entry, first));
+    entry->value = outline_join(arena, first, entry->place.line, is_exact ? as_written(arena, rest) : rest);
     entry->parameters = json_new_object(arena);
     if (form == TAG_TEXT || form == TAG_PARENT || form == TAG_PARAMETERS)
         entry->value = outline_split_parameters(arena, entry->value, entry->parameters);
@@ -287,7 +322,7 @@ bool outline_next(struct findings *findings, struct block *block, struct entry *
                 report_unknown(findings, out->place, line->text);
             continue;
         }
-        read_entry(findings, strchr(line->text, ':') ? skip_spaces(strchr(line->text, ':') + 1) : "", out);
+        read_entry(findings, line, out);
         /* A tag that is indented a little too far is still the next one. */
         if (out->tag->form == TAG_TEXT) {
             block->lines -= out->body.count;

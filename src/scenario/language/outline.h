@@ -3,7 +3,8 @@
 #include "scenario/pattern/pattern.h"
 
 struct line {
-    const char *text; /* trimmed */
+    const char *text;    /* trimmed */
+    const char *written; /* the same, with the no-break spaces that text has as plain ones */
     unsigned indent, number;
 };
 

@@ -171,3 +171,40 @@ test('a server with no scenario loads no dictionary', async () => {
   const server = await startServer();
   assert.doesNotMatch(readFileSync(`/proc/${server.pid}/maps`, 'utf8'), /hunspell/);
 });
+
+test('no-break spaces count as spaces, but stay in answers and code', async () => {
+  const states = `
+    state: A
+        q!: * good day *
+        go!: /Next one
+    state: Next one || noContext = true
+        script: $temp.code = ' '.charCodeAt(0)
+        a: 5 kg,{{ $temp.code }} `.replaceAll(' ', '\u00A0');
+  const { stdout } = await beseda(['chat', jaicpFolder(states)], { input: 'good day\n' });
+  assert.equal(stdout, '5\u00A0kg,160\n');
+});
+
+const withDictionary = (rows: string) =>
+  jaicpFolder(
+    `
+    state: A
+        q!: $entity<Menu>
+        a: {{ Menu[$parseTree._Menu].value.name }}
+require: menu.csv
+    name = Menu
+    var = Menu`,
+    { 'src/menu.csv': rows },
+  );
+
+test("a dictionary's quoted cell may hold line breaks and semicolons", async () => {
+  const rows = ['1;"tea', 'chai";"{', '  ""name"": ""Tea; hot""', '}";;', '2;"cola; coke";{name: "Cola"}'];
+  const { stdout } = await beseda(['chat', withDictionary(rows.join('\r\n'))], { input: 'tea\nchai\ncola; coke\n' });
+  assert.equal(stdout, 'Tea; hot\nTea; hot\nCola\n');
+});
+
+test("check names a dictionary's rows that would be lost", async () => {
+  const rows = ['# Drinks; cold', '1;"tea\nchai";1', '1;green tea;1', ';cola;2', ';milk;3', '#N/A;juice;4'];
+  const { stdout } = await beseda(['check', withDictionary(rows.join('\n'))]);
+  assert.deepEqual(stdout.match(/menu.csv:\d+/g), ['menu.csv:6', 'menu.csv:7']);
+  assert.match(stdout, /line 5 has the same id.*\n.*begins with # is a comment/);
+});
