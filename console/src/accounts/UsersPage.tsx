@@ -35,7 +35,7 @@ function UserForm({ user, onDone }: { user?: User; onDone: () => void }) {
       {(field) => (
         <>
           <TextInput label={t.personName} defaultValue={user?.name} data-autofocus {...field('name')} />
-          {!user && <NewAccountFields field={field} />}
+          {!user && <NewAccountFields login={field('login')} password={field('password')} />}
           {user && !isOwn && (
             <PasswordInput
               label={sessionText.newPassword}

@@ -51,7 +51,7 @@ function WorkspaceForm({ workspace, onDone }: { workspace?: Workspace; onDone: (
             {...field('networks')}
           />
           {!workspace && <Divider label={t.firstOwner} labelPosition="left" />}
-          {!workspace && <NewAccountFields field={(name) => field(`owner/${name}`)} />}
+          {!workspace && <NewAccountFields login={field('owner/login')} password={field('owner/password')} />}
         </>
       )}
     </ApiForm>

@@ -37,10 +37,10 @@ export function RowActions(props: { name: string; warning: string; onEdit: () =>
   );
 }
 
-export function NewAccountFields({ field }: { field: FieldProps }) {
+export function NewAccountFields({ login, password }: Record<'login' | 'password', ReturnType<FieldProps>>) {
   return (
     <>
-      <TextInput label={sessionText.login} autoComplete="off" required withAsterisk={false} {...field('login')} />
+      <TextInput label={sessionText.login} autoComplete="off" required withAsterisk={false} {...login} />
       <PasswordInput
         label={sessionText.password}
         description={sessionText.passwordHint}
@@ -48,7 +48,7 @@ export function NewAccountFields({ field }: { field: FieldProps }) {
         minLength={10}
         required
         withAsterisk={false}
-        {...field('password')}
+        {...password}
       />
     </>
   );

@@ -1,4 +1,4 @@
-import { QueryClient, useMutation, useQuery, type UseQueryOptions } from '@tanstack/react-query';
+import { type Query, QueryClient, useMutation, useQuery, type UseQueryOptions } from '@tanstack/react-query';
 import { notifyFailure } from '../ui/feedback';
 import { api, type Fault, path } from './client';
 
@@ -13,8 +13,11 @@ export function useGet<T>(to: string, options?: Omit<UseQueryOptions<T>, 'queryK
 }
 
 /** Reads again whatever is cached under a path that starts so. */
-export function refresh(prefix = '/v1/admin'): Promise<void> {
-  return queryClient.invalidateQueries({ predicate: ({ queryKey }) => String(queryKey[0]).startsWith(prefix) });
+export async function refresh(prefix = '/v1/admin'): Promise<void> {
+  const isUnder = ({ queryKey }: Query) => String(queryKey[0]).startsWith(prefix);
+  // A first read that is still under way may be older than the change, and invalidating alone would keep it.
+  await queryClient.cancelQueries({ predicate: (query) => isUnder(query) && query.state.data === undefined });
+  await queryClient.invalidateQueries({ predicate: isUnder });
 }
 
 /** Something that a button does. A failure is shown as a notice. */

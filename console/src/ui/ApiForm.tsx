@@ -1,9 +1,11 @@
-import { Button, Stack } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiError } from '../api/client';
+import { ApiError, type Fault } from '../api/client';
+import { isWithin } from '../editor/json';
 import { translated } from '../i18n';
 import { Failure } from './Page';
+import { common } from './strings';
 
 export type Values = Record<string, string>;
 
@@ -15,23 +17,36 @@ export const wordsOf = (text = ''): string[] => text.split(/[\s,;]+/).filter(Boo
 
 export interface ApiFormProps<Reply> {
   action: string;
-  /** Gets the fields that are not empty, by their names. */
+  /** Gets the named fields that are not empty. */
   submit: (values: Values) => Promise<Reply>;
   onDone?: (reply: Reply) => void;
+  onCancel?: () => void;
   /** What to say for an HTTP status, in place of the server's words. */
   wording?: Record<number, string | undefined>;
-  children: (field: FieldProps) => ReactNode;
+  /** Shows the faults that it asks for, by either function; the form shows the rest. */
+  children: (field: FieldProps, faultsOf: (...names: string[]) => Fault[]) => ReactNode;
 }
 
-/** A small form that sends one request. A refusal points at its field, and what was typed stays. */
-export function ApiForm<Reply>({ action, submit, onDone, wording, children }: ApiFormProps<Reply>) {
+/** A form for something that is not a resource. A refusal points at its field, and what was typed stays. */
+export function ApiForm<Reply>({ action, submit, onDone, onCancel, wording, children }: ApiFormProps<Reply>) {
   const { mutate, isPending, error } = useMutation({ mutationFn: submit, onSuccess: (reply) => onDone?.(reply) });
-  const { faults = [], status = 0 } = error instanceof ApiError ? error : {};
-  function errorAt(name: string) {
-    const fault = faults.find(({ pointer }) => `${pointer}/`.startsWith(`/${name}/`));
-    return fault && (wording?.[status] ?? translated(fault.message));
+  const { faults, status } =
+    error instanceof ApiError ? error : { faults: error ? [{ code: '', message: error.message }] : [], status: 0 };
+  const unshown = new Set<Fault>(faults);
+  function faultsOf(...names: string[]) {
+    const found = faults.filter(({ pointer = '' }: Fault) => names.some((name) => isWithin(pointer, `/${name}`)));
+    for (const fault of found) unshown.delete(fault);
+    return found;
   }
-  const message = wording?.[status] ?? error?.message;
+  const inWords = (some: Fault[]) =>
+    some.length ? (wording?.[status] ?? some.map(({ message }) => translated(message)).join('\n')) : undefined;
+  const fields = children((name) => ({ name, error: inWords(faultsOf(name)) }), faultsOf);
+  const message = inWords([...unshown]);
+  const button = (
+    <Button type="submit" loading={isPending}>
+      {action}
+    </Button>
+  );
   return (
     <form
       onSubmit={(event) => {
@@ -40,11 +55,18 @@ export function ApiForm<Reply>({ action, submit, onDone, wording, children }: Ap
       }}
     >
       <Stack>
-        {message && !faults.some(({ pointer }) => pointer) && <Failure error={{ message }} />}
-        {children((name) => ({ name, error: errorAt(name) }))}
-        <Button type="submit" loading={isPending}>
-          {action}
-        </Button>
+        {message && <Failure error={{ message }} />}
+        {fields}
+        {onCancel ? (
+          <Group justify="flex-end" gap="xs">
+            <Button variant="default" onClick={onCancel}>
+              {common.cancel}
+            </Button>
+            {button}
+          </Group>
+        ) : (
+          button
+        )}
       </Stack>
     </form>
   );

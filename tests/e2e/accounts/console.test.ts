@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { browserTest, openConsole, owner, type Tab } from '../console/browser.ts';
 import { startShop } from '../support/shop.ts';
-import { until } from '../support/wait.ts';
+import { gate, until } from '../support/wait.ts';
 import { openSite, serveSite } from './site.ts';
 import { password, signIn, trySignIn } from './support.ts';
 
@@ -137,4 +137,27 @@ browserTest('each page in Russian, dark and narrow; and a workspace is removed',
   await tab.click('Удалить: Acme');
   await tab.page.getByRole('dialog').getByRole('button', { name: 'Удалить' }).click();
   await tab.see('только это пространство');
+});
+
+browserTest('a user who is added while the list is first read is listed', async () => {
+  const tab = await openConsole(server, '/audit');
+  const [read, added] = [gate(), gate()];
+  await tab.page.route(
+    '**/v1/admin/users',
+    async (route) => {
+      const response = await route.fetch();
+      read.open();
+      await added.opened;
+      await route.fulfill({ response });
+    },
+    { times: 1 },
+  );
+  await tab.go('/users');
+  await read.opened;
+  await tab.click('Add a user');
+  await tab.fill({ 'Email or login': 'latecomer', Password: password });
+  await tab.click('Add');
+  await dialogGone(tab);
+  added.open();
+  await rowOf(tab, 'latecomer').waitFor();
 });

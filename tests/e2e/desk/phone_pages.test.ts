@@ -23,11 +23,14 @@ browserTest('a trunk is tested, saved with its number, and shows its state', asy
   await tab.click('Add a number');
   await tab.fill({ Number: '+74951112233' });
   await tab.choose('Agent', 'reception');
+  await tab.click('More settings');
+  await tab.fill({ 'Callbacks a day': '50' });
   await tab.check('trunk');
   await tab.click('Create');
   await tab.see('+74951112233 → reception');
   await tab.see('Ready');
   await tab.check('trunks');
+  assert.equal((await server.ok('GET', '/v1/admin/trunks/main')).callbacks_per_day, 50);
 });
 
 browserTest('a call is queued, followed and cancelled, and a refusal points at its field', async () => {

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { ApiError, path, stream } from '../../api/client';
-import { queryClient, refresh } from '../../api/queries';
+import { refresh } from '../../api/queries';
 import type { LogEvent } from './types';
 
 export interface Log {
@@ -31,12 +31,6 @@ async function follow(id: string, signal: AbortSignal, log: Log, onChange: () =>
   }
 }
 
-/** A first read that is still under way may be older than the events, and refreshing alone would keep it. */
-async function readAgain(address: string): Promise<void> {
-  await queryClient.cancelQueries({ queryKey: [address] });
-  await refresh(address);
-}
-
 /** A conversation's events, stored and then live. The component that uses it must be keyed by the id. */
 export function useLog(id: string): Log {
   const [shown, show] = useState<Log>({ events: [], partial: '', isOffline: false });
@@ -49,7 +43,7 @@ export function useLog(id: string): Log {
     function onChange() {
       timer ??= window.setTimeout(() => {
         timer = undefined;
-        if (shownCount < log.events.length) void readAgain(path`/v1/conversations/${id}`);
+        if (shownCount < log.events.length) void refresh(path`/v1/conversations/${id}`);
         shownCount = log.events.length;
         show({ ...log, events: [...log.events] });
       }, 40);

@@ -2,14 +2,14 @@ import { Badge, Button, FileInput, Modal, TextInput } from '@mantine/core';
 import { IconFolder, IconPlus, IconRoute } from '@tabler/icons-react';
 import { useState } from 'react';
 import { ApiError, path } from '../../api/client';
-import { type Resource, useResources } from '../../api/queries';
+import { refresh, type Resource, useResources } from '../../api/queries';
 import { monospace } from '../../editor/fields';
 import { ResourceList } from '../../editor/ResourceList';
 import { t as editorText } from '../../editor/strings';
 import { navigate } from '../../shell/location';
+import { ApiForm } from '../../ui/ApiForm';
 import { Empty, Loaded, Page } from '../../ui/Page';
 import { common } from '../../ui/strings';
-import { Form, useSubmission } from '../Form';
 import { desk } from '../strings';
 import { exampleFiles, readFolder } from './firstFiles';
 import { saveSources } from './sources';
@@ -20,37 +20,42 @@ const open = (name: string) => navigate(path`/scenarios/${name}`);
 function NewScenario({ taken, onClose }: { taken: Resource<unknown>[]; onClose: () => void }) {
   const [name, setName] = useState('');
   const [folder, setFolder] = useState<File[]>([]);
-  const submission = useSubmission('/v1/admin', async () => {
+  async function submit() {
     const isTaken = taken.some((item) => item.name === name);
     const message = isTaken ? editorText.idTaken : !/^[\w-]+$/.test(name) && editorText.idHint;
     if (message) throw new ApiError(400, { code: 'invalid_request', message, pointer: '/name' });
     await saveSources(name, folder.length ? await readFolder(folder) : exampleFiles());
     open(name);
-  });
+    await refresh();
+  }
   return (
     <Modal opened title={t.newScenario} onClose={onClose}>
-      <Form submission={submission} fields={['/name']} action={common.create} onCancel={onClose}>
-        <TextInput
-          label={editorText.id}
-          description={!submission.errorAt('/name') && editorText.idHint}
-          data-autofocus
-          styles={monospace}
-          value={name}
-          error={submission.errorAt('/name')}
-          onChange={({ target }) => setName(target.value.trim())}
-        />
-        <FileInput
-          multiple
-          label={t.folder}
-          description={t.folderHint}
-          placeholder={t.chooseFolder}
-          leftSection={<IconFolder size={16} />}
-          fileInputProps={{ webkitdirectory: '' } as object}
-          valueComponent={() => `${folder[0]?.webkitRelativePath.split('/')[0]} · ${t.fileCount(folder.length)}`}
-          value={folder}
-          onChange={setFolder}
-        />
-      </Form>
+      <ApiForm action={common.create} submit={submit} onCancel={onClose}>
+        {(field) => (
+          <>
+            <TextInput
+              label={editorText.id}
+              description={!field('name').error && editorText.idHint}
+              data-autofocus
+              styles={monospace}
+              value={name}
+              {...field('name')}
+              onChange={({ target }) => setName(target.value.trim())}
+            />
+            <FileInput
+              multiple
+              label={t.folder}
+              description={t.folderHint}
+              placeholder={t.chooseFolder}
+              leftSection={<IconFolder size={16} />}
+              fileInputProps={{ webkitdirectory: '' } as object}
+              valueComponent={() => `${folder[0]?.webkitRelativePath.split('/')[0]} · ${t.fileCount(folder.length)}`}
+              value={folder}
+              onChange={setFolder}
+            />
+          </>
+        )}
+      </ApiForm>
     </Modal>
   );
 }

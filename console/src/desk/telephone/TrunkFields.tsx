@@ -37,7 +37,8 @@ function Probe({ editor }: { editor: Editor }) {
   );
 }
 
-const folded = 'proxy auth_user public_address expires ring_timeout allow_from dial_as ca_file srtp trust_caller_id';
+const folded =
+  'proxy auth_user public_address expires ring_timeout callbacks_per_day allow_from dial_as ca_file srtp trust_caller_id';
 
 export function TrunkFields({ editor }: { editor: Editor }) {
   return (
@@ -82,6 +83,7 @@ export function TrunkFields({ editor }: { editor: Editor }) {
         <Columns>
           <TextField at="/expires" label={t.expires} placeholder="2m" />
           <TextField at="/ring_timeout" label={t.ringTimeout} placeholder="45s" />
+          <NumberField at="/callbacks_per_day" label={t.callbacksPerDay} placeholder="200" />
         </Columns>
         <CertificatesField />
         <TagsField at="/allow_from" label={t.allowFrom} placeholder="192.0.2.0/24" />

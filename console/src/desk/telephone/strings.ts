@@ -31,6 +31,7 @@ export const t = strings({
   addNumber: ['Add a number', 'Добавить номер'],
   callerId: ['Our number in outgoing calls', 'Наш номер в исходящих'],
   maxCalls: ['Calls at once', 'Одновременных звонков'],
+  callbacksPerDay: ['Callbacks a day', 'Обратных звонков в сутки'],
   prefixes: ['What may be dialled', 'Куда можно звонить'],
   prefixesHint: ['Prefixes. By default, your own country.', 'Префиксы. По умолчанию — ваша страна.'],
   proxy: ['Outbound proxy', 'Исходящий прокси'],
