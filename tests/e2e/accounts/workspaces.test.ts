@@ -65,7 +65,11 @@ const zenit = await furnish(await newWorkspace(server, 'zenit', { networks }), '
 /** What the workspace's owner reads on each route that does not count by the clock. */
 async function everythingOf({ owner, values }: Furnished): Promise<string[]> {
   const reads = routes.filter(({ name }) => name.startsWith('GET ') && !/metrics|workspaces|statistics/.test(name));
-  return Promise.all(reads.map(async (route) => `${route.name} ${(await visit(owner, route, values)).text}`));
+  const texts = await Promise.all(
+    reads.map(async (route) => `${route.name} ${(await visit(owner, route, values)).text}`),
+  );
+  // This very reading adds an export to the audit trail.
+  return texts.map((text) => text.replace(/{"seq":[^{]*"conversations.exported".*?}},/g, ''));
 }
 
 async function assertCannotReach(client: Client, other: Furnished) {
