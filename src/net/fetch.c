@@ -1,6 +1,7 @@
 #include "net/fetch.h"
 
 #include "base/percent.h"
+#include "net/curl_pools.h"
 #include "net/curl_pump.h"
 #include "net/url.h"
 
@@ -24,6 +25,7 @@ enum {
 struct fetcher {
     struct loop *loop;
     struct curl_pump *pump;
+    struct curl_pools *pools;
     struct arena *arena; /* only with a confinement */
     struct networks *confinement;
     TAILQ_HEAD(, fetch) fetches;
@@ -40,6 +42,7 @@ struct fetch {
     size_t header_bytes;
 
     CURL *easy;
+    struct curl_pool *pool;
     struct curl_slist *header_lines;
     char reason[CURL_ERROR_SIZE];
     struct error *error; /* why one of our callbacks ended the transfer */
@@ -56,6 +59,7 @@ static void end_transfer(struct fetch *fetch)
     if (fetch->easy) {
         curl_pump_remove(fetch->fetcher->pump, fetch->easy);
         curl_easy_cleanup(fetch->easy);
+        curl_pool_leave(fetch->pool);
     }
     curl_slist_free_all(fetch->header_lines);
     buffer_free(&fetch->body);
@@ -254,6 +258,7 @@ static void begin_transfer(void *data)
 {
     struct fetch *fetch = data;
     fetch->easy = curl_easy_init();
+    fetch->pool = curl_pool_join(fetch->fetcher->pools, fetch->request.url, fetch->easy);
     fetch->response.status = 0;
     fetch->sends = 0;
     set_transport(fetch);
@@ -452,6 +457,7 @@ struct fetcher *fetcher_new(struct loop *loop)
     struct fetcher *fetcher = memory_zeroed(sizeof *fetcher);
     fetcher->loop = loop;
     fetcher->pump = curl_pump_new(loop, on_transfer_done);
+    fetcher->pools = curl_pools_new(loop);
     TAILQ_INIT(&fetcher->fetches);
     return fetcher;
 }
@@ -475,6 +481,7 @@ void fetcher_free(struct fetcher *fetcher)
         next = TAILQ_NEXT(fetch, link);
         fetch_free(fetch);
     }
+    curl_pools_free(fetcher->pools);
     curl_pump_free(fetcher->pump);
     arena_free(fetcher->arena);
     free(fetcher);
