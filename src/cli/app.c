@@ -174,11 +174,11 @@ struct error *app_compile_folder_without_secrets(struct app *app, const char *pa
 struct error *app_apply_folder(struct app *app, const char *path, enum apply_mode mode, struct change *applied)
 {
     struct project_folder folder;
-    folder_read(app->arena, app->shapes, path, false, &folder);
+    folder_read(applied->arena, app->shapes, path, false, &folder);
     if (folder.errors)
         return compile(app, &folder, &(struct build){.tolerates_missing_secrets = true});
     struct error *errors =
-        folder_apply(app->arena, app->project, app->runtime.store, app->runtime.vault, &folder, mode, applied);
+        folder_apply(applied->arena, app->project, app->runtime.store, app->runtime.vault, &folder, mode, applied);
     applied->advice = folder_locate(&folder, applied->advice);
     return folder_locate(&folder, errors);
 }

@@ -54,7 +54,7 @@ void app_end(struct app *app);
 /* The same, for a look that may need no secret. *unset names the variables of those that were left empty. */
 [[nodiscard]] struct error *app_compile_folder_without_secrets(struct app *app, const char *path, struct error **unset);
 
-/* Applies a folder to the open store. Errors have their lines. */
+/* Applies a folder to the open store. Errors have their lines, and live in the arena that applied names. */
 [[nodiscard]] struct error *app_apply_folder(struct app *app, const char *path, enum apply_mode mode,
                                              struct change *applied);
 

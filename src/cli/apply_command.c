@@ -2,7 +2,7 @@
 
 static int apply(struct app *app, const struct arguments *arguments)
 {
-    struct change applied = {0};
+    struct change applied = {.arena = app->arena};
     struct error *errors = app_open_workspace(app, arguments->options, false);
     if (errors || (errors = app_apply_folder(app, arguments->words[0], APPLY_ALL, &applied)))
         return command_report(errors);

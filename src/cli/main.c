@@ -1,9 +1,9 @@
 #include "base/clock.h"
+#include "base/heap.h"
 #include "cli/command.h"
 
 #include <curl/curl.h>
 #include <getopt.h>
-#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <sqlite3.h>
@@ -94,10 +94,7 @@ int main(int count, char **words)
 {
     signal(SIGPIPE, SIG_IGN);
     clock_set_up();
-    /* By default each reply of some size gives its pages back, and the next spends a third of its time faulting them
-     * in. */
-    mallopt(M_MMAP_THRESHOLD, 2 << 20);
-    mallopt(M_TRIM_THRESHOLD, 4 << 20);
+    heap_set_up();
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* or every allocation takes one global lock */
     if (sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT))
         return EXIT_FAULT;

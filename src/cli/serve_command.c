@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/heap.h"
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/workspaces.h"
@@ -90,6 +91,16 @@ static const char *choose_project(const json *options)
     return named || !is_store_here || access("beseda.yaml", F_OK) ? named : ".";
 }
 
+/* In an arena of its own, or the server would hold the parsed file for life. */
+static struct error *apply_project(struct app *app, const char *folder)
+{
+    struct change applied = {.arena = arena_new()};
+    struct error *errors = error_copy(app->arena, app_apply_folder(app, folder, APPLY_CHANGED, &applied));
+    command_print_errors(stdout, "advice", errors ? NULL : applied.advice);
+    arena_free(applied.arena);
+    return errors;
+}
+
 static struct error *start(struct app *app, const json *options)
 {
     const char *most = json_get_text(options, "max-requests");
@@ -98,7 +109,6 @@ static struct error *start(struct app *app, const json *options)
         return error_new(app->arena, ERROR_INVALID, "--max-requests must be a whole number above 0");
     const char *folder = choose_project(options);
     struct slice owner_key = slice_trim(slice_of(getenv("BESEDA_ADMIN_KEY")));
-    struct change applied = {0};
     struct store_options storing = {.folder = json_get_text(options, "data"), .is_exclusive = true};
     if (duration_parse(app->arena, json_get_text(options, "lease"), &storing.lease_ms) || storing.lease_ms < SECOND_MS)
         return error_new(app->arena, ERROR_INVALID, "--lease must be a time of at least 1s");
@@ -106,11 +116,10 @@ static struct error *start(struct app *app, const json *options)
                                           json_get_text(options, "sip-certificate")};
     app->sip = phoning.listen ? sip_process_new(app->arena, app->runtime.loop, &phoning) : NULL;
     struct error *error = app_open_store(app, &storing, json_get(options, "new-master-key"));
-    if (error || (folder && (error = app_apply_folder(app, folder, APPLY_CHANGED, &applied))) ||
+    if (error || (folder && (error = apply_project(app, folder))) ||
         (error = trace_export_start(app->arena, app->runtime.fetcher, &app->traces)) ||
         (error = app_start_services(app)) || (error = workspaces_new(app, &app->workspaces)))
         return error;
-    command_print_errors(stdout, "advice", applied.advice);
     if (app->store_url && !slice_of(getenv("BESEDA_MASTER_KEY")).length)
         log_warning("the master key is in %s/master.key and not in the database: keep it, and give it to every node",
                     storing.folder);
@@ -162,7 +171,10 @@ static int serve(struct app *app, const struct arguments *arguments)
         return command_report(error);
     dialog_start_alarms(app->dialog);
     workspaces_catch_up(app->workspaces);
+    struct heap_trimmer trimmer;
+    heap_trimmer_start(&trimmer, app->runtime.loop);
     run_until_signal(app);
+    heap_trimmer_stop(&trimmer);
     stop(app, grace_ms);
     return 0;
 }
