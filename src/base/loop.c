@@ -1,6 +1,7 @@
 #include "base/loop.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <uv.h>
 
@@ -10,10 +11,23 @@ struct loop {
     size_t holds;
     const bool *done;
     TAILQ_HEAD(, task) tasks;
+    LIST_HEAD(, bell) bells;
+    uv_async_t wake_up;
+    _Atomic bool has_rung;
 };
+
+static void defer_rung_bells(struct loop *loop)
+{
+    struct bell *bell;
+    LIST_FOREACH(bell, &loop->bells, link)
+        if (atomic_exchange(&bell->has_rung, false))
+            task_defer(&bell->task, loop, bell->task.run, bell->task.user);
+}
 
 void loop_run_tasks(struct loop *loop)
 {
+    if (loop->has_rung && atomic_exchange(&loop->has_rung, false))
+        defer_rung_bells(loop);
     for (struct task *task; (task = TAILQ_FIRST(&loop->tasks));) {
         task_cancel(task);
         task->run(task->user);
@@ -28,6 +42,11 @@ static void prepare_to_wait(uv_prepare_t *handle)
         uv_stop(&loop->uv);
 }
 
+static void on_wake_up(uv_async_t *handle)
+{
+    loop_run_tasks(CONTAINER_OF(handle, struct loop, wake_up));
+}
+
 struct loop *loop_new(void)
 {
     struct loop *loop = memory_zeroed(sizeof *loop);
@@ -36,6 +55,7 @@ struct loop *loop_new(void)
     TAILQ_INIT(&loop->tasks);
     uv_prepare_init(&loop->uv, &loop->before_waiting);
     uv_prepare_start(&loop->before_waiting, prepare_to_wait);
+    uv_async_init(&loop->uv, &loop->wake_up, on_wake_up);
     return loop;
 }
 
@@ -47,6 +67,7 @@ void loop_free(struct loop *loop)
         uv_run(&loop->uv, UV_RUN_ONCE);
     loop_run_tasks(loop);
     uv_close((uv_handle_t *)&loop->before_waiting, NULL);
+    uv_close((uv_handle_t *)&loop->wake_up, NULL);
     uv_run(&loop->uv, UV_RUN_NOWAIT);
     [[maybe_unused]] int busy = uv_loop_close(&loop->uv);
     assert(!busy && "a handle was left open");
@@ -100,6 +121,25 @@ void task_cancel(struct task *task)
     if (task->queued_on)
         TAILQ_REMOVE(&task->queued_on->tasks, task, link);
     task->queued_on = NULL;
+}
+
+void bell_open(struct bell *bell, struct loop *loop, void (*run)(void *user), void *user)
+{
+    *bell = (struct bell){{run, user}, loop};
+    LIST_INSERT_HEAD(&loop->bells, bell, link);
+}
+
+void bell_ring(struct bell *bell)
+{
+    bell->has_rung = true;
+    bell->loop->has_rung = true;
+    uv_async_send(&bell->loop->wake_up);
+}
+
+void bell_close(struct bell *bell)
+{
+    task_cancel(&bell->task);
+    LIST_REMOVE(bell, link);
 }
 
 static void fire_timer(uv_timer_t *handle)

@@ -39,7 +39,26 @@ struct task {
 void task_defer(struct task *task, struct loop *loop, void (*run)(void *user), void *user);
 void task_cancel(struct task *task);
 
-/* For the very end of a libuv callback. A busy pass of the loop is long, and what was deferred need not wait for it. */
+/* A task that another thread may defer. */
+struct bell {
+    struct task task;
+    struct loop *loop;
+    _Atomic bool has_rung;
+    LIST_ENTRY(bell) link;
+};
+
+void bell_open(struct bell *bell, struct loop *loop, void (*run)(void *user), void *user);
+
+/* From any thread. Several rings may run it once. */
+void bell_ring(struct bell *bell);
+
+/* No thread may still ring it. */
+void bell_close(struct bell *bell);
+
+/*
+ * For the very end of a libuv callback. A busy pass of the loop is long, and what was deferred or rung for need not
+ * wait for it.
+ */
 void loop_run_tasks(struct loop *loop);
 
 /* A one-shot timer. A zeroed one is idle, and its owner may be freed as soon as timer_close returns. */

@@ -9,7 +9,7 @@
 struct workers {
     struct workers_options options;
     struct loop *loop;
-    uv_async_t *wake_loop;
+    struct bell results;
     struct task hand_over;
     struct work_list submitted; /* the loop's own, so that one pass takes the lock and wakes a thread once */
     size_t pending;
@@ -59,7 +59,7 @@ static void *run_thread(void *data)
         TAILQ_CONCAT(&workers->finished, &taken, link);
         pthread_mutex_unlock(&workers->lock);
         pthread_cond_signal(&workers->has_result);
-        uv_async_send(workers->wake_loop);
+        bell_ring(&workers->results);
         int64_t pause_ms = started_ms + workers->batch_interval_ms - clock_steady_ms();
         if (pause_ms > 0)
             uv_sleep(pause_ms);
@@ -69,8 +69,9 @@ static void *run_thread(void *data)
     return NULL;
 }
 
-static void deliver_results(struct workers *workers)
+static void deliver_results(void *data)
 {
+    struct workers *workers = data;
     struct work_list finished = TAILQ_HEAD_INITIALIZER(finished);
     pthread_mutex_lock(&workers->lock);
     TAILQ_CONCAT(&finished, &workers->finished, link);
@@ -82,23 +83,13 @@ static void deliver_results(struct workers *workers)
     }
 }
 
-static void on_results(uv_async_t *handle)
-{
-    struct workers *workers = handle->data;
-    struct loop *loop = workers->loop;
-    deliver_results(workers);
-    loop_run_tasks(loop);
-}
-
 struct workers *workers_new(struct loop *loop, const struct workers_options *options)
 {
     struct workers *workers = memory_zeroed(sizeof *workers);
     workers->options = *options;
     workers->loop = loop;
     workers->threads = memory_zeroed(options->max_threads * sizeof *workers->threads);
-    workers->wake_loop = memory_zeroed(sizeof *workers->wake_loop);
-    uv_async_init(loop_uv(loop), workers->wake_loop, on_results);
-    workers->wake_loop->data = workers;
+    bell_open(&workers->results, loop, deliver_results, workers);
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->has_work, NULL);
     pthread_cond_init(&workers->has_result, NULL);
@@ -156,7 +147,7 @@ void workers_free(struct workers *workers)
     pthread_cond_broadcast(&workers->has_work);
     for (unsigned i = 0; i < workers->thread_count; i++)
         pthread_join(workers->threads[i], NULL);
-    loop_close_handle(workers->wake_loop);
+    bell_close(&workers->results);
     free(workers->threads);
     free(workers);
 }
