@@ -217,9 +217,11 @@ static void load(struct transaction *transaction, void *data)
     turn->row.customer_id = text_copy(arena, row.customer_id);
     turn->row.operator_status = text_copy(arena, row.operator_status);
     turn->row.state = (struct slice){0};
+    turn->journal.events.count = 0;
+    if (turn->input->kind->needs_no_history && !row.is_running && !json_get(turn->state, "approval"))
+        return;
     struct event_rows tail =
         conversations_events(transaction, row.id, (struct event_filter){.after_seq = row.context_seq - 1});
-    turn->journal.events.count = 0;
     LIST_EACH (event, tail.list)
         LIST_PUSH(arena, turn->journal.events, event_from_row(arena, event));
     if (turn->input->request_key)
