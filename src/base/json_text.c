@@ -78,7 +78,7 @@ static struct error *convert(struct conversion *conversion, yyjson_val *from, js
         return error_new(conversion->arena, ERROR_INVALID, "text cannot hold the character \\u0000");
     int64_t integer;
     *to = (json){.tag = from->tag, .uni = from->uni};
-    if (text_to_integer(yyjson_get_raw(from), &integer))
+    if (yyjson_is_raw(from) && text_to_integer(yyjson_get_raw(from), &integer))
         yyjson_mut_set_sint(to, integer);
     return NULL;
 }

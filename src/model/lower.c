@@ -2,23 +2,12 @@
 
 #include "model/inline.h"
 
-#include <string.h>
-
 enum { MAX_NOTED_SCHEMA_BYTES = 1000 };
 
 struct lowering {
     struct arena *arena;
     enum schema_dialect dialect;
 };
-
-static bool is_listed(const char *list, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *found = list; length && (found = strstr(found, word)); found++)
-        if (found > list && found[-1] == ' ' && found[length] == ' ')
-            return true;
-    return false;
-}
 
 static json *as_object(struct arena *arena, const json *schema)
 {
@@ -169,10 +158,10 @@ static void lower_rules(struct lowering *lowering, const json *schema, json *low
     else if (json_count(values))
         buffer_format(&notes, "one of %s", json_print(arena, values).data);
     JSON_EACH (keyword, schema) {
-        bool is_in_openapi = is_listed(openapi_rules, keyword.key);
+        bool is_in_openapi = text_has_word(openapi_rules, slice_of(keyword.key));
         if (is_in_openapi && lowering->dialect == DIALECT_OPENAPI)
             json_set(arena, lowered, keyword.key, keyword.value);
-        else if (is_in_openapi || is_listed(other_rules, keyword.key))
+        else if (is_in_openapi || text_has_word(other_rules, slice_of(keyword.key)))
             buffer_join(&notes, "; ",
                         text_format(arena, "%s: %s", keyword.key, json_to_text(arena, keyword.value).data));
     }
@@ -261,9 +250,9 @@ static json *give_arrays_items(struct arena *arena, const json *value, bool is_m
     json *copy = json_copy(arena, value);
     JSON_EACH (member, copy) {
         bool is_keyword = member.key && !is_map_of_schemas;
-        if (json_count(member.value) && !(is_keyword && is_listed(data_keywords, member.key)))
+        if (json_count(member.value) && !(is_keyword && text_has_word(data_keywords, slice_of(member.key))))
             json_replace(member.value,
-                         give_arrays_items(arena, member.value, is_keyword && is_listed(map_keywords, member.key)));
+                         give_arrays_items(arena, member.value, is_keyword && text_has_word(map_keywords, slice_of(member.key))));
     }
     const json *type = is_map_of_schemas ? NULL : json_get(copy, "type");
     if ((text_equal(json_text(type), "array") || json_has_text(type, "array")) && !json_get(copy, "items"))

@@ -60,6 +60,12 @@ static enum sse_status end_line(struct sse_reader *reader, struct slice last_par
     return status;
 }
 
+static const char *find_byte(const char *start, const char *end, char byte)
+{
+    const char *found = memchr(start, byte, end - start);
+    return found ? found : end;
+}
+
 enum sse_status sse_read(struct sse_reader *reader, struct slice bytes)
 {
     enum sse_status status = SSE_MORE;
@@ -70,9 +76,7 @@ enum sse_status sse_read(struct sse_reader *reader, struct slice bytes)
             next++;
             continue;
         }
-        const char *stop = next;
-        while (stop < end && *stop != '\n' && *stop != '\r')
-            stop++;
+        const char *stop = find_byte(next, find_byte(next, end, '\n'), '\r');
         struct slice part = {next, stop - next};
         if (reader->line.length + reader->data.length + part.length > reader->max_event_bytes)
             return SSE_TOO_LARGE;
