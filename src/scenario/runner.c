@@ -1,11 +1,11 @@
 #include "scenario/runner.h"
 
-#include <uv.h>
+#include <pthread.h>
 
 struct runner {
     struct engine *engine;
     struct workers *workers;
-    uv_async_t *wake_up;
+    struct bell questions;
     pthread_mutex_t lock;
     TAILQ_HEAD(, job) asking;
 };
@@ -18,7 +18,7 @@ static struct error *ask(struct engine_host *host, struct arena *arena, const ch
     pthread_mutex_lock(&job->runner->lock);
     TAILQ_INSERT_TAIL(&job->runner->asking, job, link);
     pthread_mutex_unlock(&job->runner->lock);
-    uv_async_send(job->runner->wake_up);
+    bell_ring(&job->runner->questions);
     while (sem_wait(&job->answered))
         continue;
     *out = job->answer;
@@ -31,9 +31,9 @@ void job_answer(struct job *job, const json *answer)
     sem_post(&job->answered);
 }
 
-static void take_questions(uv_async_t *handle)
+static void take_questions(void *data)
 {
-    struct runner *runner = handle->data;
+    struct runner *runner = data;
     for (;;) {
         pthread_mutex_lock(&runner->lock);
         struct job *job = TAILQ_FIRST(&runner->asking);
@@ -63,9 +63,7 @@ void runner_submit(struct runner *runner, struct loop *loop, struct job *job)
 {
     if (!runner->workers) {
         runner->workers = workers_new(loop, &(struct workers_options){.max_threads = RUNNER_MAX_THREADS});
-        runner->wake_up = memory_zeroed(sizeof *runner->wake_up);
-        uv_async_init(loop_uv(loop), runner->wake_up, take_questions);
-        runner->wake_up->data = runner;
+        bell_open(&runner->questions, loop, take_questions, runner);
     }
     job->runner = runner;
     job->host.ask = ask;
@@ -78,7 +76,8 @@ static void free_runner(void *data)
 {
     struct runner *runner = data;
     workers_free(runner->workers);
-    loop_close_handle(runner->wake_up);
+    if (runner->workers)
+        bell_close(&runner->questions);
     pthread_mutex_destroy(&runner->lock);
 }
 
