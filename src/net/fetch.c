@@ -17,7 +17,8 @@ enum {
     CONNECT_TIMEOUT_MS = 10000,
     /* A stream holds its buffers for as long as it lasts, and brings a word at a time. */
     STREAM_BUFFER_BYTES = 4096,
-    BULK_BUFFER_BYTES = 64 * 1024,
+    BULK_BUFFER_BYTES = 16384,
+    MAX_SEND_BUFFER_BYTES = 256 * 1024,
     /* Servers close idle connections after as little as 2 s, and a write that meets the close cannot be repeated. */
     WRITE_CONNECTION_IDLE_S = 1,
     FORGOTTEN_TIMEOUT_MS = 1000,
@@ -235,7 +236,7 @@ static void set_transport(struct fetch *fetch)
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* or cancelling would wait for a DNS look-up */
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)(request->on_data || request->on_connected ? STREAM_BUFFER_BYTES : BULK_BUFFER_BYTES));
-    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)MIN(request->body.length / 8, BULK_BUFFER_BYTES));
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)MIN(request->body.length / 8, MAX_SEND_BUFFER_BYTES));
     if (request->is_write)
         curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, (long)WRITE_CONNECTION_IDLE_S);
     if (request->on_connected) {
