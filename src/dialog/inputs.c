@@ -174,7 +174,8 @@ static void begin_end(struct turn *turn)
     turn_finish(turn, NULL);
 }
 
-const struct input_kind input_end = {.begin = begin_end, .allows_ended = true, .needs_no_history = true, .ends_for = reason_for_end};
+const struct input_kind input_end = {
+    .begin = begin_end, .allows_ended = true, .needs_no_history = true, .ends_for = reason_for_end};
 
 static void erase(struct transaction *transaction, void *data)
 {
@@ -204,4 +205,5 @@ static void begin_erase(struct turn *turn)
     turn_commit(turn, erase_when_stored, turn);
 }
 
-const struct input_kind input_erase = {.begin = begin_erase, .allows_ended = true, .needs_no_history = true, .ends_for = reason_for_end};
+const struct input_kind input_erase = {
+    .begin = begin_erase, .allows_ended = true, .needs_no_history = true, .ends_for = reason_for_end};

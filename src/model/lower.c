@@ -252,7 +252,8 @@ static json *give_arrays_items(struct arena *arena, const json *value, bool is_m
         bool is_keyword = member.key && !is_map_of_schemas;
         if (json_count(member.value) && !(is_keyword && text_has_word(data_keywords, slice_of(member.key))))
             json_replace(member.value,
-                         give_arrays_items(arena, member.value, is_keyword && text_has_word(map_keywords, slice_of(member.key))));
+                         give_arrays_items(arena, member.value,
+                                           is_keyword && text_has_word(map_keywords, slice_of(member.key))));
     }
     const json *type = is_map_of_schemas ? NULL : json_get(copy, "type");
     if ((text_equal(json_text(type), "array") || json_has_text(type, "array")) && !json_get(copy, "items"))
