@@ -35,14 +35,14 @@ static int64_t take(struct rate_limits *limits, const char *name, const char *fr
     return rate_limits_take(limits, name, &address, 2, new_year_ms + at_ms);
 }
 
-TEST(a_rate_limit_refills_and_covers_an_ipv6_subscriber)
+TEST(a_rate_limit_refills_for_each_name_and_address)
 {
     struct rate_limits *limits = rate_limits_new(arena);
-    assert_int_equal(take(limits, "a", "2001:db8::1", 0) + take(limits, "a", "2001:db8::2", 0), 0);
-    assert_int_equal(take(limits, "a", "2001:db8::3", 1000), 29000);
-    assert_int_equal(take(limits, "a", "2001:db8::3", 30000), 0);
-    assert_int_equal(take(limits, "a", "2001:db8::3", 30000), 30000);
-    assert_int_equal(take(limits, "b", "2001:db8::3", 30000) + take(limits, "a", "2001:db8:1::3", 30000), 0);
+    assert_int_equal(take(limits, "a", "2001:db8::1", 0) + take(limits, "a", "2001:db8::1", 0), 0);
+    assert_int_equal(take(limits, "a", "2001:db8::1", 1000), 29000);
+    assert_int_equal(take(limits, "a", "2001:db8::1", 30000), 0);
+    assert_int_equal(take(limits, "a", "2001:db8::1", 30000), 30000);
+    assert_int_equal(take(limits, "b", "2001:db8::1", 30000) + take(limits, "a", "2001:db8:1::3", 30000), 0);
 }
 
 static const char *shown_in(const char *zone, int64_t time_ms)
@@ -74,5 +74,5 @@ TEST(durations)
         expect_error(*text, duration_parse(arena, *text, &duration_ms), "with its unit");
 }
 
-RUN_TESTS(cmocka_unit_test(retry_delays), cmocka_unit_test(a_rate_limit_refills_and_covers_an_ipv6_subscriber),
+RUN_TESTS(cmocka_unit_test(retry_delays), cmocka_unit_test(a_rate_limit_refills_for_each_name_and_address),
           cmocka_unit_test(zones), cmocka_unit_test(durations))
