@@ -25,7 +25,7 @@ struct origin {
 struct curl_pool {
     struct origin *origin;
     CURLSH *share;
-    unsigned transfers;
+    unsigned transfers, most_transfers;
     int64_t unused_since_ms;
     TAILQ_ENTRY(curl_pool) room_link, unused_link;
 };
@@ -102,8 +102,13 @@ struct curl_pool *curl_pool_join(struct curl_pools *pools, const char *url, CURL
         pool = open_pool(origin);
     else if (!pool->transfers)
         take_from_unused(pool);
-    if (++pool->transfers == POOL_TRANSFERS)
+    /* With no connection to spare, it goes behind those that have one. */
+    if (++pool->transfers >= pool->most_transfers) {
+        pool->most_transfers = pool->transfers;
         TAILQ_REMOVE(&origin->with_room, pool, room_link);
+        if (pool->transfers < POOL_TRANSFERS)
+            TAILQ_INSERT_TAIL(&origin->with_room, pool, room_link);
+    }
     curl_easy_setopt(easy, CURLOPT_SHARE, pool->share);
     return pool;
 }

@@ -1,10 +1,12 @@
 // What an HTTP function puts on the wire, and what it makes of the reply.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import type { TLSSocket } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import { type Handler, selfSignedCertificate, startBackend } from './support/backend.ts';
 import { startServer } from './support/server.ts';
 import { objectOf } from './support/shop.ts';
+import { until } from './support/wait.ts';
 
 const [server, backend, elsewhere] = await Promise.all([startServer(), startBackend(), startBackend()]);
 const anything = { type: 'object' };
@@ -257,6 +259,36 @@ test('TLS is verified, against the given authority if there is one', async () =>
   await server.ok('PUT', '/v1/admin/files/ca.pem', certificate.cert);
   assert.deepEqual((await call({ url }, { tool: { ca_file: 'ca.pem' } })).result, { secure: true });
   assert.equal((await call({ url })).ok, false);
+});
+
+test('a new TLS connection resumes the last session, but only under the same authority', async () => {
+  const certificate = selfSignedCertificate();
+  const { url } = await startBackend((_, response) => {
+    response.setHeader('connection', 'close');
+    return { isResumed: (response.socket as TLSSocket).isSessionReused() };
+  }, certificate);
+  await server.ok('PUT', '/v1/admin/files/resumed.pem', certificate.cert);
+  await server.ok('PUT', '/v1/admin/files/other.pem', selfSignedCertificate().cert);
+  const callUnder = (ca_file?: string) => call({ url }, { tool: { ca_file } });
+  assert.deepEqual((await callUnder('resumed.pem')).result, { isResumed: false });
+  assert.deepEqual((await callUnder('resumed.pem')).result, { isResumed: true });
+  assert.match((await callUnder('other.pem')).error.message, /^TLS failed/);
+  assert.match((await callUnder()).error.message, /^TLS failed/);
+});
+
+test('many calls at once all run, and the next ones take their connections', async () => {
+  const [count, sockets] = [40, new Set()];
+  let arrived = 0;
+  const { url } = await startBackend(async (_, response) => {
+    sockets.add(response.socket);
+    arrived++;
+    await until(() => arrived % count === 0);
+    return { found: true };
+  });
+  for (let round = 0; round < 2; round++)
+    for (const { result } of await Promise.all(Array.from({ length: count }, () => call({ url }))))
+      assert.deepEqual(result, { found: true });
+  assert.equal(sockets.size, count);
 });
 
 const redirects =
