@@ -22,8 +22,9 @@ const detectors: Record<string, string[]> = {
 
 class Score {
   phrases = 0;
-  whole = 0;
   delays: number[] = [];
+  /** From the last sound of each phrase that was found whole to the end of its utterance. */
+  pauses: number[] = [];
   falseStarts = new Map<string, number>();
   cpuMs = 0;
   audioMs = 0;
@@ -35,8 +36,10 @@ class Score {
     for (const span of spans) {
       const [first, second] = startsIn(span);
       this.phrases++;
-      if (first) this.delays.push(first.startMs - span.startMs);
-      if (first && !second && first.endMs >= span.endMs && first.endMs <= span.endMs + SILENCE_MS + 1000) this.whole++;
+      if (!first) continue;
+      this.delays.push(first.startMs - span.startMs);
+      const pause = first.endMs - span.endMs;
+      if (!second && pause >= 0 && pause <= SILENCE_MS + 1000) this.pauses.push(pause);
     }
     const count = found.length - spans.flatMap(startsIn).length;
     this.falseStarts.set(background, (this.falseStarts.get(background) ?? 0) + count);
@@ -72,6 +75,8 @@ printTable(
       'Most in',
       'Start after, ms: median',
       '95%',
+      'End after, ms: least',
+      'Median',
       'CPU, % of a core',
     ],
     ...rows.map(({ snr, name, score }) => {
@@ -80,16 +85,17 @@ printTable(
       return [
         `${snr} dB`,
         name,
-        `${Math.round((100 * score.whole) / score.phrases)}%`,
+        `${Math.round((100 * score.pauses.length) / score.phrases)}%`,
         (total / quietMinutes).toFixed(1),
         total ? (counts[0]?.[0] ?? '') : '',
         ...[0.5, 0.95].map((share) => percentile(score.delays, share).toFixed(0)),
+        ...[Math.min(...score.pauses), percentile(score.pauses, 0.5)].map((ms) => ms.toFixed(0)),
         ((100 * score.cpuMs) / score.audioMs).toFixed(3),
       ];
     }),
   ],
 );
 assert.ok(
-  rows.every(({ snr, score }) => snr < 30 || score.whole > score.phrases / 2),
+  rows.every(({ snr, score }) => snr < 30 || score.pauses.length > score.phrases / 2),
   'a detector misses nearly clean speech, so it is run wrongly',
 );
