@@ -4,14 +4,16 @@ import { writeFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { connect as connectTls } from 'node:tls';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { beseda } from '../support/cli.ts';
 import { startServer } from '../support/server.ts';
 import { until } from '../support/wait.ts';
 import { sdp } from './peer.ts';
+import { freePorts } from './programs.ts';
 import { KEYS, NUMBER, startOffice } from './support.ts';
 
-const office = await startOffice();
+const office = await startOffice({ sip: `127.0.0.1:${await freePorts()}` });
 const { peer, server, speech, greeted, phrases } = office;
 
 test('malformed SIP, over UDP and TCP, leaves a call and the process alone', async () => {
@@ -48,20 +50,26 @@ test('malformed SIP, over UDP and TCP, leaves a call and the process alone', asy
   await leg.request('BYE');
 });
 
-test("only the newest 100 connections of strangers stay open, and a trunk's is never closed for them", async (t) => {
-  async function open(localAddress: string) {
-    const socket = connect({ port: peer.target, host: '127.0.0.1', localAddress }).on('error', () => {});
-    t.after(() => socket.destroy());
-    await ping(socket);
-    return socket;
-  }
-  const ping = (socket: Socket) => (socket.write('\r\n\r\n'), once(socket, 'data'));
-  const trunk = await open('127.0.0.1');
-  const strangers: Socket[] = [];
-  while (strangers.length < 103) strangers.push(await open('127.0.0.2'));
-  await until(() => strangers.slice(0, 3).every((socket) => socket.destroyed), 'the oldest to be closed');
-  await Promise.all([trunk, ...strangers.slice(3)].map(ping));
-});
+for (const transport of ['tcp', 'tls'])
+  test(`over ${transport} only the newest 100 strangers stay connected, and a trunk is never cut off for them`, async (t) => {
+    await office.putTrunk({ transport });
+    t.after(() => office.putTrunk());
+    async function open(localAddress: string, speaks = transport) {
+      const address = { port: peer.target + Number(transport === 'tls'), host: '127.0.0.1', localAddress };
+      const socket = speaks === 'tls' ? connectTls({ ...address, rejectUnauthorized: false }) : connect(address);
+      t.after(() => socket.destroy());
+      socket.on('error', () => {});
+      await (speaks === transport ? ping(socket) : once(socket.resume(), 'connect'));
+      return socket;
+    }
+    const ping = (socket: Socket) => (socket.write('\r\n\r\n'), once(socket, 'data'));
+    const trunk = await open('127.0.0.1');
+    // On the TLS port, the first never begins its handshake.
+    const strangers = [await open('127.0.0.2', 'tcp')];
+    while (strangers.length < 103) strangers.push(await open('127.0.0.2'));
+    await until(() => strangers.slice(0, 3).every((socket) => socket.destroyed), 'the oldest to be closed');
+    await Promise.all([trunk, ...strangers.slice(3)].map(ping));
+  });
 
 test('a synthesiser that stalls on one call delays no other', async () => {
   await office.putAgent('stalled', { greeting: 'Never said.' });
