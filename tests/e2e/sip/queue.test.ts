@@ -156,6 +156,25 @@ test('the agent speaks only once the answer is stored, so that a crash cannot ma
   await leg.request('BYE');
 });
 
+test('a crash before the answer is stored uses the attempt, and nothing was said in it', async () => {
+  const allow = refuseInserts(server.data, 'calls', 'no room', "NEW.status = 'in_progress'", 'UPDATE');
+  const [single, repeated] = [await queue(), await queue({ max_attempts: 2, retry_after: '1s' })];
+  const legs = [await peer.nextCall(), await peer.nextCall()];
+  for (const leg of legs) await leg.answer();
+  await until(() => server.log.includes('no room'));
+  await server.restart('SIGKILL');
+  allow();
+  for (const leg of legs) await leg.next('BYE');
+  assert.ok(legs.every((leg) => !leg.rtp.soundMs));
+  assert.equal((await becomes(single, 'failed')).end_reason, 'line_lost');
+  await office.connect();
+  const again = await (await peer.nextCall()).answer();
+  assert.ok(again.opening.uri.includes(repeated.to));
+  await phrases(again, 1);
+  await again.request('BYE');
+  assert.equal((await becomes(repeated, 'completed')).attempts, 2);
+});
+
 test('a wrong request names its fault', async () => {
   await putAgent('typist', { voice: undefined });
   assert.match(await refusal({ to: '+44 20 7946 0000' }), /^403 \/to: is not an ordinary number in RU/);
