@@ -226,6 +226,8 @@ static void set_transport(struct fetch *fetch)
     const struct fetch_request *request = &fetch->request;
     CURL *easy = fetch->easy;
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    /* Over HTTP/2, libcurl 7.88 leaves the reset of a cancelled request unsent, and a model would write on. */
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_PROXY, request->proxy ? request->proxy : ""); /* never the environment's */
     curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
     curl_easy_setopt(easy, CURLOPT_CAPATH, NULL); /* with a folder set, every connection parses the roots again */
@@ -243,7 +245,6 @@ static void set_transport(struct fetch *fetch)
     if (request->on_connected) {
         curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, 1L);
         curl_easy_setopt(easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
-        curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     }
 
     curl_easy_setopt(easy, CURLOPT_PRIVATE, fetch);
