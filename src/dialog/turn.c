@@ -218,7 +218,9 @@ static void load(struct transaction *transaction, void *data)
     turn->row.operator_status = text_copy(arena, row.operator_status);
     turn->row.state = (struct slice){0};
     turn->journal.events.count = 0;
-    if (turn->input->kind->needs_no_history && !row.is_running && !json_get(turn->state, "approval"))
+    /* A call is told from the tail what another node has logged and its follower has yet to bring. */
+    if (turn->input->kind->needs_no_history && !row.is_running && !json_get(turn->state, "approval") &&
+        !json_get(turn->state, "is_on_call"))
         return;
     struct event_rows tail =
         conversations_events(transaction, row.id, (struct event_filter){.after_seq = row.context_seq - 1});

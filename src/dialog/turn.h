@@ -14,7 +14,7 @@ struct input_kind {
     void (*begin)(struct turn *turn);
     bool makes_conversation;
     bool allows_ended;
-    bool needs_no_history; /* so the tail is loaded only where a turn or an approval is open */
+    bool needs_no_history; /* so the tail is loaded only where a turn, an approval or a call is open */
     /* If set, the input goes first and interrupts the running turn, which then ends the conversation for this reason.
      */
     const char *(*ends_for)(const struct dialog_input *input);
