@@ -195,6 +195,7 @@ void folder_read(struct arena *arena, const struct shapes *shapes, const char *p
             names_file ? path : text_format(arena, "%s%sbeseda.yaml", path, text_ends_with(path, "/") ? "" : "/")};
     struct slice text;
     json *root = names_file ? NULL : describe_jaicp_folder(arena, out);
+    out->is_jaicp = root != NULL;
     if (!root && ((out->errors = file_read(arena, out->yaml_path, FOLDER_MAX_YAML_BYTES, &text)) ||
                   (out->errors = yaml_parse(arena, text, &root, &out->lines))))
         return;
@@ -242,6 +243,8 @@ struct error *folder_locate(const struct project_folder *folder, struct error *e
             error->file = folder->yaml_path;
             error->line = error->line ? error->line : yaml_line(folder->lines, error->pointer);
         }
+        if (folder->is_jaicp)
+            error->pointer = ""; /* it points into a beseda.yaml that nobody wrote */
         struct error **link = &sorted;
         while (*link && (!text_equal((*link)->file, error->file) || (*link)->line <= error->line))
             link = &(*link)->next;

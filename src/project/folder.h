@@ -7,6 +7,7 @@ enum { FOLDER_MAX_YAML_BYTES = 32 * 1024 * 1024 };
 
 struct project_folder {
     const char *path, *yaml_path;
+    bool is_jaicp; /* a scenario's own folder, with no beseda.yaml */
     struct yaml_lines *lines;
     struct edits edits;   /* every resource, with {env: NAME} resolved; a file has its local_path */
     struct error *errors; /* found while reading. What could be read is in edits all the same */

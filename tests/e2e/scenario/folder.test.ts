@@ -29,8 +29,9 @@ test('check names every fault with its file and line', async () => {
     stdout.match(/^\S+(?= error)/gm),
     [4, 5, 6].map((line) => `${folder}/src/main.sc:${line}:`),
   );
+  assert.doesNotMatch(stdout, /\/scenarios\//, 'a bare folder has no beseda.yaml to point into');
   const missing = await beseda(['check', writeProject({ scenarios: { bot: { path: 'nowhere' } } })]);
-  assert.match(missing.stdout, /beseda.yaml:3: .*nowhere: No such file/);
+  assert.match(missing.stdout, /beseda.yaml:3: error: \/scenarios\/bot\/path: .*nowhere: No such file/);
 });
 
 test('check names what is accepted but has no effect', async () => {
