@@ -76,16 +76,13 @@ static void read_list(struct transaction *transaction, void *data)
 {
     struct request *request = data;
     struct arena *arena = request->arena;
-    size_t limit = json_get_integer(request->query, "limit");
-    struct call_rows rows =
-        calls_list(transaction, &(struct call_filter){json_get_text(request->query, "before"),
-                                                      json_get_text(request->query, "status"),
-                                                      access_agents_as_text(request), (int64_t)limit + 1});
+    int64_t limit = json_get_integer(request->query, "limit");
+    struct call_rows rows = calls_list(transaction, &(struct call_filter){json_get_text(request->query, "before"),
+                                                                          json_get_text(request->query, "status"),
+                                                                          access_agents_as_text(request), limit + 1});
     json *list = json_set_array(arena, request->state = json_new_object(arena), "calls");
-    for (size_t i = 0; i < rows.list.count && i < limit; i++)
-        json_push(arena, list, describe(arena, &rows.list.items[i]));
-    if (rows.list.count > limit)
-        json_set_text(arena, request->state, "next", rows.list.items[limit - 1].id);
+    LIST_EACH (row, rows.list)
+        request_add_to_page(request, list, describe(arena, row));
 }
 
 static void list_calls(struct request *request)

@@ -26,18 +26,16 @@ static void read_list(struct transaction *transaction, void *data)
 {
     struct request *request = data;
     struct arena *arena = request->arena;
-    size_t limit = json_get_integer(request->query, "limit");
+    int64_t limit = json_get_integer(request->query, "limit");
     struct delivery_rows rows = deliveries_list(
         transaction, &(struct delivery_filter){.before_id = json_get_text(request->query, "before"),
                                                .conversation = json_get_text(request->query, "conversation_id"),
                                                .hook = json_get_text(request->query, "hook"),
                                                .status = json_get_text(request->query, "status"),
-                                               .max_count = (int64_t)limit + 1});
+                                               .max_count = limit + 1});
     json *list = json_set_array(arena, request->state = json_new_object(arena), "deliveries");
-    for (size_t i = 0; i < rows.list.count && i < limit; i++)
-        json_push(arena, list, describe(arena, &rows.list.items[i]));
-    if (rows.list.count > limit)
-        json_set_text(arena, request->state, "next", rows.list.items[limit - 1].id);
+    LIST_EACH (row, rows.list)
+        request_add_to_page(request, list, describe(arena, row));
 }
 
 static void list_deliveries(struct request *request)

@@ -76,6 +76,15 @@ static void on_read(void *data, struct error *error)
         request_reply(request, 200, request->state);
 }
 
+void request_add_to_page(struct request *request, json *rows, const json *row)
+{
+    size_t limit = json_get_integer(request->query, "limit");
+    if (json_count(rows) < limit)
+        json_push(request->arena, rows, row);
+    else
+        json_set(request->arena, request->state, "next", json_get(json_at(rows, limit - 1), "id"));
+}
+
 void request_reply_from_store(struct request *request, void (*submit)(struct store *store, struct store_job *job),
                               void (*read)(struct transaction *transaction, void *request))
 {

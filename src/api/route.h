@@ -132,6 +132,9 @@ bool request_is_from_guest(const struct request *request);
 void request_reply(struct request *request, int status, const json *body);
 void request_fail(struct request *request, const struct error *errors);
 
+/* A page is read with one row more than the query's limit. That row only makes the last id request->state's "next". */
+void request_add_to_page(struct request *request, json *rows, const json *row);
+
 /* Runs a job on the store with the request as its user and arena. Fails the request, or replies with request->state. */
 void request_reply_from_store(struct request *request, void (*submit)(struct store *store, struct store_job *job),
                               void (*read)(struct transaction *transaction, void *request));

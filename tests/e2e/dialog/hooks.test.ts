@@ -180,6 +180,16 @@ test('a refusal may name the date of the next attempt, and its escapes hide no s
   assert.ok(Math.abs(Date.parse(delivery.next_attempt_at) - Date.parse(later)) < 5000);
 });
 
+test('deliveries are listed in pages', async () => {
+  for (const name of ['one', 'two', 'three', 'four']) await webhook(name, 'conversation.ended');
+  await completeForm();
+  const page = (query: string) => server.ok('GET', `/v1/admin/deliveries?${query}`);
+  const idsOf = ({ deliveries }: { deliveries: { id: string }[] }) => deliveries.map(({ id }) => id);
+  const [all, first] = [idsOf(await page('')), await page('limit=2')];
+  const rest = await page(`limit=2&before=${first.next}`);
+  assert.deepEqual([idsOf(first), idsOf(rest), rest.next], [all.slice(0, 2), all.slice(2), undefined]);
+});
+
 test('the test button fires an unsaved hook', async () => {
   const config = { on: 'conversation.ended', url: `${backend.url}/try`, secret, headers: { 'X-Key': 'hush-hush' } };
   backend.handler = ({ headers }) => ({ got: headers['x-key'] });
