@@ -14,6 +14,8 @@ interface Load {
   rounds: number;
   /** These open the connections and warm the compilers. */
   warmUpRounds: number;
+  /** The contestants take this many runs by turns, and each keeps the one with its median CPU. */
+  runs?: number;
 }
 
 interface Result {
@@ -68,11 +70,15 @@ async function measure(contestant: Contestant, { model, users, rounds, warmUpRou
 
 // For profiling: ONLY=Beseda make bench BENCH=turn
 async function measureAll(load: Load, leftOut: string[] = []): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const contestant of contestants)
-    if ((process.env.ONLY?.split(',').includes(contestant.name) ?? true) && !leftOut.includes(contestant.name))
-      results.push(await measure(contestant, load));
-  return results;
+  const chosen = contestants
+    .filter(({ name }) => (process.env.ONLY?.split(',').includes(name) ?? true) && !leftOut.includes(name))
+    .map((contestant) => ({ contestant, results: [] as Result[] }));
+  for (let run = 0; run < (load.runs ?? 1); run++)
+    for (const { contestant, results } of chosen)
+      if (!run || !contestant.isHeavy) results.push(await measure(contestant, load));
+  return chosen.flatMap(
+    ({ results }) => results.toSorted((a, b) => a.cpuPerTurnMs - b.cpuPerTurnMs)[results.length >> 1] ?? [],
+  );
 }
 
 /** The figure, and how many times the first contestant's it is. */
@@ -93,7 +99,7 @@ function printPaced(title: string, results: Result[]): void {
   ]);
 }
 
-const busy = await measureAll({ model: paced, users: 200, rounds: 6, warmUpRounds: 2 });
+const busy = await measureAll({ model: paced, users: 200, rounds: 6, warmUpRounds: 2, runs: 3 });
 printPaced('200 turns at once', busy);
 
 const rushed = await measureAll({ model: instant, users: 50, rounds: 30, warmUpRounds: 15 });

@@ -90,6 +90,7 @@ export const cases: Case[] = [
   { name: 'An OpenAPI tool', shape: { kind: 'openapi' }, job: turn() },
   { name: 'An MCP tool', shape: { kind: 'mcp' }, job: turn() },
   { name: 'An MCP tool, 1 MB', count: 40, shape: { kind: 'mcp' }, job: large },
+  { name: 'An SQL tool, without its database', shape: { kind: 'sql' }, job: turn() },
   {
     name: 'A DuckDB tool, without its worker',
     shape: { kind: 'duckdb' },

@@ -1,12 +1,13 @@
 // The project that each case runs, in the sizes that it asks for.
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Database } from '../../tests/e2e/sql/servers.ts';
 import { certificate } from '../certificate.ts';
 import { root, scratchFolder } from '../measure.ts';
 import { parameters, plainUrl, secureUrl } from './backend.ts';
 
 export interface Shape {
-  kind?: 'http' | 'openapi' | 'mcp' | 'duckdb';
+  kind?: 'http' | 'openapi' | 'mcp' | 'duckdb' | 'sql';
   functions?: number;
   agents?: number;
   isSecure?: boolean;
@@ -15,6 +16,8 @@ export interface Shape {
   hasHook?: boolean;
   hasScenario?: boolean;
 }
+
+export const database: Database = await Database.create('PostgreSQL');
 
 const nouns = 'invoice parcel refund coupon address review basket payment ticket warehouse courier'.split(' ');
 
@@ -44,6 +47,13 @@ function tool({ kind = 'http', functions = 5 }: Shape, origin: string): object {
       },
     }),
     mcp: () => ({ ...access, url: `${origin}/mcp` }),
+    sql: () => ({
+      ...database.tool,
+      functions: each((name, description) => [
+        name,
+        { description, parameters, sql: "SELECT 'receipt-' || @order, repeat('x', 1000 * @kib)" },
+      ]),
+    }),
     duckdb: () => ({ kind, file: 'orders.csv', function: 'get_order' }),
   }[kind]();
 }

@@ -6,7 +6,7 @@ import { type Exchange, plainUrl, secureUrl, seen } from './backend.ts';
 import { type Case, cases, history } from './cases.ts';
 import { Client } from './client.ts';
 import { serve, timeCommands } from './commands.ts';
-import { writeProject } from './projects.ts';
+import { database, writeProject } from './projects.ts';
 
 const users = 8;
 
@@ -70,4 +70,5 @@ const rows: string[][] = [];
 for (const one of cases) if (isChosen(one.name)) rows.push(await measure(one));
 printTable('One job, from 8 users at once', [['Job', 'KB relayed', 'CPU, ms', 'nginx, ms', 'Times nginx'], ...rows]);
 if (isChosen('commands')) await timeCommands();
+await database.remove();
 process.exit(); // the backend's connections would keep it waiting
