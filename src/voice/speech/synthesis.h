@@ -3,7 +3,6 @@
 #include "net/fetch.h"
 #include "voice/speech/speech.h"
 
-/* What every service takes in one request. */
 struct synthesis_options {
     const char *text;     /* plain, not empty; used only during synthesis_start */
     const char *language; /* "ru", "en-US" and the like, or NULL; likewise */
