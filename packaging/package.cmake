@@ -11,7 +11,7 @@ function(install_licence name file)
 endfunction()
 install_licence(console.md "${CMAKE_BINARY_DIR}/console/licenses/console.md")
 install_licence(widget.md "${CMAKE_BINARY_DIR}/console/licenses/widget.md")
-install_licence(duckdb packaging/duckdb.LICENSE) # conda-forge's package installs none
+install_licence(duckdb "${BESEDA_DEPS}/conda-duckdb/LICENSE")
 install_licence(gcc "${BESEDA_DEPS}/conda-duckdb/share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION")
 file(GLOB icu_licence "${BESEDA_DEPS}/conda-duckdb/share/icu/[0-9]*/LICENSE")
 install_licence(icu "${icu_licence}")
