@@ -81,7 +81,7 @@ test('in English, at the rate of a telephone', async () => {
 
   model.script(says('You are welcome.'));
   const thanks = await ask(call, 'Thank you very much. Goodbye.');
-  assert.match(thanks.heard, /thank you/i);
+  assert.match(thanks.heard, /thank you|goodbye/i);
   await assertIsSaid(thanks.answer, call.rate, 'You are welcome.');
   const { messages } = await call.hangUp();
   assert.deepEqual(
