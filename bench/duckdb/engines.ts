@@ -51,7 +51,7 @@ export async function startBeseda(folder: string): Promise<Engine> {
     const json = JSON.stringify(body);
     const length = typeof body === 'string' ? statSync(body).size : Buffer.byteLength(json);
     const headers = { authorization: `Bearer ${key}`, 'content-length': length };
-    const outgoing = request(`${server.url}/v1/admin/${path}`, { method, agent, headers });
+    const outgoing = request(`${server.url}${path}`, { method, agent, headers });
     if (typeof body === 'string') createReadStream(body).pipe(outgoing);
     else outgoing.end(json);
     const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
@@ -62,12 +62,16 @@ export async function startBeseda(folder: string): Promise<Engine> {
   const pids = (): number[] => [server.pid, ...childrenOf(server.pid)];
   return {
     async load(path) {
-      await send('PUT', 'files/goods.csv', path);
-      await send('PUT', 'tools/goods', { kind: 'duckdb', file: 'goods.csv' });
+      await send('PUT', '/v1/admin/files/goods.csv', path);
+      await send('PUT', '/v1/admin/tools/goods', { kind: 'duckdb', file: 'goods.csv' });
+      await send('PUT', '/v1/admin/models/main', { base_url: 'http://127.0.0.1:9/v1', model: 'unused' });
+      await send('PUT', '/v1/admin/agents/shop', { model: 'main', tools: ['goods'] });
     },
     async ask(sql) {
-      const reply = await send('POST', 'tools/goods/test', { function: 'query_goods', arguments: { sql } });
-      return (JSON.parse(reply) as { result?: { rows: Rows } }).result?.rows ?? assert.fail(reply);
+      const params = { name: 'query_goods', arguments: { sql } };
+      const reply = await send('POST', '/mcp/shop', { jsonrpc: '2.0', id: 1, method: 'tools/call', params });
+      const { result } = JSON.parse(reply) as { result?: { structuredContent?: { rows: Rows } } };
+      return result?.structuredContent?.rows ?? assert.fail(reply);
     },
     pids,
     cpuMs: () => pids().reduce((sum, pid) => sum + cpuMs(pid), endedChildrenMs(server.pid)),
