@@ -78,6 +78,7 @@ try_installed() {
     chmod +x "$launcher"
     # The test's folders have the same path inside the root as outside.
     mkdir -p "$1$1" && ln -sfn /tmp "$1$1/tmp"
+    chmod o+x "$1/root" # which that path goes through when the cache is root's
     (cd "$root" && TMPDIR=$1/tmp BESEDA_INSTALLED=$launcher \
         node --import tsx --test --test-reporter=spec tests/e2e/ops/install.test.ts)
 }
