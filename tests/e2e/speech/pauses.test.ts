@@ -1,4 +1,4 @@
-// A recogniser that takes whole files is asked before the caller's pause is over, and a slow one is covered.
+// A recogniser that takes whole files is asked before the caller's pause is over.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { silence, spoken } from '../support/audio.ts';
@@ -58,17 +58,6 @@ test('when the caller goes on, early requests are dropped, and there are at most
   assert.equal(speech.heard.length, 3);
   assert.ok(phrases.every((phrase) => speech.heard[2]!.audio.includes(phrase)));
   assert.deepEqual(transcript(await call.hangUp()), ['user: All of it', 'assistant: Sent.']);
-});
-
-test('a slow recogniser does not leave the caller in silence, though no filler is set', async () => {
-  const recognised = gate();
-  speech.script(() => recognised.opened.then(() => 'Вы открыты?'));
-  const call = await dial({ voice: { language: 'ru' } });
-  call.speak();
-  await call.waitFor('mark');
-  await call.exchange(recognised.open);
-  assert.equal(speech.said[0], 'Одну секунду.');
-  assert.deepEqual(transcript(await call.hangUp()), ['user: Вы открыты?', 'assistant: OK']);
 });
 
 test('an early failure counts only if the caller has finished', async () => {

@@ -199,16 +199,20 @@ test('a filler covers a slow tool, and the log shows where the time went', async
   assert.ok(turn.pause_ms === 500 && turn.tools_ms >= 100 && turn.model_ms > 0 && turn.synthesis_ms > 0, turn);
 });
 
-test('it covers a slow recogniser too', async () => {
-  const recognised = gate();
-  speech.script(() => recognised.opened.then(() => 'Are you open?'));
-  const call = await dial({ voice: { filler: 'Just a second.' } });
-  call.speak();
-  await call.waitFor('mark');
-  await call.exchange(recognised.open);
-  assert.equal(speech.said[0], 'Just a second.');
-  assert.deepEqual(transcript(await call.hangUp()), ['user: Are you open?', 'assistant: OK']);
-});
+for (const [name, voice, remark, filler] of [
+  ['it covers a slow recogniser too', { filler: 'Just a second.' }, 'Are you open?', 'Just a second.'],
+  ['it does so though no filler is set', { language: 'ru' }, 'Вы открыты?', 'Одну секунду.'],
+] as const)
+  test(name, async () => {
+    const recognised = gate();
+    speech.script(() => recognised.opened.then(() => remark));
+    const call = await dial({ voice });
+    call.speak();
+    await call.waitFor('mark');
+    await call.exchange(recognised.open);
+    assert.equal(speech.said[0], filler);
+    assert.deepEqual(transcript(await call.hangUp()), [`user: ${remark}`, 'assistant: OK']);
+  });
 
 test('it does so without barge_in, and words over it are added to the remark', async () => {
   const recognised = gate();
