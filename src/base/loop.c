@@ -19,9 +19,9 @@ struct loop {
 static void defer_rung_bells(struct loop *loop)
 {
     struct bell *bell;
-    LIST_FOREACH(bell, &loop->bells, link)
-    if (atomic_exchange(&bell->has_rung, false))
-        task_defer(&bell->task, loop, bell->task.run, bell->task.user);
+    LIST_FOREACH (bell, &loop->bells, link)
+        if (atomic_exchange(&bell->has_rung, false))
+            task_defer(&bell->task, loop, bell->task.run, bell->task.user);
 }
 
 void loop_run_tasks(struct loop *loop)

@@ -170,11 +170,11 @@ bool call_control_talk_over(struct call_control *control)
     /* Remarks that wait behind a write get one answer, together with the newest. */
     bool has_waiting = false;
     struct call_input *waiting;
-    LIST_FOREACH(waiting, &control->inputs, link)
-    if (waiting->input.kind == &input_message && &waiting->input != turn->input) {
-        waiting->input.kind = &input_call_unanswered;
-        has_waiting = true;
-    }
+    LIST_FOREACH (waiting, &control->inputs, link)
+        if (waiting->input.kind == &input_message && &waiting->input != turn->input) {
+            waiting->input.kind = &input_call_unanswered;
+            has_waiting = true;
+        }
     if (turn->is_interrupted)
         return has_waiting;
     turn->is_talked_over = true;

@@ -81,8 +81,9 @@ static void adopt_built(struct project *project, int64_t revision)
     project->current = project->built;
     project->built = NULL;
     confirm_current(project);
-    for (struct project_observer *each = LIST_FIRST(&project->observers); each; each = LIST_NEXT(each, link))
-        each->on_change(each->user);
+    struct project_observer *observer;
+    LIST_FOREACH (observer, &project->observers, link)
+        observer->on_change(observer->user);
 }
 
 struct deletion_search {

@@ -70,8 +70,8 @@ void sip_process_tell(struct sip_process *process, const char *type, const char 
 static void broadcast(struct sip_process *process, const json *message)
 {
     struct sip_listener *listener;
-    LIST_FOREACH(listener, &process->listeners, link)
-    listener->on_message(listener, message);
+    LIST_FOREACH (listener, &process->listeners, link)
+        listener->on_message(listener, message);
 }
 
 static void note_failure(struct sip_process *process, const char *words)

@@ -40,15 +40,15 @@ struct error *voice_check_room(struct arena *arena, const struct voice *voice)
 static void say_goodbyes(void *voice)
 {
     struct voice_call *call;
-    LIST_FOREACH(call, &((struct voice *)voice)->calls, link)
-    voice_call_part(call, "server_stopped");
+    LIST_FOREACH (call, &((struct voice *)voice)->calls, link)
+        voice_call_part(call, "server_stopped");
 }
 
 static void drop_calls(void *voice)
 {
     struct voice_call *call;
-    LIST_FOREACH(call, &((struct voice *)voice)->calls, link)
-    voice_call_drop(call, "server_stopped", NULL);
+    LIST_FOREACH (call, &((struct voice *)voice)->calls, link)
+        voice_call_drop(call, "server_stopped", NULL);
 }
 
 void voice_stop_within(struct voice *voice, int64_t grace_ms)
