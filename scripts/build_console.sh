@@ -27,7 +27,7 @@ cp -r "$built" "$out"
 cd "$out"
 mapfile -t names < <(find . -type f -name '*.gz' -printf '%P\n' | sed 's/\.gz$//')
 {
-    echo '#include "api/assets.h"'
+    echo '#include "api/console/assets.h"'
     echo '#include "base/embed.h"'
     for i in "${!names[@]}"; do
         echo "EMBED(plain_asset_$i, \"$out/${names[i]}\"); EMBED(gzipped_asset_$i, \"$out/${names[i]}.gz\");"

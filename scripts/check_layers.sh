@@ -2,8 +2,12 @@
 # A folder of src/ may include only folders on lower lines of docs/architecture.md's layout.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
-declare -A level=([base]=0 [store]=1 [schema]=1 [net]=2 [tool]=3 [model]=3 [speech]=3 [dialog]=4 [voice]=5
-    [scenario]=5 [jobs]=5 [archive]=5 [project]=6 [testing]=6 [sip]=7 [api]=8 [cli]=9)
+layers=(base "store schema locale" net work "tool model speech" conversation dialling "agent scenario"
+    "call hooks archive" "project testing" telephony api cli)
+declare -A level
+for i in "${!layers[@]}"; do
+    for folder in ${layers[i]}; do level[$folder]=$i; done
+done
 status=0
 while IFS=: read -r file included; do
     from=${file%%/*} to=${included#*\"}
@@ -11,6 +15,5 @@ while IFS=: read -r file included; do
         echo "src/$file includes $to/, which is not below $from/" >&2
         status=1
     fi
-done < <(grep -roE --include='*.c' --include='*.h' '^#include "(voice/speech|[a-z]+)/' -- * |
-    sed 's|voice/speech|speech|g; s|/$||')
+done < <(grep -roE --include='*.c' --include='*.h' '^#include "[a-z]+/' -- * | sed 's|/$||')
 exit $status

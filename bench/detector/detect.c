@@ -4,8 +4,8 @@
  *
  * Usage: bench-detect silero | webrtc MODE | energy DBFS
  */
-#include "voice/speech/endpointer.h"
-#include "voice/speech/silero.h"
+#include "speech/endpointer.h"
+#include "speech/silero.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "archive/entry.h"
 
-#include "dialog/call_control.h"
-#include "dialog/context.h"
-#include "dialog/event.h"
+#include "conversation/call/call_control.h"
+#include "conversation/context.h"
+#include "conversation/event.h"
 
 #include <math.h>
 #include <stdlib.h>

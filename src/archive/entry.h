@@ -2,7 +2,7 @@
 #pragma once
 #include "archive/statistics.h"
 #include "archive/terms.h"
-#include "store/archive_rows.h"
+#include "store/rows/archive_rows.h"
 
 enum { ENTRY_MAX_TERMS = 50000 };
 

@@ -1,7 +1,7 @@
 #include "archive/finder.h"
 
 #include "archive/entry.h"
-#include "dialog/event.h"
+#include "conversation/event.h"
 
 #include <string.h>
 #include <sys/param.h>

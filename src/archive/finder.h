@@ -2,7 +2,7 @@
 #pragma once
 #include "archive/terms.h"
 #include "base/json.h"
-#include "store/conversations.h"
+#include "store/rows/conversations.h"
 
 struct finder_query {
     const json *filters;      /* a ConversationQuery; its dates and paging are not read */

@@ -1,7 +1,7 @@
 #include "archive/purger.h"
 
 #include "base/clock.h"
-#include "store/archive_rows.h"
+#include "store/rows/archive_rows.h"
 
 #include <stdlib.h>
 

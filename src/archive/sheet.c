@@ -1,6 +1,6 @@
 #include "archive/sheet.h"
 
-#include "dialog/moment.h"
+#include "locale/moment.h"
 
 #include <ctype.h>
 #include <string.h>

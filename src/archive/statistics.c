@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
-#include "store/archive_rows.h"
+#include "store/rows/archive_rows.h"
 
 #include <math.h>
 #include <stdlib.h>

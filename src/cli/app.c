@@ -1,14 +1,14 @@
 #include "cli/app.h"
 
+#include "agent/agent.h"
+#include "archive/retention.h"
 #include "cli/workspaces.h"
-#include "dialog/agent.h"
-#include "jobs/hook.h"
-#include "jobs/retention.h"
+#include "hooks/hook.h"
 #include "scenario/scenario.h"
-#include "sip/telephone.h"
+#include "speech/speech.h"
 #include "store/master_key.h"
+#include "telephony/telephone.h"
 #include "tool/auth/grants.h"
-#include "voice/speech/speech.h"
 
 #include <pwd.h>
 #include <sys/param.h>

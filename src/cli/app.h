@@ -1,6 +1,6 @@
 /* The parts of the program, wired together. A command opens those that it needs, and app_end closes them in order. */
 #pragma once
-#include "api/api.h"
+#include "api/core/api.h"
 #include "net/trace_export.h"
 #include "project/folder.h"
 

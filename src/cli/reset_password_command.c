@@ -1,4 +1,4 @@
-#include "api/password.h"
+#include "api/accounts/password.h"
 #include "base/token.h"
 #include "cli/command.h"
 #include "project/users.h"

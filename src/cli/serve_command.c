@@ -5,7 +5,7 @@
 #include "cli/workspaces.h"
 #include "net/url.h"
 #include "project/keys.h"
-#include "sip/process.h"
+#include "telephony/process.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "sip/worker/worker.h"
+#include "telephony/worker/worker.h"
 
 static int run(struct app *app, [[maybe_unused]] const struct arguments *arguments)
 {

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "dialog/context.h"
+#include "conversation/context.h"
 #include "tool/invoke.h"
 
 #include <stdlib.h>

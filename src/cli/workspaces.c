@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "store/revisions.h"
+#include "store/rows/revisions.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* Applying a folder. The store remembers what each resource looked like in the file, and which folder named it. */
 #include "project/folder.h"
-#include "store/blobs.h"
-#include "store/resources.h"
+#include "store/rows/blobs.h"
+#include "store/rows/resources.h"
 
 #include <stdlib.h>
 

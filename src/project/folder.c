@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "project/listing.h"
 #include "project/secrets.h"
-#include "store/blobs.h"
+#include "store/rows/blobs.h"
 
 #include <libgen.h>
 #include <stdlib.h>

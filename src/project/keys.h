@@ -1,7 +1,7 @@
 /* API keys. Only a digest of each is stored, and a snapshot holds them all. */
 #pragma once
 #include "project/snapshot.h"
-#include "store/resources.h"
+#include "store/rows/resources.h"
 
 enum key_type { KEY_OWNER, KEY_SECRET, KEY_PUBLISHABLE };
 

@@ -6,7 +6,7 @@
 #include "project/resource.h"
 #include "project/shared_files.h"
 #include "project/users.h"
-#include "store/revisions.h"
+#include "store/rows/revisions.h"
 
 #include <stdlib.h>
 

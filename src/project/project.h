@@ -1,7 +1,7 @@
 /* The live project: its current snapshot, and changes to it, one at a time. The store is the truth. */
 #pragma once
 #include "project/snapshot.h"
-#include "store/audit.h"
+#include "store/rows/audit.h"
 
 struct project;
 

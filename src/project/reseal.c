@@ -2,8 +2,8 @@
 
 #include "project/folder.h"
 #include "project/secrets.h"
-#include "store/grant_rows.h"
-#include "store/resources.h"
+#include "store/rows/grant_rows.h"
+#include "store/rows/resources.h"
 
 static size_t reseal_version(struct transaction *transaction, const struct succession *vaults,
                              const struct resource_row *version)

@@ -1,7 +1,7 @@
 #include "project/resource.h"
 
 #include "project/secrets.h"
-#include "store/blobs.h"
+#include "store/rows/blobs.h"
 
 #include <string.h>
 

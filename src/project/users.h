@@ -1,7 +1,7 @@
 /* A workspace's users. Like its keys they are all in the snapshot, so that checking a session reads no disk. */
 #pragma once
 #include "project/snapshot.h"
-#include "store/user_rows.h"
+#include "store/rows/user_rows.h"
 
 #define ROLE_OWNER "owner"
 #define ROLE_EDITOR "editor"

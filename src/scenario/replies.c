@@ -1,8 +1,8 @@
 #include "scenario/replies.h"
 
 #include "base/clock.h"
-#include "dialog/operator.h"
-#include "dialog/transfer.h"
+#include "conversation/call/transfer.h"
+#include "conversation/handover/operator.h"
 #include "scenario/scenario.h"
 
 #include <math.h>

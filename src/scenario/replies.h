@@ -1,6 +1,6 @@
 /* From JAICP's replies to what a conversation has: messages with buttons, a request for a person, and its end. */
 #pragma once
-#include "dialog/turn.h"
+#include "conversation/turn.h"
 
 /* replies must live as long as the turn. */
 void replies_deliver(struct turn *turn, const json *replies);

@@ -1,6 +1,6 @@
 /* The resource type "scenarios": a JAICP project as a responder. */
 #pragma once
-#include "dialog/responder.h"
+#include "conversation/handover/responder.h"
 #include "model/model.h"
 #include "scenario/runner.h"
 #include "tool/tool_list.h"

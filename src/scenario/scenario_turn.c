@@ -1,7 +1,7 @@
 /* A scenario's answer to one cue. state.scenarios[NAME] is {memory, client}, as script/js/turn.js gave them. */
 #include "base/clock.h"
-#include "dialog/alarm.h"
-#include "dialog/switch.h"
+#include "conversation/alarm.h"
+#include "conversation/handover/switch.h"
 #include "scenario/clients.h"
 #include "scenario/replies.h"
 #include "scenario/services.h"

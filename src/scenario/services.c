@@ -1,7 +1,7 @@
 #include "scenario/services.h"
 
-#include "dialog/context.h"
-#include "dialog/usage.h"
+#include "conversation/context.h"
+#include "conversation/usage.h"
 
 #include <string.h>
 

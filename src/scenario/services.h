@@ -1,8 +1,8 @@
 /* Answers, on the loop, what a turn's scripts ask: an HTTP request, a function's call, or the model's choice of intent.
  */
 #pragma once
-#include "dialog/calls.h"
-#include "dialog/telemetry.h"
+#include "conversation/functions/function_calls.h"
+#include "conversation/telemetry.h"
 #include "scenario/scenario.h"
 #include "scenario/script_http.h"
 

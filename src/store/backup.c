@@ -1,10 +1,10 @@
 #include "store/backup.h"
 
 #include "base/file.h"
-#include "store/blobs.h"
 #include "store/copy.h"
 #include "store/engine.h"
 #include "store/file_parts.h"
+#include "store/rows/blobs.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Copying between two databases of any kind. Private to this folder. */
 #pragma once
-#include "store/database.h"
+#include "store/drivers/database.h"
 
 /*
  * Gives an empty database the other's format and rows, but for one table, which may be NULL, and then migrates it.

@@ -1,6 +1,6 @@
 /* What the handles of one store share. Private to this folder. */
 #pragma once
-#include "store/database.h"
+#include "store/drivers/database.h"
 #include "store/store.h"
 
 #include <stdatomic.h>

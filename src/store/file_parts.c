@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "store/blobs.h"
+#include "store/rows/blobs.h"
 
 #include <stdio.h>
 #include <stdlib.h>

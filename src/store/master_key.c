@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/token.h"
 #include "store/engine.h"
-#include "store/resources.h"
+#include "store/rows/resources.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "base/buffer.h"
 #include "base/embed.h"
 #include "lists.h"
-#include "store/database.h"
+#include "store/drivers/database.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* A node's own thread and connection, so that no queue of jobs can cost it its lease. */
 #include "base/clock.h"
 #include "base/log.h"
+#include "store/drivers/postgres.h"
 #include "store/engine.h"
-#include "store/postgres.h"
 
 #include <poll.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "store/postgres.h"
+#include "store/drivers/postgres.h"
 
 struct sql_value sql_integer(int64_t value)
 {

@@ -1,8 +1,8 @@
 #include "testing/dialog_tests.h"
 
+#include "agent/agent.h"
 #include "base/file.h"
-#include "dialog/agent.h"
-#include "dialog/context.h"
+#include "conversation/context.h"
 #include "testing/suite.h"
 
 #include <dirent.h>

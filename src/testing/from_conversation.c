@@ -1,7 +1,7 @@
 #include "testing/from_conversation.h"
 
 #include "base/yaml.h"
-#include "dialog/view.h"
+#include "conversation/view.h"
 
 struct draft {
     struct arena *arena;

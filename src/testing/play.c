@@ -1,7 +1,7 @@
 #include "testing/play.h"
 
-#include "dialog/agent.h"
-#include "dialog/view.h"
+#include "agent/agent.h"
+#include "conversation/view.h"
 #include "testing/expectations.h"
 #include "testing/helper.h"
 

@@ -1,6 +1,6 @@
 /* Plays one dialog test once, as a test conversation. */
 #pragma once
-#include "dialog/dialog.h"
+#include "conversation/dialog.h"
 #include "testing/tape.h"
 
 struct stage {

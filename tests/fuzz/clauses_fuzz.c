@@ -1,7 +1,7 @@
 /* Markdown gives the same words wherever it breaks, and its clauses are short and hold every letter of them. */
 #include "fuzz.h"
 
-#include "voice/clauses.h"
+#include "call/clauses.h"
 
 #include <ctype.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* A WAV file from a speech service. */
 #include "fuzz.h"
 
-#include "voice/speech/wav.h"
+#include "speech/wav.h"
 
 void fuzz(struct arena *arena, struct slice input)
 {

@@ -1,5 +1,5 @@
+#include "call/clauses.h"
 #include "support.h"
-#include "voice/clauses.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

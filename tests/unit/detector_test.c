@@ -1,6 +1,6 @@
 /* The real model, on what espeak-ng says. bench/detector measures it on recorded people and noise. */
+#include "speech/detector.h"
 #include "support.h"
-#include "voice/speech/detector.h"
 
 #include <sys/param.h>
 

@@ -1,7 +1,7 @@
 /* Fields, opening hours and retries, at chosen times. */
-#include "dialog/field.h"
-#include "dialog/moment.h"
-#include "jobs/delivery.h"
+#include "agent/form/field.h"
+#include "hooks/delivery.h"
+#include "locale/moment.h"
 #include "support.h"
 
 static int64_t time_of(const char *zone, const char *text)

@@ -1,5 +1,5 @@
+#include "call/phrase_cache.h"
 #include "support.h"
-#include "voice/phrase_cache.h"
 
 static struct slice audio_of(size_t bytes)
 {

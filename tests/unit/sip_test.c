@@ -1,6 +1,6 @@
-#include "sip/worker/g711.h"
-#include "sip/worker/jitter.h"
 #include "support.h"
+#include "telephony/worker/g711.h"
+#include "telephony/worker/jitter.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Logic that takes the time as an argument. */
-#include "api/rate_limit.h"
+#include "api/core/rate_limit.h"
 #include "model/retry.h"
 #include "support.h"
 

@@ -4,7 +4,7 @@
  * it has jobs.
  */
 #pragma once
-#include "store/grant_rows.h"
+#include "store/rows/grant_rows.h"
 #include "store/store.h"
 #include "tool/auth/oauth.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/token.h"
 #include "net/form.h"
+#include "store/rows/workspace_rows.h"
 #include "store/vault.h"
-#include "store/workspace_rows.h"
 #include "tool/auth/challenge.h"
 #include "tool/auth/client.h"
 #include "tool/auth/discovery.h"

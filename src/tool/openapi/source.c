@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "net/fetch.h"
 #include "net/url.h"
-#include "store/blobs.h"
+#include "store/rows/blobs.h"
 
 #include <string.h>
 

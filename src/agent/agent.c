@@ -1,0 +1,75 @@
+/* From an agent's configuration to a struct agent. agent_turn.c runs it. */
+#include "agent/agent.h"
+
+#include "agent/before_start.h"
+#include "agent/builtins/handoff.h"
+#include "base/embed.h"
+#include "conversation/call/transfer.h"
+#include "conversation/context.h"
+#include "tool/tool_list.h"
+
+EMBED(agent_schema, "agent/agent.yaml");
+
+static struct error *check_builtin_names(struct arena *arena, const struct agent *agent)
+{
+    struct functions earlier = {0};
+    LIST_EACH (builtin, agent->builtins.list) {
+        const char *name = (*builtin)->function->signature.name;
+        if (functions_find(&earlier, name))
+            return error_new(arena, ERROR_INVALID, "two routes or built-ins would both be %s; join them into one",
+                             name);
+        LIST_EACH (tool, agent->tools.list)
+            if (functions_find(&(*tool)->functions, name))
+                return error_new(arena, ERROR_INVALID,
+                                 "%s is a built-in here and a function of the tool %s; give that a prefix", name,
+                                 (*tool)->name);
+        LIST_PUSH(arena, earlier.list, (*builtin)->function);
+    }
+    return NULL;
+}
+
+static struct error *compile_builtins(struct compilation *compilation, const json *config, const json *names,
+                                      struct agent *agent)
+{
+    struct arena *arena = compilation->arena;
+    struct error *errors = form_compile(compilation, config, names, &agent->tools, &agent->builtins, &agent->form);
+    error_append(&errors, handoffs_compile(compilation, config, names, &agent->responder, &agent->builtins));
+    struct error *in_standard =
+        builtins_compile_standard(compilation, json_get(config, "builtins"), names, &agent->builtins);
+    const json *to_human = json_pointer(config, "/builtins/transfer_to_human");
+    error_append(&in_standard, error_at(arena, transfer_check(arena, to_human), "transfer_to_human"));
+    error_append(&errors, error_at(arena, in_standard, "builtins"));
+    agent->responder.transfer = transfer_compile(arena, to_human, &agent->responder);
+    error_append(&errors, check_builtin_names(arena, agent));
+    return errors;
+}
+
+static struct error *agent_compile(struct compilation *compilation, const json *config, const void **out)
+{
+    struct arena *arena = compilation->arena;
+    struct agent *agent = ARENA_NEW(arena, struct agent);
+    const json *names = context_names(compilation);
+    agent->max_steps = json_get_integer(config, "max_steps");
+    struct error *errors = responder_compile(compilation, config, &agent_class, &agent->responder);
+    agent->responder.is_listener = text_equal(json_get_text(config, "mode"), "listener");
+    struct error *no_model = model_require(compilation, json_get_text(config, "model"), &agent->model);
+    error_append(&errors, error_at(arena, no_model, "model"));
+    error_append(&errors, context_compile_text(arena, config, "prompt", names, &agent->prompt));
+    error_append(&errors, context_compile_text(arena, config, "greeting", names, &agent->greeting));
+    error_append(&errors,
+                 error_at(arena, tool_list_compile(compilation, json_get(config, "tools"), &agent->tools), "tools"));
+    struct error *no_look_up =
+        before_start_compile(compilation, json_get_text(config, "before_start"), &agent->tools, &agent->before_start);
+    error_append(&errors, error_at(arena, no_look_up, "before_start"));
+    error_append(&errors, compile_builtins(compilation, config, names, agent));
+    *out = agent;
+    return errors;
+}
+
+const struct resource_type agent_type = {
+    .name = "agents",
+    .singular = "agent",
+    .schema = agent_schema,
+    .shared_schema = voice_settings_schema,
+    .compile = agent_compile,
+};

@@ -1,0 +1,19 @@
+/* Agents: responders that answer with a model and its tools. */
+#pragma once
+#include "agent/form/form.h"
+#include "model/model.h"
+#include "tool/toolset.h"
+
+struct agent {
+    struct responder responder;
+    const struct model *model;
+    const struct template *prompt, *greeting;
+    struct tool_list tools;
+    struct builtins builtins; /* its routes and save_answers too */
+    const struct form *form;
+    struct function_ref before_start;
+    int64_t max_steps;
+};
+
+extern const struct resource_type agent_type;
+extern const struct responder_class agent_class;

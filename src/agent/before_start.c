@@ -1,0 +1,142 @@
+#include "agent/before_start.h"
+
+#include "conversation/context.h"
+#include "conversation/conversation.h"
+#include "conversation/functions/function_calls.h"
+
+/* A server that is slow to list its functions cannot be cancelled, so this may outlive its turn. */
+struct look_up {
+    struct arena *arena;
+    struct dialog *dialog;
+    const struct catalog *catalog;
+    struct caller caller;
+    struct toolset toolset;
+    struct function function;
+    struct dispatch *dispatch;
+    struct timer deadline;
+
+    struct turn *turn; /* NULL once the conversation has gone on */
+    const json *call;
+    void (*on_done)(void *user);
+    void *user;
+};
+
+struct error *before_start_compile(struct compilation *compilation, const char *text, const struct tool_list *own_tools,
+                                   struct function_ref *out)
+{
+    struct error *error = function_ref_compile(compilation, text, own_tools, out);
+    if (!error && out->function && out->function->question)
+        return error_new(compilation->arena, ERROR_INVALID,
+                         "%s needs approval, which nobody can give before the start; set its confirm to false", text);
+    return error;
+}
+
+/* What a secret key sent is worth more than what was found, and what a guest sent less. */
+static void add_call_parameters(struct turn *turn, const json *found)
+{
+    json *parameters = json_new_object(turn->arena);
+    json_merge(turn->arena, parameters, json_get(turn->state, "call_parameters"));
+    JSON_EACH (field, json_is_object(found) ? found : NULL) {
+        bool is_flat = !json_is_nothing(field.value) && !json_is_object(field.value) && !json_is_array(field.value);
+        if (is_flat && field.index < CONTEXT_MAX_KEYS &&
+            (turn->input->is_guest || json_is_nothing(json_get(parameters, field.key))))
+            json_set(turn->arena, parameters, field.key, field.value);
+    }
+    turn_set_state(turn, "call_parameters", parameters);
+}
+
+static void go_on(struct look_up *look_up, const struct tool_outcome *outcome)
+{
+    struct turn *turn = look_up->turn;
+    if (!turn)
+        return;
+    look_up->turn = NULL;
+    timer_stop(&look_up->deadline);
+    add_call_parameters(turn, json_get(calls_log_result(turn, look_up->call, outcome), "result"));
+    look_up->on_done(look_up->user);
+}
+
+static void on_outcome(void *data, const struct tool_outcome *outcome)
+{
+    static const struct error unapproved = {ERROR_DECLINED, "it needs approval, which nobody can give yet", ""};
+    struct look_up *look_up = data;
+    const struct catalog *catalog = look_up->catalog;
+    go_on(look_up, outcome->question ? &(struct tool_outcome){.error = &unapproved} : outcome);
+    timer_close(&look_up->deadline);
+    dialog_let_go(look_up->dialog);
+    arena_free(look_up->arena);
+    catalog->unref(catalog);
+}
+
+static void on_deadline(void *data)
+{
+    static const struct error late = {ERROR_TIMEOUT, "no answer within 2s, so the conversation began without it", ""};
+    struct look_up *look_up = data;
+    if (look_up->dispatch)
+        dispatch_interrupt(look_up->dispatch);
+    go_on(look_up, &(struct tool_outcome){.error = &late, .duration_ms = BEFORE_START_MS});
+}
+
+/* Whatever its method, it is a read here. If it declares no parameters, it gets both values all the same. */
+static const json *adapt(struct look_up *look_up, const struct function *function, const json *values)
+{
+    look_up->function = *function;
+    look_up->function.is_write = false;
+    if (json_count(json_get(function->signature.parameters, "properties")))
+        return function_pick_arguments(look_up->arena, function, values);
+    look_up->function.schema = schema_compile_embedded(look_up->arena, json_new_object(look_up->arena));
+    return values;
+}
+
+static json *who_is_calling(struct arena *arena, const json *context)
+{
+    json *values = json_new_object(arena);
+    json_set(arena, values, "phone_number", json_get(context, "phone_number"));
+    json_set(arena, values, "direction", json_get(context, "direction"));
+    return values;
+}
+
+static void on_tools_ready(void *data)
+{
+    struct look_up *look_up = data;
+    const struct function *function = NULL;
+    struct error *error = toolset_find(&look_up->toolset, &function);
+    if (error || !look_up->turn) {
+        on_outcome(look_up, &(struct tool_outcome){.error = error});
+        return;
+    }
+    look_up->dispatch = dispatch_start(&(struct dispatch_request){
+        .runtime = look_up->toolset.runtime,
+        .function = &look_up->function,
+        .arguments = adapt(look_up, function, who_is_calling(look_up->arena, look_up->caller.context)),
+        .caller = &look_up->caller,
+        .on_done = on_outcome,
+        .user = look_up});
+}
+
+void before_start_run(struct turn *turn, const struct function_ref *ref, void (*on_done)(void *user), void *user)
+{
+    struct arena *arena = arena_new();
+    struct caller caller = context_of_turn(turn);
+    const json *values = who_is_calling(turn->arena, caller.context);
+    caller.context = json_clone(arena, caller.context);
+    caller.trusted = json_clone(arena, caller.trusted);
+    caller.user_token = text_copy(arena, caller.user_token);
+    struct look_up *look_up = ARENA_NEW(arena, struct look_up);
+    *look_up = (struct look_up){arena,
+                                turn->conversation->dialog,
+                                turn->catalog,
+                                caller,
+                                .turn = turn,
+                                .call = json_at(calls_one(turn, ref->name, values), 0),
+                                .on_done = on_done,
+                                .user = user};
+    turn->catalog->ref(turn->catalog);
+    dialog_hold(look_up->dialog);
+    calls_log_start(turn, look_up->call, values, false);
+    timer_start(&look_up->deadline, turn->runtime->loop, BEFORE_START_MS, on_deadline, look_up);
+    look_up->toolset = function_ref_toolset(arena, ref, turn->runtime, &look_up->caller);
+    look_up->toolset.on_ready = on_tools_ready;
+    look_up->toolset.user = look_up;
+    toolset_open(&look_up->toolset);
+}

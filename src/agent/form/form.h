@@ -1,0 +1,49 @@
+/* An agent's form. form.c compiles it, and form_state.c keeps a conversation's answers to it. */
+#pragma once
+#include "agent/form/field.h"
+#include "conversation/functions/builtin.h"
+#include "conversation/functions/function_ref.h"
+
+struct form {
+    const char *agent;
+    LIST(struct field) fields;
+    const char *instructions; /* for the system prompt */
+    struct function_ref submit;
+    const struct template *closing;
+    bool has_required, ends_conversation;
+    bool is_silent; /* a listener's */
+};
+
+/* config is the agent's. Adds save_answers to the built-ins. *out stays NULL where there is no form. */
+[[nodiscard]] struct error *form_compile(struct compilation *compilation, const json *config, const json *names,
+                                         const struct tool_list *own_tools, struct builtins *builtins,
+                                         const struct form **out);
+
+/* The fields of each ready-made form, by its name. */
+json *form_templates_read(struct arena *arena);
+
+/* How far the form has come. A form is submitted at most once with success, or with an unknown outcome. */
+enum form_stage {
+    FORM_OPEN,
+    FORM_DUE,        /* complete, and to be submitted or closed now */
+    FORM_SUBMITTING, /* found in a later turn, it means that the outcome is unknown */
+    FORM_AWAITING_APPROVAL,
+    FORM_DONE,
+};
+
+enum form_stage form_stage(const struct turn *turn, const struct form *form);
+void form_set_stage(struct turn *turn, const struct form *form, enum form_stage stage);
+
+/* Makes it the conversation's form. The first time, fills the fields that have a "from". */
+void form_enter(struct turn *turn, const struct form *form);
+
+/* The built-in save_answers; its data is the form. */
+extern const struct builtin_class form_save_class;
+
+const json *form_answers(const struct turn *turn, const struct form *form);
+
+/* Moves on from submitting. finished is {ok, result or error}, or NULL where there is nothing to submit. */
+void form_conclude(struct turn *turn, const struct form *form, const json *finished);
+
+/* The end of the system prompt. It holds only what the history does not show, so it seldom changes. */
+void form_add_to_prompt(struct buffer *prompt, const struct turn *turn, const struct form *form);

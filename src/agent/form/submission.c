@@ -1,0 +1,140 @@
+#include "agent/form/submission.h"
+
+#include "conversation/context.h"
+#include "conversation/functions/function_calls.h"
+
+struct submission {
+    struct builtin_scope *scope;
+    const struct form *form;
+    const json *approved_call;
+    struct toolset toolset;
+    struct calls calls;
+    struct task task;
+    void (*on_done)(void *user);
+    void *user;
+};
+
+static json *failure_of(struct arena *arena, const struct error *error)
+{
+    json *finished = json_new_object(arena);
+    tool_outcome_describe(arena, &(struct tool_outcome){.error = error}, finished);
+    return finished;
+}
+
+static void close_form(struct submission *submission, const json *result)
+{
+    struct turn *turn = submission->scope->turn;
+    struct effects *effects = &submission->scope->effects;
+    const struct form *form = submission->form;
+    json *context = json_copy(turn->arena, submission->scope->caller.context);
+    json_set(turn->arena, context, "result", result);
+    effects->closing = form->closing ? template_render(turn->arena, form->closing, context) : NULL;
+    /* A listener's form is no reason to cut the person off. */
+    if (form->ends_conversation && !effects->plan.target && !form->is_silent && !effects->end_reason)
+        effects->end_reason = "form_completed";
+    effects->needs_words = !effects->closing && !slice_trim(slice_of(effects->reply)).length &&
+                           !slice_trim(slice_of(effects->parting_words)).length && !effects->plan.target;
+}
+
+static void conclude(struct submission *submission, const json *finished)
+{
+    struct effects *effects = &submission->scope->effects;
+    form_conclude(submission->scope->turn, submission->form, finished);
+    if (json_get(finished, "error"))
+        *effects = (struct effects){0};
+    else
+        close_form(submission, json_get(finished, "result"));
+    submission->on_done(submission->user);
+}
+
+static void on_submitted(void *data)
+{
+    struct submission *submission = data;
+    if (submission->calls.last_result) {
+        conclude(submission, submission->calls.last_result);
+        return;
+    }
+    form_set_stage(submission->scope->turn, submission->form, FORM_AWAITING_APPROVAL);
+    submission->on_done(submission->user);
+}
+
+static const json *compose_call(const struct submission *submission, const struct function *function)
+{
+    struct turn *turn = submission->scope->turn;
+    const struct function_ref *submit = &submission->form->submit;
+    if (submission->approved_call) {
+        json *calls = json_new_array(turn->arena);
+        json_push(turn->arena, calls, submission->approved_call);
+        return calls;
+    }
+    return calls_one(turn, submit->name,
+                     submit->arguments
+                         ? json_template_render(turn->arena, submit->arguments, submission->scope->caller.context)
+                         : function_pick_arguments(turn->arena, function, form_answers(turn, submission->form)));
+}
+
+static void on_tools_ready(void *data)
+{
+    struct submission *submission = data;
+    struct turn *turn = submission->scope->turn;
+    const struct function *function = NULL;
+    struct error *error = toolset_find(&submission->toolset, &function);
+    if (error) {
+        const json *call = submission->approved_call ? submission->approved_call
+                                                     : json_at(calls_one(turn, submission->form->submit.name, NULL), 0);
+        conclude(submission, calls_log_result(turn, call, &(struct tool_outcome){.error = error}));
+        return;
+    }
+    form_set_stage(turn, submission->form, FORM_SUBMITTING);
+    submission->calls = (struct calls){.turn = turn,
+                                       .functions = &submission->toolset.functions,
+                                       .caller = &submission->scope->caller,
+                                       .on_done = on_submitted,
+                                       .user = submission};
+    calls_run(&submission->calls, compose_call(submission, function),
+              (struct calls_options){.is_approved = submission->approved_call});
+}
+
+static void conclude_without_call(void *submission)
+{
+    conclude(submission, NULL);
+}
+
+struct submission *submission_start(struct builtin_scope *scope, const struct form *form, const json *approved_call,
+                                    void (*on_done)(void *user), void *user)
+{
+    struct turn *turn = scope->turn;
+    struct submission *submission = ARENA_NEW(turn->arena, struct submission);
+    *submission = (struct submission){scope, form, approved_call, .on_done = on_done, .user = user};
+    scope->caller = context_of_turn(turn);
+    /* Another form of this conversation may have a field of the same name. */
+    json_set(turn->arena, (json *)scope->caller.context, "fields", form_answers(turn, form));
+    if (!form->submit.name) {
+        task_defer(&submission->task, turn->runtime->loop, conclude_without_call, submission);
+        return submission;
+    }
+    submission->toolset = function_ref_toolset(turn->arena, &form->submit, turn->runtime, &scope->caller);
+    submission->toolset.lacks_approver = form->is_silent;
+    submission->toolset.on_ready = on_tools_ready;
+    submission->toolset.user = submission;
+    toolset_open(&submission->toolset);
+    return submission;
+}
+
+void submission_interrupt(struct submission *submission)
+{
+    calls_interrupt(&submission->calls);
+}
+
+const json *submission_take_decision(struct turn *turn, const struct form *form, const json *approved_call)
+{
+    static const struct error declined = {ERROR_DECLINED, "the user did not approve it", ""},
+                              put_off = {ERROR_CANCELLED, "the turn ended before it was sent", ""};
+    enum form_stage stage = form_stage(turn, form);
+    if (approved_call)
+        return stage == FORM_AWAITING_APPROVAL ? approved_call : NULL;
+    /* The user has written since, and may have changed their mind. */
+    if (stage == FORM_AWAITING_APPROVAL || stage == FORM_DUE)
+        form_conclude(turn, form, failure_of(turn->arena, stage == FORM_DUE ? &put_off : &declined));
+    return NULL;
+}

@@ -1,0 +1,219 @@
+#include "agent/history.h"
+
+#include "agent/history_fit.h"
+#include "base/token.h"
+#include "conversation/call/call_control.h"
+#include "conversation/usage.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum { MAX_CALL_ID_BYTES = 40, MAX_ANSWER_TOKENS = 4096 };
+
+static bool has_call(const json *calls, const char *id)
+{
+    JSON_EACH (call, calls)
+        if (text_equal(json_get_text(call.value, "id"), id))
+            return true;
+    return false;
+}
+
+/* Some providers want their own ids back; others send none, or the same one every time. */
+static const char *choose_call_id(struct turn *turn, const json *earlier_calls, const char *offered)
+{
+    bool is_usable = offered && strlen(offered) <= MAX_CALL_ID_BYTES && !has_call(earlier_calls, offered);
+    LIST_EACH (event, turn->journal.events)
+        is_usable = is_usable && !has_call(json_get(event->data, "calls"), offered);
+    return is_usable ? text_copy(turn->arena, offered) : token_new_id(turn->arena, "call_");
+}
+
+static const json *describe_calls(struct turn *turn, const struct model_message *message, json *data)
+{
+    struct arena *arena = turn->arena;
+    json *calls = json_set_array(arena, data, "calls"), *private = json_set_object(arena, data, "private");
+    json *extras = json_set_object(arena, private, "extras");
+    json_set(arena, private, "reasoning", json_clone(arena, message->reasoning));
+    LIST_EACH (call, message->calls) {
+        const char *id = choose_call_id(turn, calls, call->id);
+        json *described = json_push(arena, calls, json_new_object(arena));
+        json_set_text(arena, described, "id", id);
+        json_set_text(arena, described, "name", text_excerpt(arena, slice_of(call->name), 100));
+        json_set_text(arena, described, "arguments", text_copy(arena, call->arguments));
+        json_set(arena, extras, id, json_clone(arena, call->extra));
+    }
+    return calls;
+}
+
+const json *history_log_reply(struct turn *turn, const struct model_reply *reply, int64_t duration_ms)
+{
+    struct arena *arena = turn->arena;
+    json *data = json_new_object(arena);
+    json_set_text(arena, data, "model", reply->message.model);
+    json *message = turn_end_text(turn);
+    if (message && reply->is_cut_off && !reply->message.calls.count)
+        json_set_boolean(arena, message, "interrupted", true);
+    json_set_boolean(arena, data, "spoke", message != NULL);
+    const json *calls = reply->message.calls.count ? describe_calls(turn, &reply->message, data) : NULL;
+    json_set(arena, data, "usage", usage_of_reply(arena, reply));
+    json_set_integer(arena, data, "duration_ms", duration_ms);
+    turn_log(turn, EVENT_MODEL_FINISHED, data);
+    return calls;
+}
+
+bool history_just_said(const struct turn *turn, const char *text)
+{
+    for (size_t i = turn->journal.events.count; i-- > turn->journal.first_new;) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, EVENT_MESSAGE))
+            return !event_is_from_user(event) &&
+                   slice_equal(slice_trim(json_slice(json_get(event->data, "text"))), slice_trim(slice_of(text)));
+    }
+    return false;
+}
+
+/* Providers refuse a history that holds broken arguments. The call's result tells the model what it sent. */
+static const char *presentable_arguments(struct arena *arena, const json *call)
+{
+    const json *text = json_get(call, "arguments");
+    return json_is_object(json_parse_or_null(arena, json_slice(text))) ? json_text(text) : "{}";
+}
+
+/* Each call gets its result's place at once, so results follow their calls whatever was logged between them. */
+static void add_step(struct history *history, const json *data)
+{
+    struct arena *arena = history->arena;
+    const json *calls = json_get(data, "calls"), *private = json_get(data, "private");
+    if (!calls)
+        return;
+    if (!json_is_true(json_get(data, "spoke")) || !history->entries.count)
+        LIST_PUSH(arena, history->entries, (struct entry){.message.role = MODEL_ASSISTANT});
+    struct entry *step = &history->entries.items[history->entries.count - 1];
+    step->message.model = json_get_text(data, "model");
+    step->message.reasoning = json_get(private, "reasoning");
+    step->tokens += model_estimate_tokens(json_print(arena, data));
+    JSON_EACH (call, calls) {
+        const char *id = json_get_text(call.value, "id"), *name = json_get_text(call.value, "name");
+        LIST_PUSH(arena, step->message.calls,
+                  (struct model_tool_call){id, *name ? name : "unnamed", presentable_arguments(arena, call.value),
+                                           json_get(json_get(private, "extras"), id)});
+    }
+    JSON_EACH (call, calls)
+        LIST_PUSH(arena, history->entries,
+                  (struct entry){.message = {.role = MODEL_TOOL, .call_id = json_get_text(call.value, "id")}});
+    history->open_calls = json_count(calls);
+}
+
+static void add_result(struct history *history, const json *data)
+{
+    for (size_t i = history->entries.count; history->open_calls && i-- > 0;) {
+        struct entry *entry = &history->entries.items[i];
+        if (entry->result || !text_equal(entry->message.call_id, json_get_text(data, "call_id")))
+            continue;
+        json *failure = json_new_object(history->arena);
+        json_set(history->arena, failure, "error", json_get(data, "error"));
+        entry_set_result(history->arena, entry, json_count(failure) ? failure : json_get(data, "result"));
+        history->open_calls--;
+        return;
+    }
+}
+
+static void add_message(struct history *history, const struct event *event)
+{
+    bool is_user = event_is_from_user(event);
+    struct slice text = json_slice(json_get(event->data, "text"));
+    if (text_equal(json_get_text(event->data, "role"), "operator"))
+        text = slice_of(text_format(history->arena, "[A human operator wrote this] %s", text.data));
+    LIST_PUSH(history->arena, history->entries,
+              (struct entry){.message = {.role = is_user ? MODEL_USER : MODEL_ASSISTANT, .text = text},
+                             .tokens = model_estimate_tokens(text),
+                             .turn_seq = is_user && !history->open_calls ? event->seq : 0});
+}
+
+static void add_failed_transfer(struct history *history, const json *data)
+{
+    struct slice note = slice_of(text_format(
+        history->arena, "[The transfer failed (%s), and the caller is back with you. Tell them, and offer to help.]",
+        json_get_text(data, "reason")));
+    LIST_PUSH(history->arena, history->entries,
+              (struct entry){.message = {MODEL_USER, note}, .tokens = model_estimate_tokens(note)});
+}
+
+/* A handoff's phrase joins the step that asked for it, so that the next agent's request ends with a result. */
+static void fold_phrase_into_step(struct history *history)
+{
+    struct entry *entries = history->entries.items;
+    size_t count = history->entries.count;
+    if (count < 3 || entries[count - 1].message.role != MODEL_ASSISTANT || !entries[count - 2].result)
+        return;
+    size_t step = count - 2;
+    while (entries[step].message.role == MODEL_TOOL)
+        step--;
+    struct buffer text = {.arena = history->arena};
+    buffer_add(&text, entries[step].message.text);
+    buffer_join(&text, "\n", entries[count - 1].message.text.data);
+    entries[step].message.text = buffer_slice(&text);
+    entries[step].tokens += entries[--history->entries.count].tokens;
+}
+
+static void add_event(struct history *history, const struct event *event)
+{
+    if (event_is(event, EVENT_MODEL_FINISHED)) {
+        add_step(history, event->data);
+    } else if (event_is(event, EVENT_TOOL_FINISHED)) {
+        add_result(history, event->data);
+    } else if (event_is(event, EVENT_MESSAGE)) {
+        add_message(history, event);
+    } else if (event_is(event, EVENT_TRANSFER_FAILED)) {
+        add_failed_transfer(history, event->data);
+    } else if (event_is(event, EVENT_HANDOFF)) {
+        fold_phrase_into_step(history);
+    } else if (event_is(event, EVENT_CONTEXT_OVERFLOWED) && history->entries.count) {
+        history_shorten_last_turn(history);
+    }
+}
+
+static struct history read_history(struct arena *arena, const struct turn *turn)
+{
+    struct history history = {.arena = arena};
+    LIST_EACH (event, turn->journal.events)
+        if (event->seq >= turn->row.context_seq)
+            add_event(&history, event);
+    return history;
+}
+
+bool history_drop_older_half(struct turn *turn)
+{
+    struct arena *scratch = arena_new();
+    struct history history = read_history(scratch, turn);
+    LIST(int64_t) cuts = {0};
+    LIST_EACH (entry, history.entries)
+        if (entry->turn_seq && entry != history.entries.items)
+            LIST_PUSH(scratch, cuts, entry->turn_seq);
+    if (cuts.count)
+        turn->row.context_seq = cuts.items[cuts.count / 2];
+    arena_free(scratch);
+    return cuts.count;
+}
+
+void history_add_messages(struct arena *arena, struct turn *turn, const struct model *model,
+                          struct model_request *request)
+{
+    struct history history = read_history(arena, turn);
+    int64_t budget = model->context_tokens - MIN(model->context_tokens / 8, MAX_ANSWER_TOKENS) -
+                     model_estimate_tokens(slice_of(request->system));
+    LIST_EACH (tool, request->tools)
+        budget -= model_estimate_tool_tokens(model, *tool);
+    size_t first = history_fit(&history, budget);
+    if (first)
+        turn->row.context_seq = history.entries.items[first].turn_seq;
+    for (size_t i = first; i < history.entries.count; i++) {
+        const struct model_message *message = &history.entries.items[i].message;
+        /* Nothing is left of a message that a caller never heard. */
+        if (message->role != MODEL_ASSISTANT || message->text.length || message->calls.count)
+            LIST_PUSH(arena, request->messages, *message);
+    }
+    /* After a scenario's words, say. Providers refuse such a request, or go on writing that last message. */
+    if (!request->messages.count || request->messages.items[request->messages.count - 1].role == MODEL_ASSISTANT)
+        LIST_PUSH(arena, request->messages,
+                  (struct model_message){MODEL_USER, slice_of("[The conversation is now with you. Go on.]")});
+}

@@ -1,0 +1,27 @@
+#include "api/core/route.h"
+#include "base/embed.h"
+#include "store/rows/audit.h"
+
+EMBED(audit_schemas, "api/accounts/audit_routes.yaml");
+
+static void read_entries(struct transaction *transaction, void *data)
+{
+    struct request *request = data;
+    const json *query = request->query, *before = json_get(query, "before");
+    request->state = audit_page(
+        transaction, &(struct audit_filter){json_get_text(query, "actor"), json_get_text(query, "action"),
+                                            json_get_text(query, "target"), before ? json_integer(before) : INT64_MAX,
+                                            json_get_integer(query, "limit")});
+}
+
+static void list_entries(struct request *request)
+{
+    request_reply_from_store(request, store_search, read_entries);
+}
+
+static const struct route routes[] = {
+    {"GET", "/v1/admin/audit", "Read the audit trail, newest first", list_entries, .query = "AuditQuery",
+     .reply = "AuditEntries"},
+};
+
+const struct route_group audit_routes = {routes, COUNT_OF(routes), audit_schemas};

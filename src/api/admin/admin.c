@@ -1,0 +1,117 @@
+#include "api/admin/admin.h"
+
+#include "api/core/audit_trail.h"
+
+#include <string.h>
+
+struct admin_request *admin_begin(struct request *request, const char *type_name)
+{
+    struct admin_request *admin = ARENA_NEW(request->arena, struct admin_request);
+    const char *name = request_path_part(request, "name");
+    admin->request = request;
+    admin->type = shapes_find(request->snapshot->shapes, type_name ? type_name : request_path_part(request, "type"));
+    admin->name = name ? name : SINGLE_RESOURCE;
+    if (admin->type && (!admin->type->type->is_single || text_equal(admin->name, SINGLE_RESOURCE)))
+        return admin;
+    request_fail(request,
+                 error_new(request->arena, ERROR_NOT_FOUND, "there is no such route; /openapi.json lists them"));
+    return NULL;
+}
+
+static struct error *not_found(const struct admin_request *admin)
+{
+    return error_new(admin->request->arena, ERROR_NOT_FOUND, "there is no %s \"%s\"", admin->type->type->singular,
+                     admin->name);
+}
+
+const struct resource *admin_find(struct admin_request *admin)
+{
+    const struct resource *resource = snapshot_find(admin->request->snapshot, admin->type, admin->name);
+    if (!resource)
+        request_fail(admin->request, not_found(admin));
+    return resource;
+}
+
+static const char *entity_tag(struct arena *arena, const struct resource *resource)
+{
+    return text_format(arena, "\"%lld\"", (long long)resource->version);
+}
+
+static struct error *check_preconditions(void *data, struct change *change, const struct snapshot *current)
+{
+    struct admin_request *admin = data;
+    const struct resource *resource = snapshot_find(current, admin->type, admin->name);
+    const char *wanted = request_header(admin->request, "If-Match");
+    if (!resource && !change->edits.list.items[0].config)
+        return not_found(admin);
+    if (resource && text_equal(request_header(admin->request, "If-None-Match"), "*"))
+        return error_new(change->arena, ERROR_VERSION_MISMATCH, "it exists already");
+    if (wanted && (!resource || (!text_equal(wanted, "*") && !strstr(wanted, entity_tag(change->arena, resource)))))
+        return error_new(change->arena, ERROR_VERSION_MISMATCH,
+                         "somebody has changed it since you read it; read it again");
+    return NULL;
+}
+
+/* A fault of this resource points into the request's body. One of another resource means that this edit would break it.
+ */
+static struct error *relate_to_body(const struct admin_request *admin, struct error *errors)
+{
+    struct arena *arena = admin->request->arena;
+    const char *own = resource_pointer(arena, admin->type, admin->name);
+    for (struct error *error = errors; error; error = error->next) {
+        if (text_starts_with(error->pointer, own) && strchr("/", error->pointer[strlen(own)])) {
+            error->pointer =
+                text_format(arena, "%s%s", admin->change.is_trial ? "/config" : "", error->pointer + strlen(own));
+        } else if (*error->pointer) {
+            error->code = ERROR_CONFLICT;
+            error->message = text_format(arena, "this would break %s: %s", error->pointer, error->message);
+            error->pointer = "";
+        }
+    }
+    return errors;
+}
+
+static void on_done(void *data, struct snapshot *snapshot, struct error *errors)
+{
+    struct admin_request *admin = data;
+    if (errors)
+        request_fail(admin->request, relate_to_body(admin, errors));
+    else
+        admin->on_changed(admin, snapshot);
+}
+
+void admin_change(struct admin_request *admin, const json *config, bool is_from_store,
+                  void (*on_changed)(struct admin_request *admin, struct snapshot *snapshot))
+{
+    struct request *request = admin->request;
+    struct change *change = &admin->change;
+    admin->on_changed = on_changed;
+    change->arena = request->arena;
+    if (!change->is_trial)
+        change->actor = audit_trail_take_over(request);
+    change->prepare = check_preconditions;
+    change->on_done = on_done;
+    change->user = admin;
+    LIST_PUSH(request->arena, change->edits.list, (struct edit){admin->type, admin->name, config, is_from_store});
+    project_change(request->api->options.project, change);
+}
+
+void admin_reply_with_resource(struct admin_request *admin, struct snapshot *snapshot)
+{
+    struct request *request = admin->request;
+    const struct resource *resource = snapshot_find(snapshot, admin->type, admin->name);
+    if (!resource) {
+        request_reply(request, 204, NULL);
+        return;
+    }
+    request_set_header(request, "ETag", entity_tag(request->arena, resource));
+    request_reply(request, 200, resource_view(request->arena, admin->type, resource->stored, false));
+}
+
+json *admin_list_errors(struct arena *arena, const struct error *errors)
+{
+    json *list = json_new_array(arena);
+    for (; errors; errors = errors->next)
+        json_push(arena, list, json_from_error(arena, errors));
+    return list;
+}

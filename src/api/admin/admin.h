@@ -1,0 +1,31 @@
+/* What the admin routes share: the resource that a path names, and changing it. */
+#pragma once
+#include "api/core/route.h"
+
+struct admin_request {
+    struct request *request;
+    const struct type_shapes *type;
+    const char *name;
+    struct change change;
+    void (*on_changed)(struct admin_request *admin, struct snapshot *snapshot);
+    void *state; /* the handler's own */
+};
+
+/* Reads {type} and {name}; type_name stands in for a path without {type}. On failure it answers, and returns NULL. */
+struct admin_request *admin_begin(struct request *request, const char *type_name);
+
+/* Likewise answers 404 and returns NULL. */
+const struct resource *admin_find(struct admin_request *admin);
+
+/*
+ * Puts the resource, or deletes it if config is NULL, honouring If-Match and If-None-Match. Faults are answered here;
+ * otherwise on_changed runs, with a borrowed snapshot. Set change.is_trial first to store nothing.
+ */
+void admin_change(struct admin_request *admin, const json *config, bool is_from_store,
+                  void (*on_changed)(struct admin_request *admin, struct snapshot *snapshot));
+
+/* An on_changed that answers with the resource as it now is. */
+void admin_reply_with_resource(struct admin_request *admin, struct snapshot *snapshot);
+
+/* [{"code", "message", "pointer"?}] */
+json *admin_list_errors(struct arena *arena, const struct error *errors);

@@ -1,5 +1,0 @@
-/* Our own OpenAPI document, made from the route tables and the resources' schemas. */
-#pragma once
-#include "api/route.h"
-
-json *description_build(struct arena *arena, const struct api *api, const struct shapes *shapes);

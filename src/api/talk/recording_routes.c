@@ -1,0 +1,122 @@
+/* A call's recording as a WAV file, a piece at a time, so that a long one costs little memory. */
+#include "api/core/route.h"
+#include "speech/wav.h"
+#include "store/rows/recordings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { CHANNELS = 2, PIECE_BYTES = 1024 * 1024, CONGESTION_PAUSE_MS = 50 };
+
+/* Positions are in the file, whose header comes before the stored audio. */
+struct download {
+    struct store_job job;
+    struct recording_size size;
+    size_t from, until;
+    bool is_range;
+    struct buffer piece;
+    struct timer pause;
+};
+
+/* One range. Any other header is ignored, as HTTP allows. */
+static void read_range(struct download *download, const char *header, size_t total)
+{
+    download->from = 0;
+    download->until = total;
+    const char *first = text_starts_with(header, "bytes=") ? header + strlen("bytes=") : "";
+    const char *dash = first + strspn(first, "0123456789");
+    if (*dash != '-' || dash[1 + strspn(dash + 1, "0123456789")] || strlen(first) == 1)
+        return;
+    size_t start = strtoull(first, NULL, 10), last = dash[1] ? strtoull(dash + 1, NULL, 10) : SIZE_MAX;
+    download->is_range = true;
+    download->from = dash == first ? total - MIN(last, total) : start;
+    download->until = dash == first ? total : MIN(last, total - 1) + 1;
+}
+
+static void read_piece(struct transaction *transaction, void *data)
+{
+    struct request *request = data;
+    struct download *download = request->state;
+    const char *id = request_path_part(request, "conversation");
+    if (!download->size.bytes) {
+        download->size = recordings_measure(transaction, id);
+        read_range(download, request_header(request, "Range"), WAV_HEADER_BYTES + download->size.bytes);
+    }
+    download->piece = (struct buffer){.arena = transaction->arena};
+    if (download->from >= download->until)
+        return;
+    size_t until = MIN(download->until, download->from + PIECE_BYTES);
+    if (download->from < WAV_HEADER_BYTES) {
+        wav_add_header(&download->piece, download->size.sample_rate, CHANNELS, download->size.bytes);
+        buffer_truncate(&download->piece, MIN(until, WAV_HEADER_BYTES));
+        buffer_drop_start(&download->piece, download->from);
+    }
+    recordings_read(transaction, id, MAX(download->from, WAV_HEADER_BYTES) - WAV_HEADER_BYTES,
+                    MAX(until, WAV_HEADER_BYTES) - WAV_HEADER_BYTES, &download->piece);
+}
+
+/* A player asks again for what is left of a longer range. */
+static void send_range(struct request *request, const struct download *download)
+{
+    size_t total = WAV_HEADER_BYTES + download->size.bytes, length = download->piece.length;
+    request_set_header(
+        request, "Content-Range",
+        length ? text_format(request->arena, "bytes %zu-%zu/%zu", download->from, download->from + length - 1, total)
+               : text_format(request->arena, "bytes */%zu", total));
+    exchange_respond(request->exchange, length ? 206 : 416, "audio/wav", buffer_slice(&download->piece));
+}
+
+static void read_next(void *data);
+
+static void on_piece(void *data, struct error *error)
+{
+    struct request *request = data;
+    struct download *download = request->state;
+    struct arena *arena = download->job.arena;
+    bool is_first = download->is_range || !download->from;
+    if (error && is_first) {
+        request_fail(request, error);
+    } else if (download->is_range) {
+        send_range(request, download);
+    } else {
+        if (is_first)
+            exchange_begin(request->exchange, 200, "audio/wav");
+        exchange_write(request->exchange, buffer_slice(&download->piece));
+        download->from += download->piece.length;
+        if (error)
+            exchange_disconnect(request->exchange); /* or the client would take the file for whole */
+        read_next(request);
+    }
+    arena_free(arena);
+}
+
+static void read_next(void *data)
+{
+    struct request *request = data;
+    struct download *download = request->state;
+    const struct tool_runtime *runtime = request->api->options.runtime;
+    if (!request->exchange->connection || (download->from && download->from == download->until)) {
+        timer_close(&download->pause);
+        exchange_end(request->exchange);
+    } else if (exchange_unsent_bytes(request->exchange) > 2 * (size_t)PIECE_BYTES) {
+        timer_start(&download->pause, runtime->loop, CONGESTION_PAUSE_MS, read_next, request);
+    } else {
+        download->job = (struct store_job){.arena = arena_new(), .run = read_piece, .done = on_piece, .user = request};
+        store_search(runtime->store, &download->job);
+    }
+}
+
+static void get_recording(struct request *request)
+{
+    request->state = ARENA_NEW(request->arena, struct download);
+    request_set_header(request, "Accept-Ranges", "bytes");
+    read_next(request);
+}
+
+static const struct route routes[] = {
+    {"GET", "/v1/conversations/{conversation}/recording", "Get a call's recording, as two-channel WAV", get_recording,
+     .scope = SCOPE_READ},
+};
+
+const struct route_group recording_routes = {routes, COUNT_OF(routes), NULL};

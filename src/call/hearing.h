@@ -1,0 +1,41 @@
+/* What one party says and types. Utterances that overlap each other's recognition make one remark. */
+#pragma once
+#include "conversation/call/voice_settings.h"
+#include "net/fetch.h"
+#include "speech/detector.h"
+
+/* No callback may free it. */
+struct hearing_options {
+    struct loop *loop;
+    struct fetcher *fetcher;
+    struct detectors *detectors;
+    unsigned sample_rate;
+    const struct voice_settings *voice; /* borrowed */
+
+    void (*on_start)(void *user, bool is_key); /* of each utterance, and at each key */
+    void (*on_pause)(void *user);              /* the wait for more is over */
+    /* Ends a remark. It is empty after a noise. With an error, words are missing from it. */
+    void (*on_remark)(void *user, const char *text, const struct error *error);
+    void (*on_deaf)(void *user, const struct error *error); /* the detector has failed for good */
+    void *user;
+};
+
+struct hearing;
+
+struct hearing *hearing_new(const struct hearing_options *options);
+
+/* No callback follows. Accepts NULL. */
+void hearing_free(struct hearing *hearing);
+
+void hearing_set_voice(struct hearing *hearing, const struct voice_settings *voice);
+void hearing_take_audio(struct hearing *hearing, struct slice audio);
+void hearing_take_key(struct hearing *hearing, char key);
+
+/* Nothing more will come, so what is being said or typed ends here. Accepts NULL. */
+void hearing_finish(struct hearing *hearing);
+
+/* From a remark's first sound or key until on_remark. Accepts NULL. */
+bool hearing_is_busy(const struct hearing *hearing);
+
+/* The party has fallen silent, and the recogniser is still at work. */
+bool hearing_awaits_words(const struct hearing *hearing);

@@ -1,0 +1,167 @@
+/* The messages of a call's line, as docs/voice.md gives them. */
+#include "call/call.h"
+
+#include "base/clock.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* A client may be this far ahead of the clock, as after a stall of the network. */
+enum { MAX_LEAD_MS = MINUTE_MS, MESSAGE_COST_MS = 50, MAX_REASON_BYTES = 40 };
+
+void line_send_format(const struct voice_call *call, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    call->line.send_text(call->line.user, buffer_slice(&text));
+    buffer_free(&text);
+}
+
+void line_send(const struct voice_call *call, const char *type, const json *fields)
+{
+    struct arena *arena = arena_new();
+    json *message = json_new_object(arena);
+    json_set_text(arena, message, "type", type);
+    json_merge(arena, message, fields);
+    call->line.send_text(call->line.user, json_print(arena, message));
+    arena_free(arena);
+}
+
+static void refuse(struct voice_call *call, enum error_code code, const char *message)
+{
+    voice_call_drop(call, "line_lost", &(struct error){code, message, ""});
+}
+
+static bool keeps_pace(const struct voice_call *call, int64_t *until_ms, int64_t cost_ms)
+{
+    int64_t now_ms = loop_now_ms(call->loop);
+    *until_ms = MAX(*until_ms, now_ms) + cost_ms;
+    return *until_ms - now_ms <= MAX_LEAD_MS;
+}
+
+static void take_side(struct voice_call *call, enum side side, struct slice audio)
+{
+    recorder_add_heard(call->recorder, side, audio);
+    if (call->hearings[side] && call->phase != CALL_OVER)
+        hearing_take_audio(call->hearings[side], audio);
+}
+
+static void take_stereo(struct voice_call *call, struct slice frames)
+{
+    char samples[2048];
+    for (size_t done = 0, bytes; done < frames.length; done += bytes * SIDE_COUNT) {
+        bytes = MIN((frames.length - done) / SIDE_COUNT, sizeof samples);
+        for (size_t side = 0; side < SIDE_COUNT; side++) {
+            for (size_t at = 0; at < bytes; at += SAMPLE_BYTES)
+                memcpy(samples + at, frames.data + done + (at * SIDE_COUNT) + (side * SAMPLE_BYTES), SAMPLE_BYTES);
+            take_side(call, side, (struct slice){samples, bytes});
+        }
+    }
+}
+
+void voice_call_take_audio(struct voice_call *call, struct slice audio)
+{
+    size_t channels = call->is_stereo ? SIDE_COUNT : 1;
+    int64_t length_ms = audio_duration_ms(call->line.sample_rate, audio.length / channels);
+    if (audio.length % (channels * SAMPLE_BYTES))
+        refuse(call, ERROR_INVALID, "a binary message must hold whole 16-bit samples");
+    else if (!keeps_pace(call, &call->audio_until_ms, MAX(length_ms, 1)))
+        refuse(call, ERROR_RATE_LIMITED, "the audio is a minute ahead of the clock; is its rate the sample_rate?");
+    else if (call->is_stereo)
+        take_stereo(call, audio);
+    else
+        take_side(call, SIDE_CALLER, audio);
+}
+
+static void take_mark(struct voice_call *call, const json *message)
+{
+    if (call->speaker)
+        speaker_note_mark(call->speaker, json_get_integer(message, "id"));
+}
+
+static void take_key(struct voice_call *call, const json *message)
+{
+    struct slice digit = json_slice(json_get(message, "digit"));
+    if (digit.length != 1 || !strspn(digit.data, "0123456789*#ABCD"))
+        refuse(call, ERROR_INVALID, "dtmf needs a digit, as a string: one of 0-9, *, # and A-D");
+    else if (call->hearings[SIDE_CALLER])
+        hearing_take_key(call->hearings[SIDE_CALLER], *digit.data);
+}
+
+static void take_hold(struct voice_call *call, const json *message)
+{
+    call->is_on_hold = json_is_true(json_get(message, "on"));
+}
+
+static const char *reason_in(const struct voice_call *call, const json *message, const char *fallback)
+{
+    struct slice reason = json_slice(json_get(message, "reason"));
+    bool is_word = reason.length && reason.length <= MAX_REASON_BYTES &&
+                   strspn(reason.data, "abcdefghijklmnopqrstuvwxyz_") == reason.length;
+    return call->line.is_phone && is_word ? reason.data : fallback;
+}
+
+static void take_hangup(struct voice_call *call, const json *message)
+{
+    voice_call_drop(call, reason_in(call, message, "caller_hung_up"), NULL);
+}
+
+static void take_answer(struct voice_call *call, const json *message)
+{
+    if (call->phase != CALL_TRANSFERRING)
+        return;
+    call->is_stereo = text_equal(json_get_text(message, "mode"), "bridge");
+    voice_call_submit(call, &input_transfer_answered, "mode", call->is_stereo ? "bridge" : "refer");
+    call->phase = CALL_BRIDGED;
+    if (!call->is_stereo)
+        voice_call_drop(call, "transferred", NULL);
+    turn_taking_follow_phase(call);
+}
+
+void line_fail_transfer(struct voice_call *call, const char *reason)
+{
+    if (call->phase != CALL_TRANSFERRING)
+        return;
+    call->phase = CALL_TALKING;
+    voice_call_submit(call, &input_transfer_failed, "reason", reason);
+}
+
+static void take_transfer_failure(struct voice_call *call, const json *message)
+{
+    line_fail_transfer(call, reason_in(call, message, "failed"));
+}
+
+static void take_transfer_end(struct voice_call *call, [[maybe_unused]] const json *message)
+{
+    if (call->phase == CALL_BRIDGED)
+        voice_call_drop(call, "transferred", NULL);
+}
+
+void voice_call_take_text(struct voice_call *call, struct slice text)
+{
+    static const struct {
+        const char *type;
+        void (*take)(struct voice_call *call, const json *message);
+    } readers[] = {{"mark", take_mark},
+                   {"dtmf", take_key},
+                   {"hold", take_hold},
+                   {"hangup", take_hangup},
+                   {"transfer.answered", take_answer},
+                   {"transfer.failed", take_transfer_failure},
+                   {"transfer.ended", take_transfer_end}};
+    struct arena *arena = arena_new();
+    const json *message = json_parse_or_null(arena, text);
+    const char *type = json_get_text(message, "type");
+    if (!type)
+        refuse(call, ERROR_INVALID, "a text message must be a JSON object with a type");
+    else if (!keeps_pace(call, &call->messages_until_ms, MESSAGE_COST_MS))
+        refuse(call, ERROR_RATE_LIMITED, "more than 20 text messages a second have come");
+    for (size_t i = 0; i < COUNT_OF(readers) && call->phase != CALL_OVER; i++)
+        if (text_equal(type, readers[i].type))
+            readers[i].take(call, message);
+    arena_free(arena);
+    voice_call_review(call);
+}

@@ -1,0 +1,54 @@
+/* Says messages in order, a clause at a time, and knows how much of them has been heard. */
+#pragma once
+#include "call/phrase_cache.h"
+#include "conversation/call/voice_settings.h"
+#include "net/fetch.h"
+
+/* A message is known by the seq of the event before it. An aside is no message: the log does not hold it. */
+enum { SPEAKER_ASIDE = -1 };
+
+/* No callback may call the speaker, but on_failure. */
+struct speaker_options {
+    struct loop *loop;
+    struct fetcher *fetcher;
+    struct phrase_cache *cache;
+    unsigned sample_rate;
+
+    void (*on_clause)(void *user); /* a message has given one */
+    void (*on_audio)(void *user, struct slice audio, bool is_aside);
+    void (*on_mark)(void *user, int64_t id); /* for speaker_note_mark, once the audio so far has been played */
+    void (*on_progress)(void *user);         /* a clause has been played */
+    /* All before a clause has been played, and it cannot be synthesised. It must lead to speaker_abandon. */
+    void (*on_failure)(void *user, const struct error *error);
+    void (*on_file_failure)(void *user, const struct error *error); /* what follows the file is still said */
+    void *user;
+};
+
+struct speaker;
+
+/* Lives as long as the arena. */
+struct speaker *speaker_new(struct arena *arena, const struct speaker_options *options);
+
+/* The next part of a message that a model is writing, as markdown. voice is borrowed. */
+void speaker_add(struct speaker *speaker, const struct voice_settings *voice, int64_t after_seq, struct slice text);
+void speaker_end_message(struct speaker *speaker);
+
+/* A whole message, or an aside. Its audio is cached. */
+void speaker_say(struct speaker *speaker, const struct voice_settings *voice, int64_t after_seq, const char *text);
+
+/* A message that is the address of a WAV file. allowed is borrowed. */
+void speaker_play(struct speaker *speaker, const struct networks *allowed, int64_t after_seq, const char *url);
+
+void speaker_note_mark(struct speaker *speaker, int64_t id);
+
+bool speaker_has_words(const struct speaker *speaker);
+bool speaker_is_audible(const struct speaker *speaker);
+
+/* The line has dropped its audio. Nothing more is sent until one of the two below. */
+void speaker_pause(struct speaker *speaker);
+
+/* Goes on from the start of the clause that was cut. */
+void speaker_resume(struct speaker *speaker);
+
+/* Forgets all that was to be said. If that cuts a message, returns {after_seq, text} with what was heard of it. */
+json *speaker_abandon(struct speaker *speaker, struct arena *arena);

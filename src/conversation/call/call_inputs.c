@@ -1,0 +1,236 @@
+/* What the inputs of a call do to its conversation. transfer.c has those of a transfer. */
+#include "conversation/call/call_control.h"
+#include "conversation/handover/operator.h"
+#include "conversation/handover/responder.h"
+#include "conversation/recovery.h"
+
+static bool is_greeting_unheard(const struct turn *turn)
+{
+    LIST_EACH (event, turn->journal.events)
+        if (event_is_from_user(event) || event_is(event, EVENT_CALL_STARTED) || json_get(event->data, "imported"))
+            return false;
+    return turn->row.context_seq == 1;
+}
+
+struct error *call_check_speaker(struct arena *arena, const struct catalog *catalog, const char *agent,
+                                 const json *groups)
+{
+    const struct responder *responder;
+    struct error *error = responder_look_up(arena, catalog, agent, groups, &responder);
+    if (error || responder->voice)
+        return error;
+    return error_new(arena, ERROR_CONFLICT, "\"%s\" cannot speak; give it voice: {stt: NAME, tts: NAME}", agent);
+}
+
+static struct error *check_voice(struct turn *turn, const char *agent)
+{
+    return call_check_speaker(turn->arena, turn->catalog, agent, json_get(turn->state, "groups"));
+}
+
+/* A scenario may greet and hang up in its first turn, and its words are still to be heard. */
+static bool has_ended_itself(const struct turn *turn)
+{
+    return text_equal(json_get_text(turn->state, "end_reason"), "ended_by_scenario");
+}
+
+static void write_call_start(struct transaction *transaction, void *turn)
+{
+    conversations_mark_call(transaction, ((struct turn *)turn)->row.id, true);
+}
+
+static void write_call_end(struct transaction *transaction, void *turn)
+{
+    conversations_mark_call(transaction, ((struct turn *)turn)->row.id, false);
+}
+
+static void begin_call_start(struct turn *turn)
+{
+    bool greets = is_greeting_unheard(turn);
+    const char *agent = greets && !check_voice(turn, turn->row.entry_agent) ? turn->row.entry_agent : turn->row.agent;
+    struct error *error = check_voice(turn, agent);
+    if (turn->row.is_ended && !(greets && has_ended_itself(turn)))
+        error = error_new(turn->arena, ERROR_CONVERSATION_ENDED, "the conversation has ended; start a new one");
+    const json *sample_rate = json_get(turn->input->fields, "sample_rate"),
+               *recorded = json_get(turn->state, "recording");
+    if (recorded && !json_equal(recorded, sample_rate))
+        error = error_new(turn->arena, ERROR_CONFLICT, "the conversation's recording has another sample_rate");
+    if (error || (error = call_control_attach(turn, agent, greets ? 0 : turn->journal.events.count))) {
+        turn_refuse(turn, error);
+        return;
+    }
+    turn_set_state(turn, "channel", json_get(turn->input->fields, "channel"));
+    json *started = json_copy(turn->arena, turn->input->fields);
+    if (json_is_true(
+            json_set_boolean(turn->arena, started, "recorded", responder_in(turn->catalog, agent)->voice->records)))
+        turn_set_state(turn, "recording", sample_rate);
+    turn_set_state(turn, "is_on_call", json_new_boolean(turn->arena, true));
+    turn_write_with_log(turn, (struct side_write){write_call_start, .data = turn});
+    turn_log(turn, EVENT_CALL_STARTED, started);
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_call_start = {.begin = begin_call_start, .allows_ended = true};
+
+void call_announce_end(struct turn *turn)
+{
+    if (json_get(turn->state, "is_on_call"))
+        turn_set_state(turn, "is_end_unannounced", json_new_boolean(turn->arena, true));
+    else
+        turn_tell_observer(turn, turn->journal.events.count - 1);
+}
+
+static void log_call_end(struct turn *turn, const json *data)
+{
+    turn_log(turn, EVENT_CALL_ENDED, data);
+    turn_set_state(turn, "is_on_call", NULL);
+    turn_write_with_log(turn, (struct side_write){write_call_end, .data = turn});
+    if (!json_get(turn->state, "is_end_unannounced"))
+        return;
+    turn_set_state(turn, "is_end_unannounced", NULL);
+    for (size_t i = 0; i < turn->journal.events.count; i++)
+        if (event_is(&turn->journal.events.items[i], EVENT_ENDED))
+            turn_tell_observer(turn, i);
+}
+
+/* Another node may have taken this one for dead, and ended the call already. */
+static void begin_call_end(struct turn *turn)
+{
+    if (json_get(turn->state, "is_on_call"))
+        log_call_end(turn, turn->input->fields);
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_call_end = {.begin = begin_call_end, .allows_ended = true};
+
+static void begin_call_lost(struct turn *turn)
+{
+    if (json_get(turn->state, "is_on_call") && !call_control_of(turn)) {
+        json *ended = json_new_object(turn->arena);
+        json_set_text(turn->arena, ended, "reason", turn->end_reason = "line_lost");
+        log_call_end(turn, ended);
+    }
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_call_lost = {.begin = begin_call_lost, .allows_ended = true};
+
+static void begin_note(struct turn *turn)
+{
+    turn_log(turn, json_get_text(turn->input->fields, "type"), json_get(turn->input->fields, "data"));
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_call_note = {.begin = begin_note, .allows_ended = true};
+
+static void take_end_reason(struct turn *turn)
+{
+    if (!turn->end_reason)
+        turn->end_reason = json_get_text(turn->input->fields, "end_reason");
+}
+
+/* Else a "yes" to "Are you still there?" would approve the call. */
+static void withdraw_question(struct turn *turn, const char *why)
+{
+    if (json_get(turn->state, "approval"))
+        recovery_close_calls(turn, ERROR_CANCELLED,
+                             text_format(turn->arena, "not run: %s; call it again if it is still wanted", why));
+}
+
+static void begin_unanswered(struct turn *turn)
+{
+    withdraw_question(turn, "the user spoke before hearing the question that asks for approval");
+    turn_log_message(turn, "user", json_slice(json_get(turn->input->fields, "text")));
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_call_unanswered = {.begin = begin_unanswered};
+
+static void begin_say(struct turn *turn)
+{
+    withdraw_question(turn, "the user did not answer the question that asks for approval");
+    turn_say(turn, json_get_text(turn->input->fields, "text"));
+    take_end_reason(turn);
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_call_say = {.begin = begin_say};
+
+struct amendment {
+    const char *conversation_id;
+    struct event_row event;
+};
+
+static void write_amendment(struct transaction *transaction, void *data)
+{
+    const struct amendment *amendment = data;
+    conversations_amend_event(transaction, amendment->conversation_id, &amendment->event);
+}
+
+/* The one change that is made to a stored event, so that every reader of messages gets what was heard. */
+static void shorten_message(struct turn *turn, struct event message, const char *heard)
+{
+    struct arena *arena = turn->arena;
+    json *cut = json_new_object(arena), *data = json_copy(arena, message.data);
+    json_set_integer(arena, cut, "message_seq", message.seq);
+    json_set_text(arena, cut, "text", heard);
+    json_set(arena, cut, "planned", json_get(message.data, "text"));
+    turn_log(turn, EVENT_SPEECH_INTERRUPTED, cut);
+
+    json_set_text(arena, data, "text", heard);
+    json_set_boolean(arena, data, "interrupted", true);
+    json_remove(data, "tts");
+    struct amendment *amendment = ARENA_NEW(arena, struct amendment);
+    *amendment = (struct amendment){turn->row.id, {.seq = message.seq, .data = json_print(arena, data)}};
+    turn_write_with_log(turn, (struct side_write){write_amendment, .data = amendment});
+}
+
+static void begin_cut(struct turn *turn)
+{
+    const char *heard = json_get_text(turn->input->fields, "text");
+    int64_t after_seq = json_get_integer(turn->input->fields, "after_seq");
+    int64_t until_seq = json_get_integer(turn->input->fields, "until_seq");
+    bool missed_question = false;
+    for (size_t i = 0; i < turn->journal.first_new; i++) {
+        struct event event = turn->journal.events.items[i];
+        if (event.seq <= after_seq || event.seq > until_seq)
+            continue;
+        missed_question |= event_is(&event, EVENT_APPROVAL_REQUESTED);
+        if (!event_is(&event, EVENT_MESSAGE) || !text_equal(json_get_text(event.data, "role"), "assistant"))
+            continue;
+        shorten_message(turn, event, missed_question ? "" : heard);
+        heard = "";
+    }
+    /* A "yes" must be an answer to the whole question. */
+    if (missed_question)
+        withdraw_question(turn, "the user did not hear the whole question that asks for approval");
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_call_cut = {.begin = begin_cut, .allows_ended = true};
+
+static void begin_resume(struct turn *turn)
+{
+    if (json_get(turn->state, "approval"))
+        turn_finish(turn, NULL);
+    else
+        responder_prompt(turn, &(struct cue){CUE_INPUT});
+}
+
+const struct input_kind input_call_resume = {.begin = begin_resume};
+
+static void begin_event(struct turn *turn)
+{
+    const struct responder *responder;
+    take_end_reason(turn);
+    if (responder_find(turn, turn->row.agent, &responder) || !responder->class->takes_events) {
+        turn_finish(turn, NULL);
+        return;
+    }
+    withdraw_question(turn, "the user did not answer the question that asks for approval");
+    if (turn->end_reason)
+        operator_clear(turn);
+    responder_prompt(turn, &(struct cue){CUE_EVENT, .state = json_get_text(turn->state, "after_transfer"),
+                                         .event = json_get_text(turn->input->fields, "event")});
+}
+
+const struct input_kind input_call_event = {.begin = begin_event};

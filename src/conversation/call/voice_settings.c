@@ -1,0 +1,69 @@
+#include "conversation/call/voice_settings.h"
+
+#include "base/clock.h"
+#include "base/embed.h"
+
+#include <strings.h>
+
+EMBED(voice_settings_schema, "conversation/call/voice_settings.yaml");
+
+static struct error *check_span(struct arena *arena, const json *config, const char *key, int64_t least_ms,
+                                int64_t most_ms)
+{
+    int64_t span_ms = config_duration_ms(config, key);
+    if (span_ms >= least_ms && span_ms <= most_ms)
+        return NULL;
+    return error_at(arena,
+                    error_new(arena, ERROR_INVALID, "must be from %s to %s", duration_format(arena, least_ms),
+                              duration_format(arena, most_ms)),
+                    key);
+}
+
+static struct error *require(struct compilation *compilation, const json *config, const char *key, enum speech_job job,
+                             const struct speech **out)
+{
+    return error_at(compilation->arena, speech_require(compilation, json_get_text(config, key), job, out), key);
+}
+
+struct error *voice_settings_compile(struct compilation *compilation, const json *config,
+                                     const struct voice_settings **out)
+{
+    if (!config)
+        return NULL;
+    struct arena *arena = compilation->arena;
+    struct voice_settings *settings = ARENA_NEW(arena, struct voice_settings);
+    *settings = (struct voice_settings){.config = config,
+                                        .language = json_get_text(config, "language"),
+                                        .filler = json_get_text(config, "filler"),
+                                        .pause_ms = config_duration_ms(config, "pause"),
+                                        .filler_after_ms = config_duration_ms(config, "filler_after"),
+                                        .silence_timeout_ms = config_duration_ms(config, "silence_timeout"),
+                                        .keypad_timeout_ms = config_duration_ms(config, "keypad_timeout"),
+                                        .max_duration_ms = config_duration_ms(config, "max_duration"),
+                                        .silence_prompts = json_get_integer(config, "silence_prompts"),
+                                        .allows_barge_in = json_is_true(json_get(config, "barge_in")),
+                                        .records = json_is_true(json_get(config, "record"))};
+    *out = settings;
+    struct error *errors = require(compilation, config, "stt", SPEECH_RECOGNISE, &settings->recogniser);
+    error_append(&errors, require(compilation, config, "tts", SPEECH_SYNTHESISE, &settings->synthesiser));
+    error_append(&errors, check_span(arena, config, "pause", 100, 5 * SECOND_MS));
+    error_append(&errors, check_span(arena, config, "max_duration", SECOND_MS, 4 * HOUR_MS));
+    return errors;
+}
+
+const char *voice_settings_phrase(const struct voice_settings *settings, enum stock_phrase phrase, bool sounds_russian)
+{
+    static const struct {
+        const char *key, *english, *russian;
+    } phrases[] = {
+        [PHRASE_SILENCE_PROMPT] = {"silence_prompt", "Are you still there?", "Вы меня слышите?"},
+        [PHRASE_GOODBYE] = {"goodbye", "I have to end the call now. Goodbye.",
+                            "Мне нужно завершить звонок. До свидания."},
+        [PHRASE_APOLOGY] = {"apology", "Sorry, something went wrong. Please say that again.",
+                            "Извините, что-то пошло не так. Повторите ещё раз."},
+        [PHRASE_FILLER] = {"filler", "One moment, please.", "Одну секунду."},
+    };
+    const char *own = json_get_text(settings->config, phrases[phrase].key);
+    bool is_russian = settings->language ? strncasecmp(settings->language, "ru", 2) == 0 : sounds_russian;
+    return own ? own : is_russian ? phrases[phrase].russian : phrases[phrase].english;
+}

@@ -1,0 +1,74 @@
+#include "conversation/context.h"
+
+#include "base/clock.h"
+
+const char *context_form_status(const json *state)
+{
+    const char *status = json_get_text(state, "form_status");
+    return status ? status : "none";
+}
+
+const char *context_direction(const json *state)
+{
+    const char *direction = json_get_text(state, "direction");
+    return direction ? direction : "inbound";
+}
+
+struct caller context_caller(struct arena *arena, const struct settings *settings, const struct conversation_row *row,
+                             const json *state)
+{
+    json *trusted = json_new_object(arena);
+    json_set_text(arena, trusted, "conversation_id", row->id);
+    json_set_text(arena, trusted, "customer_id", row->customer_id);
+    json *context = json_copy(arena, trusted);
+
+    static const char *const claims[] = {"phone_number", "call_parameters"};
+    for (size_t i = 0; i < COUNT_OF(claims); i++) {
+        json_set(arena, context, claims[i], json_get(state, claims[i]));
+        if (!json_get(state, "started_by_guest"))
+            json_set(arena, trusted, claims[i], json_get(state, claims[i]));
+    }
+    static const char *const results[] = {"fields", "custom_data", "end_reason"};
+    for (size_t i = 0; i < COUNT_OF(results); i++)
+        json_set(arena, context, results[i], json_get(state, results[i]));
+    json_set_text(arena, context, "form_status", context_form_status(state));
+    json_set_text(arena, context, "direction", context_direction(state));
+    struct tm now = clock_local(settings->timezone, clock_now_ms());
+    json_set_text(arena, context, "now", clock_format_local(arena, &now));
+    json_set(arena, context, "hours", hours_describe(arena, &settings->hours, &now));
+    return (struct caller){.context = context, .trusted = trusted, .allowed_networks = &settings->allowed_networks};
+}
+
+struct caller context_of_turn(struct turn *turn)
+{
+    struct caller caller = context_caller(turn->arena, turn->settings, &turn->row, turn->state);
+    caller.user_token = turn->input->user_token;
+    caller.span = &turn->span;
+    return caller;
+}
+
+json *context_names(struct compilation *compilation)
+{
+    struct arena *arena = compilation->arena;
+    json *names = expression_conversation_names(arena);
+    const struct settings *settings = settings_require(compilation);
+    if (settings) {
+        json *hours = json_set_object(arena, names, "hours");
+        LIST_EACH (schedule, settings->hours.schedules)
+            json_set_boolean(arena, hours, schedule->name, true);
+    }
+    return names;
+}
+
+struct error *context_compile_text(struct arena *arena, const json *config, const char *key, const json *names,
+                                   const struct template **out)
+{
+    return error_at(arena, template_compile(arena, json_get_text(config, key), names, out), key);
+}
+
+struct error *context_compile_condition(struct arena *arena, const json *config, const char *key, const json *names,
+                                        const struct expression **out)
+{
+    const json *text = json_get(config, key);
+    return text ? error_at(arena, expression_compile(arena, json_to_text(arena, text), names, out), key) : NULL;
+}

@@ -1,0 +1,55 @@
+/* A conversation is in memory only while it has an input or a follower. Private to this folder. */
+#pragma once
+#include "base/map.h"
+#include "conversation/dialog.h"
+#include "store/store.h"
+
+struct dialog {
+    const struct tool_runtime *runtime;
+    const struct catalog_source *catalogs;
+    struct map conversations;
+    struct map calls; /* by conversation, each one's call_control */
+    struct dialog_observer *observer;
+    struct alarms *alarms;
+    size_t input_count; /* and whatever else a drain must wait for */
+    bool is_draining, is_out_of_grace, is_idle;
+    struct timer recovery, grace;
+    bool is_recovery_due;
+    struct subscription news[4]; /* from other nodes */
+};
+
+struct conversation {
+    struct dialog *dialog;
+    char *id;
+    struct turn *turn;
+    TAILQ_HEAD(, dialog_input) inbox;
+    size_t inbox_length;
+    TAILQ_HEAD(, follower) followers;
+    struct task next_step;
+    bool is_waiting;    /* for a turn on another node */
+    bool waits_in_vain; /* that node cannot close its turn */
+    struct timer look_again;
+};
+
+/* A drain waits until every hold has been let go. */
+void dialog_hold(struct dialog *dialog);
+void dialog_let_go(struct dialog *dialog);
+
+struct conversation *conversation_open(struct dialog *dialog, const char *id);
+
+/* Call after anything has let go of it: soon it starts its next input, or leaves memory. */
+void conversation_review(struct conversation *conversation);
+
+/* For a turn that is about to answer with a new approval: none of the waiting inputs has seen it. */
+void conversation_note_question(struct conversation *conversation);
+
+/* For a turn to call when it is over. */
+void conversation_end_turn(struct conversation *conversation);
+
+/* Likewise, for one that another node has got ahead of. Its input, of which nothing was stored, runs again later. */
+void conversation_put_back(struct conversation *conversation, struct dialog_input *input);
+
+/* The store has events up to last_seq, which another node may have written. */
+void followers_refresh(struct conversation *conversation, int64_t last_seq);
+void followers_publish(struct conversation *conversation, const struct event *event);
+void followers_close(struct conversation *conversation);

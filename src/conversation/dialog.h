@@ -1,0 +1,94 @@
+/* Conversations, as channels see them: inputs go in, and events come out. No dialog rule lives in a channel. */
+#pragma once
+#include "conversation/event.h"
+#include "tool/tool.h"
+
+enum { DIALOG_MAX_WAITING_INPUTS = 16, DIALOG_MAX_INPUTS = 20000 };
+
+struct dialog;
+
+/* Both are borrowed. */
+struct dialog *dialog_new(const struct tool_runtime *runtime, const struct catalog_source *catalogs);
+
+/* Closes the turns that a crash left open, so that every call has a result. Blocks; for start-up. */
+void dialog_recover(struct dialog *dialog);
+
+/* From now on timers fire and idle conversations end. For a process that stays running. */
+void dialog_start_alarms(struct dialog *dialog);
+
+struct turn;
+
+/* Hears the events that others may act on, while they are still to be committed: see turn_write_with_log. */
+struct dialog_observer {
+    void (*on_event)(struct dialog_observer *observer, struct turn *turn, const struct event *event);
+};
+
+/* Borrowed. There is at most one, and it hears nothing of test conversations. */
+void dialog_observe(struct dialog *dialog, struct dialog_observer *observer);
+
+/* For one that is drained later, after another's drain has blocked. */
+void dialog_interrupt_after(struct dialog *dialog, int64_t grace_ms);
+
+/* Refuses new inputs, gives running turns this long, then interrupts them. Blocks until all have ended. */
+void dialog_drain(struct dialog *dialog, int64_t grace_ms);
+
+/* Drain first, and stop every follower. Accepts NULL. */
+void dialog_free(struct dialog *dialog);
+
+/* What can happen to a conversation. Each names the members of dialog_input.fields that it reads. */
+extern const struct input_kind
+    input_start; /* agent, customer_id, groups, phone_number, direction, call_parameters, history */
+extern const struct input_kind input_message;          /* text */
+extern const struct input_kind input_approval;         /* id, approve */
+extern const struct input_kind input_identify;         /* customer_id, groups */
+extern const struct input_kind input_takeover;         /* operator */
+extern const struct input_kind input_operator_message; /* text */
+extern const struct input_kind input_release;          /* agent */
+extern const struct input_kind input_end;              /* reason */
+extern const struct input_kind input_erase;
+
+/* Zero it and set the fields above the line. Keep it, and what it points to, until on_done. */
+struct dialog_input {
+    const struct input_kind *kind;
+    const char *conversation_id; /* input_start sets it, and it then lives until on_done returns */
+    const json *fields;
+    const char *request_key; /* a repeat gets the first answer */
+    const char *user_token;
+    const char *traceparent; /* the trace that its turn joins; a guest's is ignored */
+    bool is_guest, is_test;
+    const struct catalog *catalog; /* NULL for the current one */
+
+    /* Optional. The first event comes only once the input is on disk. */
+    void (*on_event)(void *user, const struct event *event);
+    /* Runs once, later. With no answer the input was refused; with both, its turn ran and failed. */
+    void (*on_done)(void *user, const json *answer, const struct error *error);
+    void *user;
+
+    bool predates_question; /* it was sent before the waiting approval was shown, so it cannot be a yes to it */
+    struct task refusal;
+    const struct error *refused_for;
+    TAILQ_ENTRY(dialog_input) link;
+};
+
+/* One input of a conversation runs at a time, and the rest wait in order. */
+void dialog_submit(struct dialog *dialog, struct dialog_input *input);
+
+struct follower;
+
+struct follower_options {
+    const char *conversation_id;
+    int64_t after_seq;
+
+    void (*on_open)(void *user); /* the conversation exists */
+    void (*on_event)(void *user, const struct event *event);
+    bool (*is_congested)(void *user); /* the stored events then wait */
+    /* The conversation has ended or cannot be read. The follower is gone afterwards. */
+    void (*on_close)(void *user, const struct error *error);
+    void *user;
+};
+
+/* Gives the stored events after after_seq, then the live ones, each once and in order. Callbacks come later. */
+struct follower *dialog_follow(struct dialog *dialog, const struct follower_options *options);
+
+/* No callback follows. May be called from on_event. */
+void follower_stop(struct follower *follower);

@@ -1,0 +1,250 @@
+#include "conversation/functions/function_calls.h"
+
+#include "base/token.h"
+#include "conversation/functions/approval.h"
+#include "conversation/functions/builtin.h"
+#include "tool/invoke.h"
+#include "tool/kind.h"
+
+struct call {
+    struct calls *calls;
+    const json *request;
+    const struct function *function;
+    json *arguments;
+    bool is_approved;
+    enum { WAITING, RUNNING, SETTLED } state;
+    struct dispatch *dispatch;
+};
+
+static json *identify(struct arena *arena, const json *call)
+{
+    json *data = json_new_object(arena);
+    json_set(arena, data, "call_id", json_get(call, "id"));
+    json_set(arena, data, "name", json_get(call, "name"));
+    return data;
+}
+
+json *calls_one(struct turn *turn, const char *name, const json *arguments)
+{
+    struct arena *arena = turn->arena;
+    json *calls = json_new_array(arena), *call = json_push(arena, calls, json_new_object(arena));
+    json_set_text(arena, call, "id", token_new_id(arena, "call_"));
+    json_set_text(arena, call, "name", text_copy(arena, name));
+    json_set_text(arena, call, "arguments", arguments ? json_print(arena, arguments).data : "{}");
+    return calls;
+}
+
+bool calls_may_have_acted(enum error_code code)
+{
+    return code == ERROR_OUTCOME_UNKNOWN || code == ERROR_BAD_REPLY;
+}
+
+void calls_log_sign_in(struct turn *turn, const json *link)
+{
+    for (size_t i = turn->journal.first_new; link && i < turn->journal.events.count; i++) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, EVENT_AUTH_REQUIRED) && json_equal(json_get(event->data, "tool"), json_get(link, "tool")))
+            return;
+    }
+    if (link)
+        turn_log(turn, EVENT_AUTH_REQUIRED, json_clone(turn->arena, link));
+}
+
+const json *calls_log_start(struct turn *turn, const json *call, const json *arguments, bool is_write)
+{
+    json *started = identify(turn->arena, call);
+    json_set(turn->arena, started, "arguments", json_clone(turn->arena, arguments));
+    json_set_boolean(turn->arena, started, "write", is_write);
+    turn->row.is_running = true;
+    turn_log(turn, EVENT_TOOL_STARTED, started);
+    return started;
+}
+
+const json *calls_log_result(struct turn *turn, const json *call, const struct tool_outcome *outcome)
+{
+    json *data = identify(turn->arena, call);
+    tool_outcome_describe(turn->arena, outcome, data);
+    json_set_integer(turn->arena, data, "duration_ms", outcome->duration_ms);
+    turn_log(turn, EVENT_TOOL_FINISHED, data);
+    calls_log_sign_in(turn, outcome->sign_in);
+    return data;
+}
+
+static void refuse(struct call *call, const struct error *error)
+{
+    call->state = SETTLED;
+    call->calls->last_result =
+        calls_log_result(call->calls->turn, call->request, &(struct tool_outcome){.error = error});
+}
+
+static void refuse_behind_approval(struct call *call)
+{
+    refuse(call,
+           error_new(call->calls->turn->arena, ERROR_CANCELLED,
+                     "not run, because another call was waiting for the user's approval; call it again if needed"));
+}
+
+/* While a server is down, its function's name may pass to another server, which must not inherit the approval. */
+static const json *pin_tool(struct arena *arena, const struct call *call)
+{
+    json *pinned = json_copy(arena, call->request);
+    if (!builtin_of(call->function) && call->function->tool->kind->list)
+        json_set_text(arena, pinned, "tool", text_copy(arena, call->function->tool->name));
+    return pinned;
+}
+
+static void proceed(void *dispatch, const struct error *error)
+{
+    dispatch_proceed(dispatch, error);
+}
+
+static void record_intent(void *data, struct dispatch *dispatch, const json *arguments)
+{
+    struct call *call = data;
+    struct turn *turn = call->calls->turn;
+    calls_log_start(turn, call->request, arguments, call->function->is_write);
+    if (!builtin_of(call->function))
+        turn_commit(turn, call->function->is_write ? proceed : NULL, dispatch);
+    if (!call->function->is_write)
+        dispatch_proceed(dispatch, NULL);
+}
+
+static json *fingerprint(struct arena *arena, const struct call *call)
+{
+    json *identity = json_new_object(arena);
+    json_set(arena, identity, call->function->signature.name, call->arguments);
+    return identity;
+}
+
+static void advance(void *data);
+
+static void on_outcome(void *data, const struct tool_outcome *outcome)
+{
+    struct call *call = data;
+    struct calls *calls = call->calls;
+    struct turn *turn = calls->turn;
+    call->state = SETTLED;
+    call->dispatch = NULL;
+    if (!outcome->question)
+        calls->last_result = calls_log_result(turn, call->request, outcome);
+    else if (json_get(turn->state, "approval"))
+        refuse_behind_approval(call);
+    else
+        approval_request(turn, pin_tool(turn->arena, call), outcome->question);
+    if (outcome->error && call->function->is_write && calls_may_have_acted(outcome->error->code))
+        LIST_PUSH(turn->arena, turn->unknown_outcomes, fingerprint(turn->arena, call));
+    task_defer(&calls->next_step, turn->runtime->loop, advance, calls);
+    /* A built-in's result commits with its effect. */
+    if (!outcome->question && !builtin_of(call->function))
+        turn_commit(turn, NULL, NULL);
+}
+
+/* Asking the model not to repeat such a write is not enough: only the user can know that it is wanted twice. */
+static bool repeats_unknown_write(const struct call *call)
+{
+    LIST_EACH (earlier, call->calls->turn->unknown_outcomes)
+        if (json_equal(*earlier, fingerprint(call->calls->turn->arena, call)))
+            return true;
+    return false;
+}
+
+static void start(struct call *call)
+{
+    struct turn *turn = call->calls->turn;
+    const struct builtin *builtin = builtin_of(call->function);
+    bool acts = builtin ? builtin->class->takes_conversation : call->function->is_write;
+    if (turn->is_interrupted) {
+        refuse(call, error_new(turn->arena, ERROR_CANCELLED, "the call was cancelled, and changed nothing"));
+    } else if (acts && json_get(turn->state, "approval")) {
+        refuse_behind_approval(call);
+    } else if (repeats_unknown_write(call)) {
+        refuse(
+            call,
+            error_new(turn->arena, ERROR_CONFLICT,
+                      "not run: this same call has just had an unknown outcome. Tell the user, and let them decide"));
+    } else {
+        call->state = RUNNING;
+        call->dispatch = dispatch_start(&(struct dispatch_request){.runtime = turn->runtime,
+                                                                   .function = call->function,
+                                                                   .arguments = call->arguments,
+                                                                   .caller = call->calls->caller,
+                                                                   .call_id = json_get_text(call->request, "id"),
+                                                                   .is_approved = call->is_approved,
+                                                                   .record_intent = record_intent,
+                                                                   .on_done = on_outcome,
+                                                                   .user = call});
+    }
+}
+
+/* One at a time, once nothing else runs. Returns whether any call is still unsettled. */
+static bool advance_builtins(struct calls *calls, bool those_that_take_conversation, bool is_busy)
+{
+    LIST_EACH (call, calls->list) {
+        const struct builtin *builtin = builtin_of(call->function);
+        if (!builtin || builtin->class->takes_conversation != those_that_take_conversation)
+            continue;
+        if (call->state == WAITING && !is_busy)
+            start(call);
+        is_busy |= call->state != SETTLED;
+    }
+    return is_busy;
+}
+
+static void advance(void *data)
+{
+    struct calls *calls = data;
+    bool is_busy = false, is_writing = false;
+    LIST_EACH (call, calls->list) {
+        if (builtin_of(call->function))
+            continue;
+        if (call->state == WAITING && !(call->function->is_write && is_writing))
+            start(call);
+        is_busy |= call->state != SETTLED;
+        is_writing |= call->state != SETTLED && call->function->is_write;
+    }
+    is_busy = advance_builtins(calls, false, is_busy);
+    if (!advance_builtins(calls, true, is_busy))
+        calls->on_done(calls->user);
+}
+
+static struct error *understand(struct call *call, bool was_cut_off)
+{
+    struct arena *arena = call->calls->turn->arena;
+    const char *name = json_get_text(call->request, "name");
+    struct slice arguments = json_slice(json_get(call->request, "arguments"));
+    if (!(call->function = functions_find(call->calls->functions, name)))
+        return functions_not_found(arena, call->calls->functions, name);
+    const char *pinned = json_get_text(call->request, "tool");
+    if (pinned && !text_equal(pinned, call->function->tool->name))
+        return error_new(arena, ERROR_CONFLICT, "not run: %s was approved for the tool %s, which does not offer it now",
+                         name, pinned);
+    struct error *error = dispatch_parse_arguments(arena, arguments, &call->arguments);
+    if (was_cut_off && (error || !arguments.length))
+        return error_new(arena, ERROR_INVALID_ARGUMENTS,
+                         "the arguments were cut off at the limit on output and are not valid JSON; send shorter ones");
+    return error;
+}
+
+void calls_run(struct calls *calls, const json *requested, struct calls_options options)
+{
+    struct turn *turn = calls->turn;
+    calls->list.count = 0;
+    calls->last_result = NULL;
+    JSON_EACH (request, requested)
+        LIST_PUSH(turn->arena, calls->list,
+                  (struct call){.calls = calls, .request = request.value, .is_approved = options.is_approved});
+    LIST_EACH (call, calls->list) {
+        struct error *error =
+            understand(call, options.was_cut_off && call == &calls->list.items[calls->list.count - 1]);
+        if (error)
+            refuse(call, error);
+    }
+    task_defer(&calls->next_step, turn->runtime->loop, advance, calls);
+}
+
+void calls_interrupt(struct calls *calls)
+{
+    LIST_EACH (call, calls->list)
+        if (call->dispatch)
+            dispatch_interrupt(call->dispatch);
+}

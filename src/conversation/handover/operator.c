@@ -1,0 +1,172 @@
+/* The row holds the status, for the operators' queue. state.operator holds {name, login, returns_to}. */
+#include "conversation/handover/operator.h"
+
+#include "conversation/alarm.h"
+#include "conversation/call/transfer.h"
+#include "conversation/handover/switch.h"
+#include "conversation/recovery.h"
+
+static void set_status(struct turn *turn, const char *status)
+{
+    turn->row.operator_status = status;
+    turn->state_has_changed = true;
+}
+
+static void note(struct turn *turn, const char *key, const char *text)
+{
+    json *notes = json_new_object(turn->arena);
+    json_merge(turn->arena, notes, json_get(turn->state, "operator"));
+    json_set_text(turn->arena, notes, key, text_copy(turn->arena, text));
+    turn_set_state(turn, "operator", notes);
+}
+
+static const char *noted(const struct turn *turn, const char *key)
+{
+    return json_get_text(json_get(turn->state, "operator"), key);
+}
+
+void operator_request(struct turn *turn, const char *reason)
+{
+    if (turn->row.operator_status)
+        return;
+    json *request = json_new_object(turn->arena);
+    json_set_text(turn->arena, request, "reason", text_copy(turn->arena, reason));
+    set_status(turn, "requested");
+    turn_announce(turn, EVENT_OPERATOR_REQUESTED, request);
+}
+
+void operator_follow_switch(struct turn *turn, const char *from, bool is_to_listener)
+{
+    if (!is_to_listener) {
+        turn_set_state(turn, "operator", NULL);
+        return;
+    }
+    if (!noted(turn, "returns_to"))
+        note(turn, "returns_to", from);
+    operator_request(turn, NULL);
+    const struct responder *speaker;
+    if (!transfer_is_possible(turn) || responder_find(turn, from, &speaker) || !speaker->transfer)
+        return;
+    struct transfer bridge = *speaker->transfer;
+    bridge.is_bridged = true;
+    transfer_request(turn, &bridge, NULL);
+}
+
+bool operator_is_talking(const struct turn *turn)
+{
+    return text_equal(turn->row.operator_status, "active");
+}
+
+void operator_clear(struct turn *turn)
+{
+    set_status(turn, NULL);
+    turn_set_state(turn, "operator", NULL);
+}
+
+static void bring_listener(struct turn *turn)
+{
+    const struct responder *current, *listener;
+    if (responder_find(turn, turn->row.agent, &current) || !current->listener ||
+        responder_find(turn, current->listener, &listener))
+        return;
+    note(turn, "returns_to", current->name);
+    switch_record(turn, listener);
+}
+
+void operator_join(struct turn *turn, const char *name, const char *login)
+{
+    if (operator_is_talking(turn))
+        return;
+    recovery_close_calls(turn, ERROR_CANCELLED, "an operator took over before this call was approved");
+    alarm_cancel(turn);
+    set_status(turn, "active");
+    note(turn, "name", name);
+    note(turn, "login", login);
+    json *joined = json_new_object(turn->arena);
+    json_set_text(turn->arena, joined, "operator", name);
+    json_set_text(turn->arena, joined, "login", login);
+    turn_log(turn, EVENT_OPERATOR_JOINED, joined);
+    bring_listener(turn);
+}
+
+/* Names may repeat or be absent, so a signed-in user is known by their login. A key speaks for whoever is there. */
+static bool is_from_another_user(const struct turn *turn)
+{
+    const char *login = json_get_text(turn->input->fields, "login");
+    return login && !text_equal(login, noted(turn, "login"));
+}
+
+static struct error *held_by_another(struct turn *turn)
+{
+    return error_new(turn->arena, ERROR_CONFLICT, "another operator has this conversation; it must be released first");
+}
+
+static void begin_takeover(struct turn *turn)
+{
+    const char *name = json_get_text(turn->input->fields, "operator"), *present = noted(turn, "name");
+    if (operator_is_talking(turn) && (is_from_another_user(turn) || (name != present && !text_equal(name, present)))) {
+        turn_refuse(turn, held_by_another(turn));
+        return;
+    }
+    operator_join(turn, name, json_get_text(turn->input->fields, "login"));
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_takeover = {.begin = begin_takeover};
+
+static struct error *check_operator(struct turn *turn)
+{
+    if (turn->input->is_guest)
+        return error_new(turn->arena, ERROR_FORBIDDEN, "a guest cannot write as an operator; it needs a secret key");
+    if (!operator_is_talking(turn))
+        return error_new(turn->arena, ERROR_CONFLICT, "no operator has this conversation; post to its /takeover first");
+    return NULL;
+}
+
+static void begin_operator_message(struct turn *turn)
+{
+    struct slice text = json_slice(json_get(turn->input->fields, "text"));
+    struct error *error = check_operator(turn);
+    if (!error && is_from_another_user(turn))
+        error = held_by_another(turn);
+    if (!error && !slice_trim(text).length)
+        error = error_at(turn->arena, error_new(turn->arena, ERROR_INVALID, "must not be blank"), "text");
+    if (error) {
+        turn_refuse(turn, error);
+        return;
+    }
+    json_set_text(turn->arena, turn_log_message(turn, "operator", text), "operator", noted(turn, "name"));
+    turn_accept(turn);
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_operator_message = {.begin = begin_operator_message};
+
+struct error *operator_release(struct turn *turn, const char *name)
+{
+    name = name ? name : noted(turn, "returns_to");
+    const struct responder *next = NULL;
+    struct error *error = name && !text_equal(name, turn->row.agent) ? responder_find(turn, name, &next) : NULL;
+    if (error)
+        return error_at(turn->arena, error, "agent");
+    operator_clear(turn);
+    turn_log(turn, EVENT_OPERATOR_LEFT, json_new_object(turn->arena));
+    if (next) {
+        recovery_close_calls(turn, ERROR_CANCELLED, "the conversation changed hands before this call was approved");
+        switch_record(turn, next);
+    }
+    return NULL;
+}
+
+static void begin_release(struct turn *turn)
+{
+    struct error *error = turn->row.operator_status
+                              ? operator_release(turn, json_get_text(turn->input->fields, "agent"))
+                              : check_operator(turn);
+    if (error)
+        turn_refuse(turn, error);
+    else
+        turn_finish(turn, NULL);
+}
+
+const struct input_kind input_release = {.begin = begin_release};

@@ -1,0 +1,173 @@
+#include "conversation/recovery.h"
+
+#include "base/clock.h"
+#include "conversation/call/call_control.h"
+#include "conversation/conversation.h"
+#include "conversation/functions/approval.h"
+#include "conversation/functions/function_calls.h"
+
+/* An event may have been streamed and then lost in a crash. Its number is not used again, so a resumed stream is whole.
+ */
+enum { SKIPPED_SEQS = 1000 };
+
+static const struct event *find_call_event(const struct turn *turn, size_t from, const char *type, const json *call_id)
+{
+    for (size_t i = from; i < turn->journal.events.count; i++) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, type) && json_equal(json_get(event->data, "call_id"), call_id))
+            return event;
+    }
+    return NULL;
+}
+
+/* The index just past the last event of this type, or 0. */
+static size_t after_last(const struct turn *turn, const char *type)
+{
+    size_t index = turn->journal.events.count;
+    while (index && !event_is(&turn->journal.events.items[index - 1], type))
+        index--;
+    return index;
+}
+
+static void close_call(struct turn *turn, size_t from, const json *call, const struct error *error)
+{
+    const json *id = json_get(call, "id");
+    if (find_call_event(turn, from, EVENT_TOOL_FINISHED, id))
+        return;
+    const struct event *started = find_call_event(turn, from, EVENT_TOOL_STARTED, id);
+    if (started && json_is_true(json_get(started->data, "write")))
+        error = error_new(turn->arena, ERROR_OUTCOME_UNKNOWN,
+                          "outcome unknown: the server stopped during the call. It may have taken effect: check, or "
+                          "ask the user, before repeating it");
+    calls_log_result(turn, call, &(struct tool_outcome){.error = error});
+}
+
+/* Those of a form or a scenario, which no model's step lists. */
+static void close_own_calls(struct turn *turn, const struct error *error)
+{
+    for (size_t i = after_last(turn, EVENT_TURN_DONE); i < turn->journal.events.count; i++) {
+        const json *data = turn->journal.events.items[i].data;
+        if (!event_is(&turn->journal.events.items[i], EVENT_TOOL_STARTED))
+            continue;
+        json *call = json_copy(turn->arena, data);
+        json_set(turn->arena, call, "id", json_get(data, "call_id"));
+        close_call(turn, i, call, error);
+    }
+}
+
+void recovery_close_calls(struct turn *turn, enum error_code code, const char *message)
+{
+    const struct error *error = error_new(turn->arena, code, "%s", message);
+    const json *unapproved = approval_resolve(turn, false);
+    size_t step_end = after_last(turn, EVENT_MODEL_FINISHED);
+    JSON_EACH (call, step_end ? json_get(turn->journal.events.items[step_end - 1].data, "calls") : NULL)
+        close_call(turn, step_end, call.value, error);
+    if (unapproved)
+        close_call(turn, step_end, unapproved, error);
+    close_own_calls(turn, error);
+}
+
+/* What comes before it, such as a greeting, was logged by inputs that have no turn.done. */
+static size_t find_start_of_open_turn(const struct turn *turn)
+{
+    size_t after_done = after_last(turn, EVENT_TURN_DONE);
+    for (size_t i = turn->journal.events.count; i-- > after_done;) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is_from_user(event) || event_is(event, EVENT_TIMER_FIRED))
+            return i;
+    }
+    return after_done;
+}
+
+const json *recovery_close_turn(struct turn *turn)
+{
+    size_t first_event = find_start_of_open_turn(turn);
+    turn->row.last_seq += SKIPPED_SEQS;
+    recovery_close_calls(turn, ERROR_INTERRUPTED, "the server stopped before this call finished; it changed nothing");
+    return turn_log_closing(
+        turn, first_event,
+        error_new(turn->arena, ERROR_INTERRUPTED, "the server stopped before the turn was finished"));
+}
+
+/* Loading does all the work. */
+static void begin_recovery(struct turn *turn)
+{
+    turn_finish(turn, NULL);
+}
+
+static const struct input_kind input_recover = {.begin = begin_recovery, .allows_ended = true};
+
+/* One look for open turns and voice calls that nobody runs, and the inputs that close them. */
+struct sweep {
+    struct store_job job;
+    struct dialog *dialog;
+    struct sql_names ids, call_ids;
+    size_t open_count;
+};
+
+static void list_unheld(struct transaction *transaction, void *sweep)
+{
+    ((struct sweep *)sweep)->ids = conversations_list_unheld(transaction);
+    ((struct sweep *)sweep)->call_ids = conversations_list_unheld_calls(transaction);
+}
+
+static void on_closed(void *data, [[maybe_unused]] const json *answer, const struct error *error)
+{
+    struct sweep *sweep = data;
+    if (error)
+        recovery_sweep_soon(sweep->dialog, SECOND_MS);
+    if (--sweep->open_count)
+        return;
+    dialog_let_go(sweep->dialog);
+    arena_free(sweep->job.arena);
+}
+
+static void submit(struct sweep *sweep, const struct input_kind *kind, const char *id)
+{
+    struct dialog_input *input = ARENA_NEW(sweep->job.arena, struct dialog_input);
+    *input = (struct dialog_input){.kind = kind, .conversation_id = id, .on_done = on_closed, .user = sweep};
+    sweep->open_count++;
+    dialog_submit(sweep->dialog, input);
+}
+
+static void on_listed(void *data, struct error *error)
+{
+    struct sweep *sweep = data;
+    sweep->open_count = 1;
+    LIST_EACH (id, sweep->ids.list) {
+        const struct conversation *conversation = map_get(&sweep->dialog->conversations, *id);
+        /* Its own turn is open, or one is about to load it. */
+        if (!conversation || !conversation->turn)
+            submit(sweep, &input_recover, *id);
+    }
+    LIST_EACH (id, sweep->call_ids.list)
+        if (!map_get(&sweep->dialog->calls, *id))
+            submit(sweep, &input_call_lost, *id);
+    on_closed(sweep, NULL, error);
+}
+
+static void start_sweep(void *data)
+{
+    struct dialog *dialog = data;
+    dialog->is_recovery_due = false;
+    if (dialog->is_draining)
+        return;
+    struct arena *arena = arena_new();
+    struct sweep *sweep = ARENA_NEW(arena, struct sweep);
+    *sweep = (struct sweep){{arena, list_unheld, on_listed, sweep}, dialog};
+    dialog_hold(dialog);
+    store_read(dialog->runtime->store, &sweep->job);
+}
+
+void recovery_sweep_soon(struct dialog *dialog, int64_t delay_ms)
+{
+    if (!dialog->is_recovery_due)
+        timer_start(&dialog->recovery, dialog->runtime->loop, delay_ms, start_sweep, dialog);
+    dialog->is_recovery_due = true;
+}
+
+void dialog_recover(struct dialog *dialog)
+{
+    start_sweep(dialog);
+    loop_run_until(dialog->runtime->loop, &dialog->is_idle);
+}

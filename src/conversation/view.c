@@ -1,0 +1,70 @@
+#include "conversation/view.h"
+
+#include "base/clock.h"
+#include "conversation/context.h"
+
+static void set_or_null(struct arena *arena, json *view, const char *key, const json *value)
+{
+    json_set(arena, view, key, value ? value : json_new_null(arena));
+}
+
+static void set_or_empty(struct arena *arena, json *view, const char *key, const json *object)
+{
+    json_set(arena, view, key, object ? object : json_new_object(arena));
+}
+
+json *view_summary(struct arena *arena, const struct conversation_row *row, bool is_guest)
+{
+    const json *state = json_parse_or_null(arena, row->state), *approval = json_get(state, "approval");
+    json *view = json_new_object(arena);
+    json_set_text(arena, view, "id", row->id);
+    json_set_text(arena, view, "agent", row->agent);
+    json_set_text(arena, view, "status", row->is_ended ? "ended" : "active");
+    set_or_null(arena, view, "end_reason", json_get(state, "end_reason"));
+    json_set_text(arena, view, "created_at", clock_format_utc(arena, row->created_at));
+    json_set_text(arena, view, "updated_at", clock_format_utc(arena, row->updated_at));
+    json_set_integer(arena, view, "last_seq", row->last_seq);
+    set_or_null(arena, view, "operator", json_new_text(arena, row->operator_status));
+    if (approval)
+        json_set(arena, view, "approval",
+                 event_view(arena, &(struct event){EVENT_APPROVAL_REQUESTED, .data = approval}, true));
+    if (is_guest)
+        return view;
+    set_or_null(arena, view, "customer_id", json_new_text(arena, row->customer_id));
+    set_or_null(arena, view, "phone_number", json_get(state, "phone_number"));
+    json_set(arena, view, "groups", json_get(state, "groups"));
+    json_set(arena, view, "channel", json_get(state, "channel"));
+    json_set(arena, view, "test", json_get(state, "test"));
+    set_or_empty(arena, view, "call_parameters", json_get(state, "call_parameters"));
+    set_or_empty(arena, view, "collectedFields", json_get(state, "fields"));
+    json_set_text(arena, view, "form_status", context_form_status(state));
+    json_set_text(arena, view, "direction", context_direction(state));
+    json_set(arena, view, "custom_data", json_get(state, "custom_data"));
+    if (json_get(state, "recording"))
+        json_set_boolean(arena, view, "recording", true);
+    json_set(arena, view, "callback", json_get(state, "callback"));
+    return view;
+}
+
+json *view_conversation(struct transaction *transaction, const char *id, bool is_guest)
+{
+    struct arena *arena = transaction->arena;
+    struct conversation_row row;
+    conversations_get(transaction, id, &row);
+    struct event_filter newest = {
+        .type = EVENT_MESSAGE, .max_count = VIEW_MAX_MESSAGES, .max_bytes = VIEW_MAX_BYTES, .newest_first = true};
+    struct event_rows rows = conversations_events(transaction, id, newest);
+    if (transaction->error)
+        return NULL;
+    json *view = view_summary(arena, &row, is_guest), *messages = json_set_array(arena, view, "messages");
+    for (size_t i = rows.list.count; i-- > 0;) {
+        struct event message = event_from_row(arena, &rows.list.items[i]);
+        message.seq = 0;
+        /* Nothing is left of a message that a caller never heard. */
+        if (json_slice(json_get(message.data, "text")).length || !json_get(message.data, "interrupted"))
+            json_push(arena, messages, event_view(arena, &message, true));
+    }
+    if (rows.has_more)
+        json_set_boolean(arena, view, "has_earlier_messages", true);
+    return view;
+}

@@ -1,0 +1,12 @@
+/* What an outgoing call needs before it joins the queue, whether a backend asks for it or a user was promised it. */
+#pragma once
+#include "dialling/trunk.h"
+#include "store/rows/calls.h"
+
+/* wish has the members of POST /v1/calls. ERROR_CONFLICT means that the agent can make no calls at all. */
+[[nodiscard]] struct error *outgoing_plan(struct arena *arena, const struct catalog *catalog, const json *wish,
+                                          enum number_source source, struct call_row *out);
+
+/* The first moment within the plan's hours, from this one on. Safe on a worker. */
+[[nodiscard]] struct error *outgoing_next_opening(struct arena *arena, const struct catalog *catalog, const json *plan,
+                                                  int64_t from_ms, int64_t *out_ms);

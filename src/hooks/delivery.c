@@ -1,0 +1,219 @@
+#include "hooks/delivery.h"
+
+#include "base/clock.h"
+#include "base/token.h"
+#include "conversation/functions/function_calls.h"
+#include "model/retry.h"
+#include "tool/invoke.h"
+
+#include <math.h>
+#include <openssl/hmac.h>
+#include <sys/param.h>
+
+enum { MAX_TRACED_BYTES = 2000 };
+enum { MAX_REPLY_BYTES = 1024 * 1024, MAX_QUOTE_BYTES = 200, LONGEST_PAUSE_MS = 2 * HOUR_MS, HTTP_GONE = 410 };
+
+struct caller delivery_caller(struct arena *arena, struct caller caller, const char *agent, const json *event_data)
+{
+    json *context = json_copy(arena, caller.context);
+    json_set_text(arena, context, "agent", agent);
+    json_set(arena, context, "event", event_data);
+    caller.context = context;
+    return caller;
+}
+
+struct delivery_row delivery_new(struct arena *arena, const struct hook *hook, const char *conversation,
+                                 const struct caller *caller)
+{
+    json *kept = json_new_object(arena);
+    json_set(arena, kept, "context", caller->context);
+    json_set(arena, kept, "trusted", caller->trusted);
+    return (struct delivery_row){.id = token_new_id(arena, "d_"),
+                                 .conversation = conversation,
+                                 .hook = hook->name,
+                                 .event = hook->event,
+                                 .created_at = clock_now_ms(),
+                                 .caller = hook->url ? slice_of("") : json_print(arena, kept)};
+}
+
+struct slice delivery_body(struct arena *arena, const struct delivery_row *row, const json *conversation,
+                           const json *event_data)
+{
+    json *body = json_new_object(arena);
+    json_set_text(arena, body, "type", row->event);
+    json_set_text(arena, body, "timestamp", clock_format_utc(arena, row->created_at));
+    json_set(arena, json_set(arena, body, "data", json_copy(arena, conversation)), "event", event_data);
+    return json_print(arena, body);
+}
+
+int64_t delivery_retry_time(int64_t attempts, int64_t now, int64_t gives_up_at, int64_t retry_after_ms, double jitter)
+{
+    double pause_ms = fmin(SECOND_MS * pow(3, (double)attempts - 1), LONGEST_PAUSE_MS) * (1 - (jitter / 5));
+    return now >= gives_up_at ? 0 : MIN(now + MAX((int64_t)pause_ms, retry_after_ms), gives_up_at);
+}
+
+static void conclude(struct attempt *attempt, enum attempt_verdict verdict, const struct error *error)
+{
+    attempt->fetch = NULL;
+    attempt->verdict = verdict;
+    attempt->error = error_copy(attempt->arena, error);
+    task_defer(&attempt->task, attempt->runtime->loop, attempt->on_done, attempt->user);
+}
+
+static const char *quote_reply(const struct attempt *attempt, const struct fetch_response *response, size_t max_bytes)
+{
+    return redact_excerpt(attempt->arena, attempt->hook->redactor, response->body, max_bytes);
+}
+
+static const json *trace_post(const struct attempt *attempt, const struct fetch_response *response, bool is_whole)
+{
+    struct arena *arena = attempt->arena;
+    json *trace = json_new_object(arena), *request = json_set_object(arena, trace, "request");
+    json_set_text(arena, request, "method", "POST");
+    json_set_text(arena, request, "url", attempt->hook->url);
+    json_set_text(arena, request, "body", attempt->row->body.data);
+    if (response->status) {
+        json *reply = json_set_object(arena, trace, "response");
+        json_set_integer(arena, reply, "status", response->status);
+        json_set_text(arena, reply, "body", is_whole ? quote_reply(attempt, response, MAX_TRACED_BYTES) : NULL);
+    }
+    return json_clone(arena, redact_json(arena, attempt->hook->redactor, trace));
+}
+
+static void on_posted(void *data, const struct fetch_response *response, const struct error *failure)
+{
+    struct attempt *attempt = data;
+    struct arena *arena = attempt->arena;
+    if (attempt->wants_trace)
+        attempt->trace = trace_post(attempt, response, !failure);
+    if (fetch_succeeded(response)) {
+        conclude(attempt, ATTEMPT_DELIVERED, NULL);
+        return;
+    }
+    struct error *error = error_copy(arena, failure);
+    redact_error(arena, attempt->hook->redactor, error);
+    if (!error) {
+        const char *quote = quote_reply(attempt, response, MAX_QUOTE_BYTES);
+        error = error_new(arena, ERROR_HTTP_STATUS, "HTTP %d%s%s", response->status, *quote ? ": " : "", quote);
+    }
+    const char *asked = response->status ? fetch_header(response, "Retry-After") : NULL;
+    if (asked) {
+        int64_t asked_ms = retry_delay_ms(0, &(struct retry_headers){.retry_after = asked}, clock_now_ms());
+        attempt->retry_after_ms = MIN(asked_ms, LONGEST_PAUSE_MS);
+    }
+    conclude(attempt, response->status == HTTP_GONE ? ATTEMPT_HOPELESS : ATTEMPT_WORTH_REPEATING, error);
+}
+
+/* As Standard Webhooks specifies: the id stays the same between attempts, and the timestamp is each attempt's. */
+static struct headers sign(struct arena *arena, const struct hook *hook, const struct delivery_row *row)
+{
+    struct headers headers = {0};
+    LIST_EACH (header, hook->headers.list)
+        headers_add(arena, &headers, header->name, header->value);
+    const char *timestamp = text_format(arena, "%lld", (long long)(clock_now_ms() / SECOND_MS));
+    headers_set(arena, &headers, "Content-Type", "application/json");
+    headers_set(arena, &headers, "webhook-id", row->id);
+    headers_set(arena, &headers, "webhook-timestamp", timestamp);
+    if (!hook->signing_key.length)
+        return headers;
+    struct slice content = slice_of(text_format(arena, "%s.%s.%s", row->id, timestamp, row->body.data));
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    unsigned length;
+    HMAC(EVP_sha256(), hook->signing_key.data, (int)hook->signing_key.length, (const unsigned char *)content.data,
+         content.length, digest, &length);
+    headers_set(
+        arena, &headers, "webhook-signature",
+        text_format(arena, "v1,%s", base64_encode(arena, (struct slice){(char *)digest, length}, BASE64_STANDARD)));
+    return headers;
+}
+
+static void post(struct attempt *attempt)
+{
+    const struct hook *hook = attempt->hook;
+    attempt->fetch = fetch_start(attempt->runtime->fetcher,
+                                 &(struct fetch_request){.method = "POST",
+                                                         .url = hook->url,
+                                                         .headers = sign(attempt->arena, hook, attempt->row),
+                                                         .body = attempt->row->body,
+                                                         .trust = GATE_CONFIGURED,
+                                                         .ca_file = hook->ca_file,
+                                                         .is_write = true,
+                                                         .timeout_ms = hook->timeout_ms,
+                                                         .max_bytes = MAX_REPLY_BYTES,
+                                                         .on_done = on_posted,
+                                                         .user = attempt});
+}
+
+static void on_called(void *data, const struct tool_outcome *outcome)
+{
+    struct attempt *attempt = data;
+    const struct error *error = outcome->error;
+    attempt->trace = outcome->trace ? json_clone(attempt->arena, outcome->trace) : NULL;
+    if (!error)
+        conclude(attempt, ATTEMPT_DELIVERED, NULL);
+    else if (calls_may_have_acted(error->code))
+        conclude(attempt, ATTEMPT_UNKNOWN, error);
+    else if (error->code == ERROR_INVALID_ARGUMENTS || error->code == ERROR_FORBIDDEN)
+        conclude(attempt, ATTEMPT_HOPELESS, error);
+    else
+        conclude(attempt, ATTEMPT_WORTH_REPEATING, error);
+}
+
+static const char *transcript_of(struct arena *arena, struct slice body)
+{
+    struct buffer text = {.arena = arena};
+    JSON_EACH (message, json_pointer(json_parse_or_null(arena, body), "/data/messages")) {
+        buffer_join(&text, "\n", json_get_text(message.value, "role"));
+        buffer_format(&text, ": %s", json_get_text(message.value, "text"));
+    }
+    return buffer_text(&text);
+}
+
+/* The arguments are made now, so that mending a hook and replaying its deliveries is enough. */
+static void call(struct attempt *attempt)
+{
+    struct arena *arena = attempt->arena;
+    const struct function_ref *function = &attempt->hook->function;
+    const json *kept = json_parse_or_null(arena, attempt->row->caller);
+    json *context = json_get(kept, "context");
+    json_set_text(arena, context, "transcript", transcript_of(arena, attempt->row->body));
+    struct caller *caller = ARENA_NEW(arena, struct caller);
+    *caller = (struct caller){.context = context,
+                              .trusted = json_get(kept, "trusted"),
+                              .allowed_networks = &settings_of(attempt->catalog)->allowed_networks};
+    struct invocation *invocation = ARENA_NEW(arena, struct invocation);
+    *invocation =
+        (struct invocation){.toolset = function_ref_toolset(arena, function, attempt->runtime, caller),
+                            .name = function->name,
+                            .arguments = function->arguments ? json_template_render(arena, function->arguments, context)
+                                                             : json_new_object(arena),
+                            .is_approved = true, /* by the owner, who wrote the hook */
+                            .wants_trace = attempt->wants_trace,
+                            .on_done = on_called,
+                            .user = attempt};
+    invocation_start(invocation);
+}
+
+void attempt_start(struct attempt *attempt)
+{
+    static const struct error gone = {ERROR_NOT_FOUND, "the hook has been deleted, or has faults", ""},
+                              changed = {ERROR_CONFLICT, "this was a webhook, and the hook now calls a function", ""};
+    attempt->hook = attempt->catalog->find(attempt->catalog, hook_type.name, attempt->row->hook);
+    if (!attempt->hook)
+        conclude(attempt, ATTEMPT_WORTH_REPEATING, &gone);
+    else if (attempt->hook->url)
+        post(attempt);
+    else if (attempt->row->caller.length)
+        call(attempt);
+    else
+        conclude(attempt, ATTEMPT_HOPELESS, &changed);
+}
+
+void attempt_hurry(struct attempt *attempt)
+{
+    static const struct error stopped = {ERROR_INTERRUPTED, "the server stopped before the receiver answered", ""};
+    if (!attempt->fetch)
+        return;
+    fetch_cancel(attempt->fetch);
+    conclude(attempt, ATTEMPT_WORTH_REPEATING, &stopped);
+}

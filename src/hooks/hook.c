@@ -1,0 +1,142 @@
+#include "hooks/hook.h"
+
+#include "agent/agent.h"
+#include "base/embed.h"
+#include "base/token.h"
+#include "conversation/context.h"
+#include "net/outbound.h"
+
+#include <stdio.h>
+#include <string.h>
+
+EMBED(hook_schema, "hooks/hook.yaml");
+
+enum { SHORTEST_KEY_BYTES = 16 };
+
+static struct error *compile_secret(struct compilation *compilation, const json *config, struct hook *hook)
+{
+    static const char prefix[] = "whsec_";
+    struct arena *arena = compilation->arena;
+    const char *secret = json_get_text(config, "secret");
+    if (!json_get(config, "secret"))
+        error_append(&compilation->advice,
+                     error_new(arena, ERROR_INVALID, "add a secret, so that the receiver can tell who is posting"));
+    if (!secret || !*secret)
+        return NULL;
+    if (text_starts_with(secret, prefix) &&
+        base64_decode(arena, slice_trim(slice_of(secret + strlen(prefix))), BASE64_STANDARD, &hook->signing_key) &&
+        hook->signing_key.length >= SHORTEST_KEY_BYTES)
+        return NULL;
+    return error_at(
+        arena,
+        error_new(
+            arena, ERROR_INVALID,
+            "must be whsec_ and at least %d bytes in Base64; make one with: echo whsec_$(openssl rand -base64 32)",
+            SHORTEST_KEY_BYTES),
+        "secret");
+}
+
+static struct error *compile_webhook(struct compilation *compilation, const json *config, struct hook *hook)
+{
+    struct arena *arena = compilation->arena;
+    struct url url = {0};
+    struct error *errors =
+        error_at(arena, outbound_compile_url(compilation, json_get_text(config, "url"), &url), "url");
+    hook->url = url.text;
+    error_append(&errors, compile_secret(compilation, config, hook));
+    error_append(&errors, error_at(arena, outbound_compile_headers(arena, json_get(config, "headers"), &hook->headers),
+                                   "headers"));
+    error_append(&errors, outbound_compile_ca_file(compilation, config, &hook->ca_file));
+    return errors;
+}
+
+static struct error *check_choice(struct arena *arena, const json *config)
+{
+    static const struct {
+        const char *key, *needs;
+    } dependents[] = {{"secret", "url"}, {"headers", "url"}, {"ca_file", "url"}, {"with", "call"}};
+    if (!json_get(config, "url") == !json_get(config, "call"))
+        return error_new(arena, ERROR_INVALID, "give either a url to post to, or a function to call");
+    for (size_t i = 0; i < COUNT_OF(dependents); i++)
+        if (json_get(config, dependents[i].key) && !json_get(config, dependents[i].needs))
+            return error_at(arena,
+                            error_new(arena, ERROR_INVALID, "is only for a hook that has a %s", dependents[i].needs),
+                            dependents[i].key);
+    return NULL;
+}
+
+static void cross_off_fields(void *paths, const void *compiled)
+{
+    const struct form *form = ((const struct agent *)compiled)->form;
+    for (size_t i = 0; form && i < form->fields.count; i++) {
+        char path[128];
+        snprintf(path, sizeof path, "fields.%s", form->fields.items[i].name);
+        json_remove(paths, path);
+    }
+}
+
+/* No fault, since the form may be added later. */
+static void advise_on_fields(struct compilation *compilation, const struct hook *hook)
+{
+    struct arena *arena = compilation->arena;
+    json *paths = json_new_object(arena);
+    if (hook->condition)
+        expression_list_paths(arena, hook->condition, paths);
+    if (hook->function.arguments)
+        json_template_list_paths(arena, hook->function.arguments, paths);
+    compilation->each(compilation, agent_type.name, cross_off_fields, paths);
+    JSON_EACH (path, paths)
+        if (text_starts_with(path.key, "fields."))
+            error_append(&compilation->advice,
+                         error_new(arena, ERROR_INVALID, "it reads %s, which no form has", path.key));
+}
+
+static struct error *hook_compile(struct compilation *compilation, const json *config, const void **out)
+{
+    struct arena *arena = compilation->arena;
+    struct hook *hook = ARENA_NEW(arena, struct hook);
+    *hook = (struct hook){.name = compilation->name,
+                          .event = json_get_text(config, "on"),
+                          .agents = json_get(config, "agents"),
+                          .timeout_ms = config_duration_ms(config, "timeout"),
+                          .redactor = compilation->redactor};
+    *out = hook;
+    json *names = context_names(compilation);
+    json_set_boolean(arena, names, "event", true);
+    json_set_boolean(arena, names, "agent", true);
+    struct error *errors = check_choice(arena, config);
+    error_append(&errors, context_compile_condition(arena, config, "if", names, &hook->condition));
+    JSON_EACH (agent, hook->agents) {
+        struct error *error = responder_peek(compilation, json_text(agent.value), &(const json *){NULL});
+        error_append(&errors, error_at(arena, error_at_index(arena, error, agent.index), "agents"));
+    }
+    if (json_get(config, "url"))
+        error_append(&errors, compile_webhook(compilation, config, hook));
+    json_set_boolean(arena, names, "transcript", true);
+    error_append(&errors, function_ref_compile_call(compilation, config, names, NULL, &hook->function));
+    if (hook->function.function && !json_get(config, "with"))
+        error_append(&errors, error_at(arena, function_check_arguments(arena, hook->function.function, NULL), "with"));
+    if (!errors)
+        advise_on_fields(compilation, hook);
+    return errors;
+}
+
+const struct resource_type hook_type = {
+    .name = "hooks",
+    .singular = "hook",
+    .schema = hook_schema,
+    .compile = hook_compile,
+};
+
+bool hook_listens_to(const struct hook *hook, const struct turn *turn, const struct event *event)
+{
+    if (!event_is(event, hook->event))
+        return false;
+    JSON_EACH (agent, hook->agents) {
+        const char *name = json_text(agent.value);
+        if (text_equal(name, turn->row.agent) || text_equal(name, json_get_text(event->data, "from")) ||
+            (event_is(event, EVENT_ENDED) && json_get(json_get(turn->state, "earlier_agents"), name)))
+            return true;
+    }
+    return !hook->agents;
+}

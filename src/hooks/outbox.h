@@ -1,0 +1,15 @@
+/* The outbox: a hook's delivery commits with its event, and is attempted from the store until it succeeds. */
+#pragma once
+#include "conversation/dialog.h"
+
+struct outbox;
+
+/* From now on the dialog's events fire hooks. All are borrowed. */
+struct outbox *outbox_start(struct arena *arena, const struct tool_runtime *runtime,
+                            const struct catalog_source *catalogs, struct dialog *dialog);
+
+/* A delivery has become due in the store. */
+void outbox_wake(struct outbox *outbox);
+
+/* Starts no more attempts, and blocks until the results of those under way are stored. Accepts NULL. */
+void outbox_stop(struct outbox *outbox);

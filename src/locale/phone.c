@@ -1,0 +1,86 @@
+#include "locale/phone.h"
+
+#include "base/text.h"
+#include "locale/phone_module.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The module travels inside the program, which thus stays one file. */
+__asm__(".pushsection .rodata\nphone_module_start: .incbin \"" PHONE_MODULE "\"\nphone_module_end:\n.popsection");
+[[gnu::visibility("hidden")]] extern const char phone_module_start[], phone_module_end[];
+
+enum { MAX_TEXT_BYTES = 100 };
+
+static const struct phone_module *module;
+static char failure[256];
+
+static void load(void)
+{
+    ssize_t size = (ssize_t)((uintptr_t)phone_module_end - (uintptr_t)phone_module_start);
+    int file = memfd_create("beseda-phone", MFD_CLOEXEC);
+    if (file < 0 || write(file, phone_module_start, size) != size) {
+        snprintf(failure, sizeof failure, "%s", strerror(errno));
+        return;
+    }
+    /* The file stays open: the loader knows a library by its path, which must not come to mean another. */
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    void *library = dlopen(path, RTLD_NOW);
+    module = library ? dlsym(library, "phone_module") : NULL;
+    if (module)
+        module->knows_region("US"); /* reads its tables, here and not on the loop */
+    else
+        snprintf(failure, sizeof failure, "%s", dlerror());
+}
+
+struct error *phone_prepare(struct arena *arena, const char *region)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    if (!module)
+        return error_new(arena, ERROR_INVALID, "phone numbers need libphonenumber, which cannot be loaded: %s",
+                         failure);
+    if (region && !module->knows_region(region))
+        return error_new(arena, ERROR_INVALID, "settings.phone_region is \"%s\", which is no country's code", region);
+    return NULL;
+}
+
+const char *phone_normalize(struct arena *arena, const char *text, const char *region)
+{
+    char number[PHONE_MAX_BYTES];
+    /* Letters would be read as the keys that they stand on, and an extension would be dropped. */
+    bool is_plain = strlen(text) <= MAX_TEXT_BYTES && !strpbrk(text, "#,;~");
+    for (const char *byte = text; is_plain && *byte; byte++)
+        is_plain = !((*byte | 0x20) >= 'a' && (*byte | 0x20) <= 'z') && !strchr("\xd0\xd1", *byte);
+    return is_plain && module->normalize(text, region ? region : "ZZ", number) ? text_copy(arena, number) : NULL;
+}
+
+const char *phone_region_of(struct arena *arena, const char *number)
+{
+    char region[PHONE_MAX_BYTES];
+    return module->classify(number, region, &(bool){false}) ? text_copy(arena, region) : NULL;
+}
+
+bool phone_is_costly(const char *number)
+{
+    /* libphonenumber takes these for ordinary Russian numbers: satellite phones, and Abkhazia. */
+    static const char *const ranges[] = {"+7954", "+7840", "+7940"};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (text_starts_with(number, ranges[i]))
+            return true;
+    char region[PHONE_MAX_BYTES];
+    bool is_costly = false;
+    return module->classify(number, region, &is_costly) && is_costly;
+}
+
+const char *phone_demand(const char *region)
+{
+    return region ? "must be a real phone number with its area code, and no extension"
+                  : "must be a real phone number that starts with + and its country's code";
+}

@@ -1,0 +1,85 @@
+#include "speech/provider.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_REPLY_BYTES = 256 * 1024, MAX_QUOTED_BYTES = 300 };
+
+struct speech_request speech_request_new(struct arena *arena, const struct speech *speech, enum speech_job job,
+                                         unsigned sample_rate, const char *language)
+{
+    struct speech_request request = {arena, speech, sample_rate, .url = speech->urls[job]};
+    size_t length = language ? strcspn(language, "-_") : 0;
+    if (length)
+        request.language = text_in_case(arena, (struct slice){language, length}, tolower);
+    if (length && language[length])
+        request.region = text_in_case(arena, slice_of(language + length + 1), toupper);
+    return request;
+}
+
+json *speech_request_apply_options(const struct speech_request *request, json *fields)
+{
+    JSON_EACH (option, request->speech->options)
+        if (json_is_nothing(option.value))
+            json_remove(fields, option.key);
+        else
+            json_set(request->arena, fields, option.key, option.value);
+    return fields;
+}
+
+struct fetch_request speech_request_to_fetch(const struct speech_request *request)
+{
+    const struct speech *speech = request->speech;
+    struct fetch_request fetch = {.method = "POST",
+                                  .url = request->url,
+                                  .headers = headers_copy(request->arena, &speech->headers),
+                                  .body = buffer_slice(&request->body),
+                                  .trust = GATE_CONFIGURED,
+                                  .ca_file = speech->ca_file,
+                                  .proxy = speech->proxy,
+                                  .max_bytes = MAX_REPLY_BYTES};
+    if (request->content_type)
+        headers_add(request->arena, &fetch.headers, "Content-Type", request->content_type);
+    return fetch;
+}
+
+static const char *advise(int status)
+{
+    switch (status) {
+    case 401:
+    case 403:
+        return "; check api_key";
+    case 402:
+        return "; the account's balance is used up";
+    case 404:
+    case 405:
+        return "; check api, base_url and model";
+    case 429:
+        return "; the account's rate limit or quota is reached";
+    default:
+        return status >= 300 && status < 400 ? "; set base_url to the address that it redirects to" : "";
+    }
+}
+
+struct error *speech_explain_refusal(struct arena *arena, const struct speech *speech, int status, struct slice body)
+{
+    static const char *const places[] = {"/error/message", "/error_message", "/err_msg", "/error", "/detail"};
+    const json *reply = json_parse_or_null(arena, body);
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (json_is_string(json_pointer(reply, places[i])))
+            body = json_slice(json_pointer(reply, places[i]));
+    const char *said = text_excerpt(arena, redact_text(arena, speech->redactor, body), MAX_QUOTED_BYTES);
+    return error_new(arena, ERROR_HTTP_STATUS, "HTTP %d%s%s%s", status, *said ? ": " : "", said, advise(status));
+}
+
+bool speech_may_retry(const struct fetch_response *response, const struct error *error)
+{
+    return error ? error->code == ERROR_NETWORK : response->status >= 500;
+}
+
+struct error *speech_report(struct arena *arena, const struct speech *speech, const struct error *error)
+{
+    struct error *copy = error_copy(arena, error);
+    redact_error(arena, speech->redactor, copy);
+    return error_prefix(arena, copy, "speech service \"%s\"", speech->name);
+}

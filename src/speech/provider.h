@@ -1,0 +1,71 @@
+/* What differs between the speech services' APIs. Private to this folder. */
+#pragma once
+#include "net/fetch.h"
+#include "speech/speech.h"
+
+struct speech {
+    const char *name, *fingerprint;
+    const struct provider *provider;
+    const char *urls[SPEECH_JOB_COUNT];
+    const char *model, *voice; /* may be NULL */
+    const char *ca_file, *proxy;
+    const json *options;
+    struct headers headers;
+    const struct redactor *redactor;
+    int64_t timeout_ms;
+};
+
+/* One request being written. */
+struct speech_request {
+    struct arena *arena;
+    const struct speech *speech;
+    unsigned sample_rate; /* of the audio to recognise; or that is wanted, which a provider sets to what raw audio will
+                             have */
+    const char *language; /* "en" of "en-GB"; NULL if none is set */
+    const char *region;   /* "GB", or NULL */
+
+    /* The provider fills these. */
+    const char *url, *content_type;
+    struct buffer body; /* on the heap; for a stream, its first message */
+};
+
+struct provider {
+    const char *name, *key_scheme;
+    bool needs_model;
+    struct {
+        const char *base_url, *path; /* path is NULL for a job that it cannot do */
+    } jobs[SPEECH_JOB_COUNT];
+
+    /* A stream's audio is empty here. */
+    void (*write_recognition)(struct speech_request *request, struct slice audio);
+    void (*write_synthesis)(struct speech_request *request, const char *text);
+
+    /* The finished words in a reply or in a message of the stream, or NULL. */
+    const char *(*read_words)(const json *message);
+
+    /* Set for a recogniser on a WebSocket: the message that follows the audio. */
+    const char *closing_message;
+    /* Whether a message that came after that one is the last. unanswered is audio messages less earlier replies. */
+    bool (*is_last_message)(const json *message, int64_t unanswered);
+};
+
+extern const struct provider openai_provider, speechkit_provider, deepgram_provider, vosk_provider;
+
+struct speech_request speech_request_new(struct arena *arena, const struct speech *speech, enum speech_job job,
+                                         unsigned sample_rate, const char *language);
+
+/* Lays the owner's options over the fields, and returns them. */
+json *speech_request_apply_options(const struct speech_request *request, json *fields);
+
+/* How to send it. The caller adds its callbacks. */
+struct fetch_request speech_request_to_fetch(const struct speech_request *request);
+
+/* For a reply that is not a success. */
+[[gnu::returns_nonnull]] struct error *speech_explain_refusal(struct arena *arena, const struct speech *speech,
+                                                              int status, struct slice body);
+
+/* Whether a request that ended so is worth sending once more. */
+bool speech_may_retry(const struct fetch_response *response, const struct error *error);
+
+/* A copy that names the service and holds none of its secrets. NULL stays NULL. */
+struct error *speech_report(struct arena *arena, const struct speech *speech, const struct error *error);

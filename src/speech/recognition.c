@@ -1,0 +1,228 @@
+#include "speech/recognition.h"
+
+#include "base/clock.h"
+#include "net/websocket_client.h"
+#include "speech/provider.h"
+#include "speech/transcript.h"
+
+enum {
+    MAX_TRANSCRIPT_BYTES = 16384,
+    MAX_EARLY_REQUESTS = 2, /* each that is dropped may still be paid for */
+};
+
+struct recognition {
+    struct arena *arena;
+    struct fetcher *fetcher;
+    const struct speech *speech;
+    struct recognition_options options;
+    struct speech_request request;
+    struct buffer audio, words;
+    struct timer deadline;
+    bool is_finished, has_retried;
+
+    struct fetch *fetch;
+    bool is_asked; /* about all the audio so far; answered, if there is no fetch */
+    unsigned early_requests;
+    const struct error *early_error;
+    struct task early_answer;
+
+    struct websocket_client *stream;
+    int64_t unanswered;
+};
+
+void recognition_cancel(struct recognition *recognition)
+{
+    if (!recognition)
+        return;
+    fetch_cancel(recognition->fetch);
+    websocket_client_close(recognition->stream);
+    timer_close(&recognition->deadline);
+    task_cancel(&recognition->early_answer);
+    buffer_free(&recognition->audio);
+    buffer_free(&recognition->request.body);
+    arena_free(recognition->arena);
+}
+
+static void end(struct recognition *recognition, const struct error *error)
+{
+    const char *text =
+        error || transcript_is_noise(buffer_text(&recognition->words)) ? "" : buffer_text(&recognition->words);
+    recognition->options.on_done(recognition->options.user, text,
+                                 speech_report(recognition->arena, recognition->speech, error));
+    recognition_cancel(recognition);
+}
+
+static struct error *add_words(struct recognition *recognition, const char *words)
+{
+    struct slice trimmed = slice_trim(slice_of(words));
+    if (recognition->words.length + trimmed.length > MAX_TRANSCRIPT_BYTES)
+        return error_new(recognition->arena, ERROR_TOO_LARGE, "the transcript is over %d bytes", MAX_TRANSCRIPT_BYTES);
+    if (trimmed.length)
+        buffer_join(&recognition->words, " ", slice_copy(recognition->arena, trimmed));
+    return NULL;
+}
+
+static void on_deadline(void *data)
+{
+    struct recognition *recognition = data;
+    end(recognition, error_new(recognition->arena, ERROR_TIMEOUT, "no transcript came within %s of the end of speech",
+                               duration_format(recognition->arena, recognition->speech->timeout_ms)));
+}
+
+/* In one request */
+
+static struct error *read_reply(struct recognition *recognition, const struct fetch_response *response)
+{
+    struct arena *arena = recognition->arena;
+    const struct speech *speech = recognition->speech;
+    const char *words = speech->provider->read_words(json_parse_or_null(arena, response->body));
+    if (fetch_succeeded(response) && words)
+        return add_words(recognition, words);
+    struct error *error = speech_explain_refusal(arena, speech, response->status, response->body);
+    return fetch_succeeded(response) ? error_prefix(arena, error, "the reply holds no transcript") : error;
+}
+
+static void send_request(struct recognition *recognition);
+
+static void on_reply(void *data, const struct fetch_response *response, const struct error *error)
+{
+    struct recognition *recognition = data;
+    recognition->fetch = NULL;
+    if (!recognition->has_retried && speech_may_retry(response, error)) {
+        recognition->has_retried = true;
+        send_request(recognition);
+        return;
+    }
+    error = error ? error : read_reply(recognition, response);
+    if (recognition->is_finished)
+        end(recognition, error);
+    else
+        recognition->early_error = error_copy(recognition->arena, error);
+}
+
+static void send_request(struct recognition *recognition)
+{
+    struct fetch_request request = speech_request_to_fetch(&recognition->request);
+    request.on_done = on_reply;
+    request.user = recognition;
+    recognition->fetch = fetch_start(recognition->fetcher, &request);
+}
+
+static void ask(struct recognition *recognition)
+{
+    recognition->is_asked = true;
+    recognition->has_retried = false;
+    recognition->speech->provider->write_recognition(&recognition->request, buffer_slice(&recognition->audio));
+    send_request(recognition);
+}
+
+static void drop_early_request(struct recognition *recognition)
+{
+    fetch_cancel(recognition->fetch);
+    recognition->fetch = NULL;
+    recognition->is_asked = false;
+    recognition->request.url = recognition->speech->urls[SPEECH_RECOGNISE];
+    buffer_truncate(&recognition->request.body, 0);
+    buffer_truncate(&recognition->words, 0);
+}
+
+static void give_early_answer(void *data)
+{
+    struct recognition *recognition = data;
+    end(recognition, recognition->early_error);
+}
+
+/* In a stream */
+
+static void on_message(void *data, struct slice text)
+{
+    struct recognition *recognition = data;
+    const struct provider *provider = recognition->speech->provider;
+    struct arena *scratch = arena_new();
+    const json *message = json_parse_or_null(scratch, text);
+    struct error *error = json_is_object(message) ? add_words(recognition, provider->read_words(message))
+                                                  : error_new(recognition->arena, ERROR_BAD_REPLY,
+                                                              "it sent a message that is no JSON object; check api");
+    bool is_last = recognition->is_finished && provider->is_last_message(message, recognition->unanswered);
+    recognition->unanswered--;
+    arena_free(scratch);
+    if (error || is_last)
+        end(recognition, error);
+}
+
+static void on_stream_end(void *data, const struct websocket_ending *ending)
+{
+    struct recognition *recognition = data;
+    struct arena *arena = recognition->arena;
+    const struct error *error = ending->error;
+    if (ending->refusal_status)
+        error = speech_explain_refusal(arena, recognition->speech, ending->refusal_status, ending->refusal_body);
+    else if (!error && (!recognition->is_finished || ending->close_code != WEBSOCKET_NORMAL))
+        error = error_new(arena, ERROR_BAD_REPLY,
+                          "it closed the stream with code %d before the transcript was complete", ending->close_code);
+    end(recognition, error);
+}
+
+static void open_stream(struct recognition *recognition)
+{
+    recognition->speech->provider->write_recognition(&recognition->request, (struct slice){0});
+    struct fetch_request request = speech_request_to_fetch(&recognition->request);
+    recognition->stream = websocket_client_open(recognition->fetcher, &request,
+                                                &(struct websocket_listener){on_message, on_stream_end, recognition});
+    if (request.body.length)
+        websocket_client_send_text(recognition->stream, request.body);
+}
+
+struct recognition *recognition_start(struct fetcher *fetcher, const struct speech *speech,
+                                      const struct recognition_options *options)
+{
+    struct arena *arena = arena_new();
+    struct recognition *recognition = ARENA_NEW(arena, struct recognition);
+    *recognition = (struct recognition){
+        arena,
+        fetcher,
+        speech,
+        *options,
+        speech_request_new(arena, speech, SPEECH_RECOGNISE, options->sample_rate, options->language),
+        .words.arena = arena};
+    if (speech->provider->closing_message)
+        open_stream(recognition);
+    return recognition;
+}
+
+void recognition_feed(struct recognition *recognition, struct slice audio)
+{
+    if (!audio.length) /* an empty message would end Deepgram's stream */
+        return;
+    if (recognition->is_asked)
+        drop_early_request(recognition);
+    if (recognition->stream) {
+        websocket_client_send_binary(recognition->stream, audio);
+        recognition->unanswered++;
+    } else {
+        buffer_add(&recognition->audio, audio);
+    }
+}
+
+void recognition_anticipate(struct recognition *recognition)
+{
+    if (recognition->stream || recognition->is_asked || recognition->early_requests == MAX_EARLY_REQUESTS)
+        return;
+    recognition->early_requests++;
+    ask(recognition);
+}
+
+void recognition_finish(struct recognition *recognition)
+{
+    const struct speech *speech = recognition->speech;
+    struct loop *loop = fetcher_loop(recognition->fetcher);
+    recognition->is_finished = true;
+    timer_start(&recognition->deadline, loop, speech->timeout_ms, on_deadline, recognition);
+    if (recognition->stream)
+        websocket_client_send_text(recognition->stream, slice_of(speech->provider->closing_message));
+    else if (!recognition->is_asked)
+        ask(recognition);
+    else if (!recognition->fetch)
+        task_defer(&recognition->early_answer, loop, give_early_answer, recognition);
+    buffer_free(&recognition->audio);
+}

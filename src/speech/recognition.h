@@ -1,0 +1,37 @@
+/* Turns one utterance into text. A streaming service gets the audio as it comes, any other in one piece. */
+#pragma once
+#include "net/fetch.h"
+#include "speech/speech.h"
+
+struct recognition_options {
+    unsigned sample_rate; /* 8000 or 16000 */
+    const char *language; /* "ru", "en-US" and the like, or NULL; copied */
+
+    /*
+     * Runs once, later, unless the recognition is cancelled; with an error, possibly before recognition_finish.
+     * The text is trimmed, and empty where no words were heard. The recognition is gone when it returns.
+     */
+    void (*on_done)(void *user, const char *text, const struct error *error);
+    void *user;
+};
+
+struct recognition;
+
+/* speech is borrowed. */
+struct recognition *recognition_start(struct fetcher *fetcher, const struct speech *speech,
+                                      const struct recognition_options *options);
+
+/* Whole samples, and no more in all than the detector's longest utterance. */
+void recognition_feed(struct recognition *recognition, struct slice audio);
+
+/*
+ * The utterance may be over, so a service that does not stream is asked now, a few times at most. Its answer waits for
+ * recognition_finish, and more audio drops it.
+ */
+void recognition_anticipate(struct recognition *recognition);
+
+/* The utterance is over, and the service's timeout starts. */
+void recognition_finish(struct recognition *recognition);
+
+/* No callback follows. Accepts NULL. Not for use in this recognition's on_done. */
+void recognition_cancel(struct recognition *recognition);

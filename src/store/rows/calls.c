@@ -1,0 +1,135 @@
+#include "store/rows/calls.h"
+
+#define COLUMNS \
+    "id, agent, trunk, phone_number, customer_id, callback_of, request_key, plan, max_attempts, created_at, status, " \
+    "attempts, due_at, updated_at, last_conversation, end_reason, error"
+#define SELECT_CALLS "SELECT " COLUMNS " FROM calls WHERE workspace = ?1 AND "
+#define LIST_CALLS(condition) \
+    SELECT_CALLS condition " AND id < ?3 AND (?4 = '' OR replace(?4, ',' || agent || ',', '') <> ?4) " \
+                           "ORDER BY id DESC LIMIT ?5"
+
+static struct call_rows read_all(struct rows rows)
+{
+    struct call_rows found = {0};
+    while (sql_next(&rows))
+        LIST_PUSH(rows.transaction->arena, found.list,
+                  (struct call_row){row_text(&rows, 0), row_text(&rows, 1), row_text(&rows, 2), row_text(&rows, 3),
+                                    row_text(&rows, 4), row_text(&rows, 5), row_text(&rows, 6), row_slice(&rows, 7),
+                                    row_integer(&rows, 8), row_integer(&rows, 9), row_text(&rows, 10),
+                                    row_integer(&rows, 11), row_integer(&rows, 12), row_integer(&rows, 13),
+                                    row_text(&rows, 14), row_text(&rows, 15), row_text(&rows, 16)});
+    return found;
+}
+
+static struct call_rows find(struct transaction *transaction, const char *sql, const char *key)
+{
+    return read_all(SQL_QUERY(transaction, sql, sql_text(transaction->workspace), sql_text(key)));
+}
+
+void calls_add(struct transaction *transaction, const struct call_row *row)
+{
+    SQL_SEND(transaction,
+             "INSERT INTO calls (workspace, " COLUMNS ") "
+             "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 'queued', 0, ?12, ?11, NULL, NULL, NULL)",
+             sql_text(transaction->workspace), sql_text(row->id), sql_text(row->agent), sql_text(row->trunk),
+             sql_text(row->phone_number), sql_text(row->customer_id), sql_text(row->callback_of),
+             sql_text(row->request_key), sql_slice(row->plan), sql_integer(row->max_attempts),
+             sql_integer(row->created_at), sql_integer(row->due_at));
+    sql_publish(transaction, CALLS_QUEUED, "");
+}
+
+void calls_update(struct transaction *transaction, const struct call_row *row, int64_t now)
+{
+    SQL_SEND(transaction,
+             "UPDATE calls SET status = ?3, attempts = ?4, due_at = ?5, updated_at = ?6, last_conversation = ?7, "
+             "end_reason = ?8, error = ?9 WHERE workspace = ?1 AND id = ?2",
+             sql_text(transaction->workspace), sql_text(row->id), sql_text(row->status), sql_integer(row->attempts),
+             sql_integer(row->due_at), sql_integer(now), sql_text(row->conversation), sql_text(row->end_reason),
+             sql_text(row->error));
+}
+
+struct call_row *calls_get(struct transaction *transaction, const char *id)
+{
+    return find(transaction, SELECT_CALLS "id = ?2", id).list.items;
+}
+
+struct call_row *calls_lock(struct transaction *transaction, const char *id)
+{
+    return find(transaction, SELECT_CALLS "id = ?2 FOR UPDATE", id).list.items;
+}
+
+struct call_row *calls_of_request(struct transaction *transaction, const char *request_key)
+{
+    return find(transaction, SELECT_CALLS "request_key = ?2", request_key).list.items;
+}
+
+struct call_rows calls_list(struct transaction *transaction, const struct call_filter *filter)
+{
+    return read_all(SQL_QUERY(transaction, filter->status ? LIST_CALLS("status = ?2") : LIST_CALLS("?2 = ''"),
+                              sql_text(transaction->workspace), sql_slice(slice_of(filter->status)),
+                              sql_text(filter->before_id ? filter->before_id : "call_z"),
+                              sql_slice(slice_of(filter->agents)), sql_integer(filter->max_count)));
+}
+
+struct call_rows calls_lock_due(struct transaction *transaction, const char *trunk, int64_t now, int64_t max_count)
+{
+    return read_all(SQL_QUERY(transaction,
+                              SELECT_CALLS "status = 'queued' AND trunk = ?2 AND due_at <= ?3 ORDER BY due_at "
+                                           "LIMIT ?4 FOR UPDATE SKIP LOCKED",
+                              sql_text(transaction->workspace), sql_text(trunk), sql_integer(now),
+                              sql_integer(max_count)));
+}
+
+int64_t calls_next_due(struct transaction *transaction, const char *trunk)
+{
+    int64_t due_at = sql_single_integer(SQL_QUERY(
+        transaction,
+        "SELECT due_at FROM calls WHERE workspace = ?1 AND status = 'queued' AND trunk = ?2 ORDER BY due_at LIMIT 1",
+        sql_text(transaction->workspace), sql_text(trunk)));
+    return due_at ? due_at : INT64_MAX;
+}
+
+int64_t calls_count_callbacks(struct transaction *transaction, const char *trunk, const char *number, int64_t since)
+{
+    return sql_single_integer(SQL_QUERY(transaction,
+                                        "SELECT count(*) FROM calls WHERE workspace = ?1 AND trunk = ?2 "
+                                        "AND updated_at > ?3 AND callback_of IS NOT NULL AND attempts > 0 "
+                                        "AND (?4 = '' OR phone_number = ?4)",
+                                        sql_text(transaction->workspace), sql_text(trunk), sql_integer(since),
+                                        sql_slice(slice_of(number))));
+}
+
+bool calls_cancel(struct transaction *transaction, struct call_row *row, int64_t now)
+{
+    if (text_equal(row->status, "ringing"))
+        sql_publish(transaction, CALLS_CANCELLED, row->id);
+    else if (!text_equal(row->status, "queued"))
+        return text_equal(row->status, "cancelled");
+    row->status = row->end_reason = "cancelled";
+    calls_update(transaction, row, row->updated_at = now);
+    return true;
+}
+
+void calls_cancel_callback(struct transaction *transaction, const char *conversation, int64_t now)
+{
+    struct call_rows rows = find(transaction, SELECT_CALLS "callback_of = ?2 FOR UPDATE", conversation);
+    LIST_EACH (row, rows.list)
+        calls_cancel(transaction, row, now);
+}
+
+void calls_fail_stranded(struct transaction *transaction, const char *trunks, int64_t due_before)
+{
+    SQL_SEND(transaction,
+             "UPDATE calls SET status = 'failed', end_reason = 'failed', error = 'its trunk is gone or has faults', "
+             "updated_at = ?3 WHERE workspace = ?1 AND status = 'queued' AND due_at < ?3 "
+             "AND replace(?2, ',' || trunk || ',', '') = ?2",
+             sql_text(transaction->workspace), sql_slice(slice_of(trunks)), sql_integer(due_before));
+}
+
+void calls_prune(struct transaction *transaction, int64_t finished_before)
+{
+    SQL_SEND(transaction,
+             "DELETE FROM calls WHERE workspace = ?1 AND status IN ('completed', 'failed', 'cancelled') "
+             "AND updated_at < ?2",
+             sql_text(transaction->workspace), sql_integer(finished_before));
+}

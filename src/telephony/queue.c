@@ -1,0 +1,244 @@
+/* One round runs at a time, and what happens meanwhile waits for the next. */
+#include "telephony/queue.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "telephony/farewell.h"
+#include "telephony/line.h"
+#include "telephony/round.h"
+#include "telephony/trunks.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+struct batch {
+    struct arena *arena;
+    struct queue *queue;
+    struct round round;
+    struct store_job job;
+};
+
+struct queue {
+    struct telephone *telephone;
+    struct batch *next, *running;
+    struct subscription queued, cancelled, node_gone;
+    struct buffer cancelled_meanwhile; /* ids, of which the running round may have claimed some */
+    struct timer timer;
+    int64_t tidy_at_ms;
+    bool wants_round;
+};
+
+static struct batch *next_batch(struct queue *queue)
+{
+    if (!queue->next) {
+        struct arena *arena = arena_new();
+        queue->next = ARENA_NEW(arena, struct batch);
+        *queue->next = (struct batch){arena, queue};
+    }
+    return queue->next;
+}
+
+static void keep_note(struct queue *queue, const struct line_note *note)
+{
+    struct batch *batch = next_batch(queue);
+    struct arena *arena = batch->arena;
+    const struct line_row *row = &note->row;
+    LIST_PUSH(arena, batch->round.notes,
+              (struct line_note){
+                  {text_copy(arena, row->id), NULL, text_copy(arena, row->call), text_copy(arena, row->conversation)},
+                  note->is_answered,
+                  text_copy(arena, note->end_reason),
+                  text_copy(arena, note->error)});
+}
+
+void queue_note(struct queue *queue, const struct line_note *note)
+{
+    keep_note(queue, note);
+    queue_wake(queue);
+}
+
+/* Its claims may have been committed all the same, and then their lines are given back. */
+static void keep_for_another_try(struct queue *queue, const struct round *failed)
+{
+    struct batch *later = next_batch(queue);
+    queue->next = NULL;
+    LIST_EACH (note, failed->notes)
+        keep_note(queue, note);
+    LIST_EACH (claim, failed->claims)
+        keep_note(queue, &(struct line_note){{claim->line_id, .call = claim->call.id}, .end_reason = "server_stopped"});
+    LIST_EACH (note, later->round.notes)
+        keep_note(queue, note);
+    arena_free(later->arena);
+}
+
+static void act_on(struct queue *queue, const struct round *round)
+{
+    LIST_EACH (note, round->notes)
+        if (note->is_answered && !note->end_reason)
+            lines_connect(queue->telephone, note->row.id);
+    LIST_EACH (orphan, round->orphans.list)
+        if (orphan->conversation)
+            farewell_start(queue->telephone, orphan->conversation, "line_lost", true);
+    LIST_EACH (claim, round->claims) {
+        lines_dial(queue->telephone, claim->line_id, &claim->call);
+        if (strstr(buffer_text(&queue->cancelled_meanwhile), claim->call.id))
+            lines_cancel(queue->telephone, claim->call.id);
+    }
+}
+
+static void run_round(struct transaction *transaction, void *batch)
+{
+    round_run(transaction, &((struct batch *)batch)->round);
+}
+
+static void wake(void *queue)
+{
+    queue_wake(queue);
+}
+
+static void on_round(void *data, struct error *error)
+{
+    struct batch *batch = data;
+    struct queue *queue = batch->queue;
+    struct telephone *telephone = queue->telephone;
+    const struct catalog *catalog = batch->round.catalog;
+    int64_t delay_ms = error ? SECOND_MS : batch->round.next_due_at - clock_now_ms();
+    if (!error)
+        act_on(queue, &batch->round);
+    else if (!telephone->is_draining)
+        keep_for_another_try(queue, &batch->round);
+    if (error)
+        log_error("the queue of calls cannot use the store: %s", error->message);
+    arena_free(batch->arena);
+    catalog->unref(catalog);
+    buffer_free(&queue->cancelled_meanwhile);
+    queue->running = NULL;
+    telephone->has_moved = true;
+    /* The timer is monotonic and due_at is not, and another node may free a line, so it never sleeps for long. */
+    if (queue->wants_round && (!error || telephone->is_draining))
+        queue_wake(queue);
+    else
+        timer_start(&queue->timer, telephone->loop,
+                    MAX(1, MIN(delay_ms, telephone->trunks.count ? 5 * SECOND_MS : MINUTE_MS)), wake, queue);
+}
+
+struct survey {
+    struct batch *batch;
+    struct buffer names;
+};
+
+static void survey_trunk(void *data, const void *compiled)
+{
+    struct survey *survey = data;
+    struct batch *batch = survey->batch;
+    const struct telephone *telephone = batch->queue->telephone;
+    const struct trunk *trunk = compiled;
+    buffer_format(&survey->names, ",%s,", trunk->name);
+    if (!telephone->is_draining && trunks_can_dial(batch->arena, telephone, trunk->name))
+        LIST_PUSH(batch->arena, batch->round.trunks, trunk);
+}
+
+void queue_wake(struct queue *queue)
+{
+    struct telephone *telephone = queue->telephone;
+    queue->wants_round = queue->running;
+    if (queue->running)
+        return;
+    timer_stop(&queue->timer);
+    struct batch *batch = queue->running = next_batch(queue);
+    queue->next = NULL;
+    const struct catalog *catalog = batch->round.catalog = telephone_catalog(telephone);
+    catalog->ref(catalog);
+    struct survey survey = {batch, {.arena = batch->arena}};
+    catalog->each(catalog, trunk_type.name, survey_trunk, &survey);
+    if (loop_now_ms(telephone->loop) >= queue->tidy_at_ms) {
+        queue->tidy_at_ms = loop_now_ms(telephone->loop) + MINUTE_MS;
+        batch->round.known_trunks = buffer_text(&survey.names);
+    }
+    batch->job = (struct store_job){.arena = batch->arena, .run = run_round, .done = on_round, .user = batch};
+    store_write(telephone->options.runtime->store, &batch->job);
+}
+
+bool queue_is_still(const struct queue *queue)
+{
+    return !queue->running;
+}
+
+struct taking {
+    struct store_job job;
+    struct line_row row;
+    int64_t max_calls;
+    bool is_taken;
+    void (*on_done)(void *user, enum line_outcome outcome);
+    void *user;
+};
+
+static void take_line(struct transaction *transaction, void *data)
+{
+    struct taking *taking = data;
+    taking->is_taken = !taking->max_calls || phone_lines_count(transaction, taking->row.trunk) < taking->max_calls;
+    if (taking->is_taken)
+        phone_lines_add(transaction, &taking->row);
+}
+
+static void on_taken(void *data, struct error *error)
+{
+    struct taking *taking = data;
+    if (error)
+        log_error("a call cannot be stored: %s", error->message);
+    taking->on_done(taking->user, error ? LINE_STORE_FAILED : taking->is_taken ? LINE_TAKEN : LINE_NONE_FREE);
+    arena_free(taking->job.arena);
+}
+
+void queue_take_line(struct queue *queue, const char *id, const struct trunk *trunk,
+                     void (*on_done)(void *user, enum line_outcome outcome), void *user)
+{
+    struct arena *arena = arena_new();
+    struct taking *taking = ARENA_NEW(arena, struct taking);
+    *taking = (struct taking){{.arena = arena, .run = take_line, .done = on_taken, .user = taking},
+                              {id, trunk->name},
+                              trunk->max_calls,
+                              .on_done = on_done,
+                              .user = user};
+    store_write(queue->telephone->options.runtime->store, &taking->job);
+}
+
+static void on_news(void *data, [[maybe_unused]] const char *message)
+{
+    struct queue *queue = data;
+    if (!queue->telephone->is_draining)
+        queue_wake(queue);
+}
+
+static void on_cancelled(void *data, const char *call_id)
+{
+    struct queue *queue = data;
+    if (queue->running)
+        buffer_add(&queue->cancelled_meanwhile, slice_of(call_id));
+    lines_cancel(queue->telephone, call_id);
+}
+
+struct queue *queue_new(struct telephone *telephone)
+{
+    struct store *store = telephone->options.runtime->store;
+    struct queue *queue = memory_zeroed(sizeof *queue);
+    *queue = (struct queue){telephone, .queued = {CALLS_QUEUED, on_news, queue},
+                            .cancelled = {CALLS_CANCELLED, on_cancelled, queue},
+                            .node_gone = {STORE_NODE_GONE, on_news, queue}};
+    store_subscribe(store, &queue->queued);
+    store_subscribe(store, &queue->cancelled);
+    store_subscribe(store, &queue->node_gone);
+    return queue;
+}
+
+void queue_free(struct queue *queue)
+{
+    store_unsubscribe(&queue->queued);
+    store_unsubscribe(&queue->cancelled);
+    store_unsubscribe(&queue->node_gone);
+    timer_close(&queue->timer);
+    if (queue->next)
+        arena_free(queue->next->arena);
+    free(queue);
+}

@@ -1,0 +1,118 @@
+#include "telephony/round.h"
+
+#include "base/clock.h"
+#include "base/token.h"
+#include "dialling/outgoing.h"
+#include "store/rows/callbacks.h"
+
+#include <sys/param.h>
+
+enum { CALLS_WITHOUT_LIMIT = 10, EXAMINED_AT_ONCE = 200, KEPT_DAYS = 30, DAILY_CALLBACKS_TO_A_NUMBER = 3 };
+
+/* An answered call is never made again. One that we stopped ourselves while it rang has not used an attempt. */
+static void settle(struct arena *arena, struct call_row *call, const struct line_note *note, int64_t now)
+{
+    if (text_equal(call->status, "cancelled"))
+        return;
+    call->end_reason = note->end_reason;
+    call->error = note->error;
+    if (text_equal(call->status, "in_progress")) {
+        call->status = "completed";
+        return;
+    }
+    bool counts = !text_equal(note->end_reason, "server_stopped");
+    call->attempts -= !counts;
+    call->due_at = now + (counts ? json_get_integer(json_parse_or_null(arena, call->plan), "pause_ms") : 0);
+    call->status = call->attempts < call->max_attempts ? "queued" : "failed";
+}
+
+/* A line that is no longer there was settled by another node, which took this one for dead. */
+static void record(struct transaction *transaction, const struct line_note *note, int64_t now)
+{
+    bool is_ours = note->end_reason ? phone_lines_remove(transaction, note->row.id)
+                                    : phone_lines_set_conversation(transaction, &note->row);
+    struct call_row *call = is_ours && note->row.call ? calls_lock(transaction, note->row.call) : NULL;
+    if (!call)
+        return;
+    call->conversation = note->row.conversation;
+    if (note->is_answered && text_equal(call->status, "ringing")) {
+        call->status = "in_progress";
+        if (call->callback_of)
+            callbacks_remove(transaction, call->callback_of);
+    }
+    if (note->end_reason)
+        settle(transaction->arena, call, note, now);
+    calls_update(transaction, call, now);
+}
+
+/* Anyone who can talk to an agent can ask for a callback, to a number of their choice, again and again. */
+static struct error *check_allowance(struct transaction *transaction, const struct trunk *trunk,
+                                     const struct call_row *call, int64_t now)
+{
+    if (!call->callback_of || call->attempts)
+        return NULL;
+    if (calls_count_callbacks(transaction, trunk->name, NULL, now - DAY_MS) >= trunk->callbacks_per_day)
+        return error_new(transaction->arena, ERROR_FORBIDDEN, "the trunk's callbacks_per_day is reached");
+    if (calls_count_callbacks(transaction, trunk->name, call->phone_number, now - DAY_MS) >=
+        DAILY_CALLBACKS_TO_A_NUMBER)
+        return error_new(transaction->arena, ERROR_FORBIDDEN, "this number has had %d callbacks within a day",
+                         DAILY_CALLBACKS_TO_A_NUMBER);
+    return NULL;
+}
+
+/* Returns whether it took a line. */
+static bool examine(struct transaction *transaction, struct round *round, const struct trunk *trunk,
+                    struct call_row *call, int64_t now)
+{
+    struct arena *arena = transaction->arena;
+    struct error *error =
+        outgoing_next_opening(arena, round->catalog, json_parse_or_null(arena, call->plan), now, &call->due_at);
+    if (!error && call->due_at == now)
+        error = check_allowance(transaction, trunk, call, now);
+    bool goes = !error && call->due_at == now;
+    if (error) {
+        call->status = call->end_reason = "failed";
+        call->error = error->message;
+    } else if (goes) {
+        call->status = "ringing";
+        call->attempts++;
+        call->conversation = call->end_reason = call->error = NULL;
+        const char *line_id = token_new_id(arena, "line_");
+        phone_lines_add(transaction, &(struct line_row){line_id, call->trunk, call->id});
+        LIST_PUSH(arena, round->claims, (struct claim){line_id, *call});
+    }
+    calls_update(transaction, call, now);
+    return goes;
+}
+
+static void claim(struct transaction *transaction, struct round *round, const struct trunk *trunk, int64_t now)
+{
+    int64_t free_count = trunk->max_calls ? trunk->max_calls - phone_lines_count(transaction, trunk->name)
+                                          : CALLS_WITHOUT_LIMIT - phone_lines_count_queued(transaction, trunk->name);
+    if (free_count <= 0)
+        return;
+    struct call_rows due = calls_lock_due(transaction, trunk->name, now, MIN(free_count, EXAMINED_AT_ONCE));
+    LIST_EACH (call, due.list)
+        free_count -= examine(transaction, round, trunk, call, now);
+    if (free_count)
+        round->next_due_at = MIN(round->next_due_at, calls_next_due(transaction, trunk->name));
+}
+
+void round_run(struct transaction *transaction, struct round *round)
+{
+    int64_t now = clock_now_ms();
+    round->claims.count = 0;
+    round->next_due_at = INT64_MAX;
+    LIST_EACH (note, round->notes)
+        record(transaction, note, now);
+    round->orphans = phone_lines_orphaned(transaction);
+    LIST_EACH (row, round->orphans.list)
+        record(transaction, &(struct line_note){*row, .end_reason = "line_lost", .error = "the server died"}, now);
+    if (round->known_trunks) {
+        /* A trunk that another node has just saved is known here well within the minute. */
+        calls_fail_stranded(transaction, round->known_trunks, now - MINUTE_MS);
+        calls_prune(transaction, now - ((int64_t)KEPT_DAYS * DAY_MS));
+    }
+    LIST_EACH (trunk, round->trunks)
+        claim(transaction, round, *trunk, now);
+}

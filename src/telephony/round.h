@@ -1,0 +1,23 @@
+/* One transaction of the queue: it records what has become of lines, and claims the calls that can go now. */
+#pragma once
+#include "store/rows/calls.h"
+#include "telephony/queue.h"
+
+struct claim {
+    const char *line_id;
+    struct call_row call;
+};
+
+struct round {
+    const struct catalog *catalog;
+    LIST(struct line_note) notes;
+    LIST(const struct trunk *) trunks; /* those that this node can dial through */
+    const char *known_trunks;          /* if set, it also tidies: see calls_fail_stranded */
+
+    LIST(struct claim) claims;
+    struct line_rows orphans;
+    int64_t next_due_at; /* INT64_MAX for never */
+};
+
+/* Writes take turns among all nodes, so a trunk's lines cannot be counted twice. */
+void round_run(struct transaction *transaction, struct round *round);

@@ -1,0 +1,17 @@
+/* Keeps the SIP process's trunks the same as the project's, and remembers how each is doing. */
+#pragma once
+#include "telephony/office.h"
+
+void trunks_follow_project(struct telephone *telephone);
+void trunks_take_message(struct telephone *telephone, const json *message);
+void trunks_drain(struct telephone *telephone);
+void trunks_close(struct telephone *telephone);
+
+/* What the process knows a trunk by, and back. The second is NULL for another workspace's. */
+const char *trunks_id_of(struct arena *arena, const struct telephone *telephone, const char *name);
+const char *trunks_name_of(const struct telephone *telephone, const char *id);
+
+bool trunks_can_dial(struct arena *arena, const struct telephone *telephone, const char *name);
+
+/* It becomes the trunk's last error, and is logged unless it repeats that. */
+void trunks_note_error(struct telephone *telephone, const char *name, const char *error);

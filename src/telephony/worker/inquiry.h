@@ -1,0 +1,42 @@
+/* A request within a dialog, sent again with the trunk's credentials when it is challenged. */
+#pragma once
+#include "telephony/worker/carrier.h"
+
+struct inquiry;
+
+struct outcome {
+    const struct sip_msg *reply; /* NULL if none came */
+    unsigned status;             /* likewise 0 */
+    const char *words;           /* what happened, for the owner */
+};
+
+struct inquiry_options {
+    struct carrier *carrier;
+    struct sip_dialog *dialog;
+    struct hop hop;
+    const char *method;
+    const char *headers; /* whole lines; may be NULL */
+    struct slice sdp;
+    /* Optional. Runs once, later, with the final reply. */
+    void (*on_done)(void *user, const struct outcome *outcome);
+    void *user;
+    struct inquiry **handle; /* optional; holds the request until just before on_done */
+    void (*on_progress)(void *user, const struct sip_msg *reply); /* optional; for each 1xx */
+};
+
+void inquiry_send(const struct inquiry_options *options);
+
+/* For an INVITE. on_done still runs, and the reply may yet be a 200. Accepts NULL. */
+void inquiry_cancel(struct inquiry *inquiry);
+
+/* It goes on, but no callback runs. Accepts NULL. */
+void inquiry_forget(struct inquiry *inquiry);
+
+/* Acknowledges the 2xx to the INVITE with this CSeq. */
+void inquiry_acknowledge(const struct carrier *carrier, struct sip_dialog *dialog, const struct hop *hop,
+                         uint32_t sequence);
+
+size_t inquiry_count(void);
+
+/* The headers that end a message, and its body. */
+void message_add_body(struct buffer *message, struct slice sdp);

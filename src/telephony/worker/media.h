@@ -1,0 +1,45 @@
+/* One leg's sound: an RTP socket, what was agreed for it, and the keys that are pressed. */
+#pragma once
+#include "telephony/worker/carrier.h"
+#include "telephony/worker/jitter.h"
+#include "telephony/worker/negotiation.h"
+#include "telephony/worker/pacer.h"
+
+/* Neither may free the media. */
+struct media_events {
+    void (*on_audio)(void *user, const int16_t *samples, size_t count);
+    void (*on_digit)(void *user, char digit);
+};
+
+struct key_press {
+    uint32_t timestamp;
+    uint8_t code;
+    int64_t heard_at;
+};
+
+struct media {
+    const struct media_events *events;
+    void *user;
+    const struct carrier *carrier;
+    struct udp_sock *socket, *report_socket;
+    struct sender *sender;
+    struct negotiation negotiation;
+    struct jitter jitter;
+
+    struct agreement applied;
+    struct srtp *encrypting, *decrypting;
+    struct sa peer, former_peer; /* where packets really come from, and so where ours go */
+    int64_t heard_at, next_report_at;
+    struct key_press presses[4];
+    size_t press_count;
+};
+
+/* NULL if no port is free. The carrier is borrowed. */
+struct media *media_new(const struct carrier *carrier, const struct sa *local, const struct media_events *events,
+                        void *user);
+
+/* Accepts NULL. */
+void media_free(struct media *media);
+
+/* Sends and receives as the negotiation now says. */
+void media_apply(struct media *media);
