@@ -7,9 +7,15 @@ set(BESEDA_DEPS "${CMAKE_SOURCE_DIR}/build/deps" CACHE PATH "Where scripts/setup
 
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Paths are made relative, so that the cache serves every checkout.
+find_program(ccache ccache)
+if(ccache)
+    set(CMAKE_C_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${CMAKE_SOURCE_DIR}" CCACHE_NOHASHDIR=1 "${ccache}")
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_C_COMPILER_LAUNCHER})
+endif()
 if(BESEDA_SANITIZE)
     add_compile_options(-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_link_options(-fsanitize=address,undefined)
+    add_link_options(-fsanitize=address,undefined -fuse-ld=mold)
     if(BESEDA_FUZZ)
         add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__) # which GCC defines by itself
     endif()

@@ -1,2 +1,2 @@
-apt_install libcmocka-dev openssl sqlite3
+apt_install ccache mold libcmocka-dev openssl sqlite3
 npm_install .
