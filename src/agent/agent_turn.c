@@ -3,13 +3,11 @@
 #include "agent/agent_start.h"
 #include "agent/form/submission.h"
 #include "agent/history.h"
+#include "agent/model_step.h"
 #include "agent/offer.h"
-#include "base/clock.h"
-#include "conversation/call/call_control.h"
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
 #include "conversation/recovery.h"
-#include "conversation/telemetry.h"
 
 enum step { OPEN_TOOLS, ASK_MODEL, RUN_CALLS, COMPLETE_FORM, FINISH };
 
@@ -23,10 +21,8 @@ struct agent_turn {
     struct submission *submission;
 
     enum step step;
-    int64_t model_steps, asked_at_ms;
-    int64_t uncut_context_seq; /* set while a shorter history is being tried */
-    struct model_call *model_call;
-    struct model_watch watch;
+    int64_t model_steps;
+    struct model_step model_step;
     const json *requested_calls; /* by the last step, and not yet run */
     struct calls_options call_options;
     const json *approved_submission;
@@ -34,112 +30,34 @@ struct agent_turn {
 };
 
 static void advance(void *data);
-static void ask_model(struct agent_turn *run);
 
-static const char *compose_prompt(struct arena *arena, const struct agent_turn *run)
-{
-    const char *zone = run->turn->settings->timezone;
-    struct buffer prompt = {.arena = arena};
-    buffer_add_text(&prompt, template_render(arena, run->agent->prompt, run->scope.caller.context));
-    buffer_join(&prompt, "\n\n", "");
-    if (run->agent->responder.is_listener)
-        buffer_add_text(&prompt, "A person is talking to the user, and you only listen: nobody sees your words. Call "
-                                 "functions when what you hear calls for it.\n\n");
-    else if (call_control_of(run->turn))
-        buffer_add_text(&prompt, "This is a voice call. Your words are read aloud, so use short sentences, and no "
-                                 "lists, tables or links. The user's words come from speech recognition, or from "
-                                 "the phone's keypad.\n\n");
-    if (run->agent->form)
-        form_add_to_prompt(&prompt, run->turn, run->agent->form);
-    struct tm today = clock_local(zone, clock_now_ms());
-    char date[32];
-    strftime(date, sizeof date, "%A, %F", &today);
-    buffer_format(&prompt, "Today is %s (%s).", date, zone);
-    return buffer_text(&prompt);
-}
-
-static void on_text(void *data, struct slice text)
+static void on_model_done(void *data, struct step_outcome outcome)
 {
     struct agent_turn *run = data;
-    telemetry_note_text(&run->watch);
-    if (!run->agent->responder.is_listener)
-        turn_stream_text(run->turn, text);
-}
-
-/* The history keeps what the user has already seen. */
-static void keep_partial_text(struct turn *turn)
-{
-    json *message = turn_end_text(turn);
-    if (message)
-        json_set_boolean(turn->arena, message, "interrupted", true);
-}
-
-/* False if only the current turn was left, which later requests must then not carry whole. */
-static bool try_shorter_history(struct agent_turn *run)
-{
-    struct turn *turn = run->turn;
-    if (!run->uncut_context_seq)
-        run->uncut_context_seq = turn->row.context_seq;
-    if (!history_drop_older_half(turn)) {
-        turn_log(turn, EVENT_CONTEXT_OVERFLOWED, json_new_object(turn->arena));
-        return false;
-    }
-    run->model_steps--;
-    ask_model(run);
-    return true;
-}
-
-static void settle_cut(struct agent_turn *run, bool has_helped)
-{
-    if (run->uncut_context_seq && !has_helped)
-        run->turn->row.context_seq = run->uncut_context_seq;
-    run->uncut_context_seq = 0;
-}
-
-static void on_reply(void *data, const struct model_reply *reply, const struct error *error)
-{
-    struct agent_turn *run = data;
-    struct turn *turn = run->turn;
-    run->model_call = NULL;
-    telemetry_end_model(&run->watch, reply, error);
-    if (error && reply->has_overflowed && try_shorter_history(run))
-        return;
-    settle_cut(run, !error);
-    if (!error && !reply->message.text.length && !reply->message.calls.count && !run->agent->responder.is_listener)
-        error = error_new(turn->arena, ERROR_MODEL, "model %s: %s", reply->message.model,
-                          reply->is_cut_off ? "it reached its limit on output before it said anything"
-                                            : "its answer is empty");
-    if (error) {
-        run->error = error_copy(turn->arena, error);
-        keep_partial_text(turn);
-    } else {
-        run->requested_calls = history_log_reply(turn, reply, loop_now_ms(turn->runtime->loop) - run->asked_at_ms);
-        run->call_options = (struct calls_options){.was_cut_off = reply->is_cut_off};
-    }
+    run->error = outcome.error;
+    run->requested_calls = outcome.calls;
+    run->call_options = (struct calls_options){.was_cut_off = outcome.was_cut_off};
     advance(run);
 }
 
 static void ask_model(struct agent_turn *run)
 {
     struct turn *turn = run->turn;
-    struct arena *scratch = arena_new();
     offer_update(&run->offer, run->agent, &run->scope, &run->toolset.functions);
     /* The model is about to tell the user what the built-ins have done. */
     if (run->model_steps && run->agent->builtins.list.count)
         turn_commit(turn, NULL, NULL);
     run->scope.effects = (struct effects){.end_reason = run->scope.effects.end_reason};
     /* The last step is for words, so that the user gets an answer even from a model that would go on calling. */
-    struct model_request request = {.system = compose_prompt(scratch, run),
-                                    .forbids_calls =
-                                        ++run->model_steps == run->agent->max_steps || run->scope.effects.end_reason};
-    LIST_EACH (function, run->offer.shown.list)
-        LIST_PUSH(scratch, request.tools, &(*function)->signature);
-    history_add_messages(scratch, turn, run->agent->model, &request);
-    run->asked_at_ms = loop_now_ms(turn->runtime->loop);
-    telemetry_begin_model(&run->watch, turn, run->agent->model);
-    run->model_call = model_call_start(turn->runtime->fetcher, run->agent->model, &request,
-                                       &(struct model_listener){on_text, on_reply, run});
-    arena_free(scratch);
+    bool is_last = ++run->model_steps == run->agent->max_steps || run->scope.effects.end_reason;
+    run->model_step = (struct model_step){.turn = turn,
+                                          .question = {.agent = run->agent,
+                                                       .template_context = run->scope.caller.context,
+                                                       .functions = &run->offer.shown,
+                                                       .forbids_calls = is_last},
+                                          .on_done = on_model_done,
+                                          .user = run};
+    model_step_start(&run->model_step);
 }
 
 static void say(const struct agent_turn *run, const char *text)
@@ -240,10 +158,7 @@ static void on_interrupt(void *data)
     } else if (run->step == COMPLETE_FORM) {
         submission_interrupt(run->submission);
     } else if (run->step == ASK_MODEL) {
-        model_call_cancel(run->model_call);
-        telemetry_end_model(&run->watch, NULL, NULL);
-        settle_cut(run, false);
-        keep_partial_text(run->turn);
+        model_step_cancel(&run->model_step);
         advance(run);
     }
 }

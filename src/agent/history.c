@@ -172,40 +172,37 @@ static void add_event(struct history *history, const struct event *event)
     }
 }
 
-static struct history read_history(struct arena *arena, const struct turn *turn)
+static struct history read_history(struct arena *arena, const struct turn *turn, int64_t context_seq)
 {
     struct history history = {.arena = arena};
     LIST_EACH (event, turn->journal.events)
-        if (event->seq >= turn->row.context_seq)
+        if (event->seq >= context_seq)
             add_event(&history, event);
     return history;
 }
 
-bool history_drop_older_half(struct turn *turn)
+int64_t history_find_middle(const struct turn *turn, int64_t context_seq)
 {
     struct arena *scratch = arena_new();
-    struct history history = read_history(scratch, turn);
+    struct history history = read_history(scratch, turn, context_seq);
     LIST(int64_t) cuts = {0};
     LIST_EACH (entry, history.entries)
         if (entry->turn_seq && entry != history.entries.items)
             LIST_PUSH(scratch, cuts, entry->turn_seq);
-    if (cuts.count)
-        turn->row.context_seq = cuts.items[cuts.count / 2];
+    int64_t middle_seq = cuts.count ? cuts.items[cuts.count / 2] : 0;
     arena_free(scratch);
-    return cuts.count;
+    return middle_seq;
 }
 
-void history_add_messages(struct arena *arena, struct turn *turn, const struct model *model,
-                          struct model_request *request)
+int64_t history_add_messages(struct arena *arena, const struct turn *turn, int64_t context_seq,
+                             const struct model *model, struct model_request *request)
 {
-    struct history history = read_history(arena, turn);
+    struct history history = read_history(arena, turn, context_seq);
     int64_t budget = model->context_tokens - MIN(model->context_tokens / 8, MAX_ANSWER_TOKENS) -
                      model_estimate_tokens(slice_of(request->system));
     LIST_EACH (tool, request->tools)
         budget -= model_estimate_tool_tokens(model, *tool);
     size_t first = history_fit(&history, budget);
-    if (first)
-        turn->row.context_seq = history.entries.items[first].turn_seq;
     for (size_t i = first; i < history.entries.count; i++) {
         const struct model_message *message = &history.entries.items[i].message;
         /* Nothing is left of a message that a caller never heard. */
@@ -216,4 +213,5 @@ void history_add_messages(struct arena *arena, struct turn *turn, const struct m
     if (!request->messages.count || request->messages.items[request->messages.count - 1].role == MODEL_ASSISTANT)
         LIST_PUSH(arena, request->messages,
                   (struct model_message){MODEL_USER, slice_of("[The conversation is now with you. Go on.]")});
+    return first ? history.entries.items[first].turn_seq : context_seq;
 }

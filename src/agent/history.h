@@ -7,15 +7,15 @@
 const json *history_log_reply(struct turn *turn, const struct model_reply *reply, int64_t duration_ms);
 
 /*
- * Adds the messages to a request that has its system prompt and tools. If shortening long results is not enough,
- * history is dropped for good, as whole turns and several at a time, so that the start of the request stays the same
- * for a while.
+ * Adds the messages from context_seq on to a request that has its system prompt and tools. If shortening long results
+ * is not enough, it leaves out whole turns, several at a time, so that the start of the request stays the same for a
+ * while. Returns where the history then begins.
  */
-void history_add_messages(struct arena *arena, struct turn *turn, const struct model *model,
-                          struct model_request *request);
+int64_t history_add_messages(struct arena *arena, const struct turn *turn, int64_t context_seq,
+                             const struct model *model, struct model_request *request);
 
-/* For a request that a provider has found too long after all. False if only the current turn is left. */
-bool history_drop_older_half(struct turn *turn);
+/* Where the later half of the turns from context_seq on begins, or 0 if only the current turn is left. */
+int64_t history_find_middle(const struct turn *turn, int64_t context_seq);
 
 /* Whether this is the turn's last message already: models often write a reply both as text and as an argument. */
 bool history_just_said(const struct turn *turn, const char *text);
