@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # "lint" checks format, lint and types; "format" rewrites the format. Files may follow, to take only those.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+source "$(dirname "$0")/lib.sh"
+cd "$root"
 mode=$1
 shift
 
@@ -17,12 +18,20 @@ if [ "$mode" = format ]; then
     files 'ts|tsx|js|css' | xargs -r npx prettier --write --log-level warn
     exit
 fi
+
+check_with() { xargs -r node --import tsx scripts/lint_changed.ts "$cache/lint" "$1"; }
+
+typescript_projects() {
+    [ -z "$(files 'ts|tsx' | grep -vE '^(tests|console)/')" ] || echo .
+    [ -z "$(files 'ts|tsx' | grep '^console/')" ] || echo console
+    [ -z "$(files 'js|ts' | grep '^src/scenario/')" ] || echo src/scenario/script/js
+}
+
+[ ! -d "$cache/lint" ] || find "$cache/lint" -type f -mtime +30 -delete
 files 'c|h|cc' | xargs -r clang-format-19 --dry-run --Werror
-files 'ts|tsx|js|css' | xargs -r npx prettier --check --log-level warn
-files 'ts|tsx|js' | xargs -r npx eslint --max-warnings 0
-[ -z "$(files 'ts|tsx' | grep -vE '^(tests|console)/')" ] || npx tsc
-[ -z "$(files 'ts|tsx' | grep '^console/')" ] || npx tsc -p console
-[ -z "$(files 'js|ts' | grep '^src/scenario/')" ] || npx tsc -p src/scenario/script/js
+files 'ts|tsx|js|css' | check_with prettier
+files 'ts|tsx|js' | check_with eslint
+typescript_projects | check_with tsc
 scripts/check_layers.sh
-files 'c|cc' | xargs -r -P "$(nproc)" -n 4 clang-tidy-19 -p build/sanitize --quiet 2> >(grep -vE 'warnings? generated|Processing file' >&2)
+files 'c|cc' | check_with clang-tidy 2> >(grep -vE 'warnings? generated|Processing file' >&2)
 echo "Format, lint and types are clean"

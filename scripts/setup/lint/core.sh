@@ -1,1 +1,1 @@
-apt_install clang-format-19 clang-tidy-19 git
+apt_install clang-format-19 clang-tidy-19 clang-tools-19 git
