@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A folder of src/ may include only folders on lower lines of docs/architecture.md's layout.
+# A folder of src/ may include only folders on lower lines of docs/architecture.md's layout, and a key of a
+# conversation's state is set only by the file that owns it.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
 layers=(base "store schema locale" net work "tool model speech" conversation dialling "agent scenario"
@@ -16,4 +17,11 @@ while IFS=: read -r file included; do
         status=1
     fi
 done < <(grep -roE --include='*.c' --include='*.h' '^#include "[a-z]+/' -- * | sed 's|/$||')
+while read -r key owner; do
+    for file in $(grep -rlPz --include='*.c' "turn_(set|edit)_state\\(\\s*[\\w>.-]+,\\s*STATE_$key\\b" -- *); do
+        [ "$file" != "$owner" ] || continue
+        echo "src/$file sets STATE_$key, which belongs to src/$owner" >&2
+        status=1
+    done
+done < <(sed -nE 's/^ *X\((\w+), "\w+", "([^"]+)"\).*/\1 \2/p' conversation/state.h)
 exit $status

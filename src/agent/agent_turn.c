@@ -98,7 +98,7 @@ static void finish(struct agent_turn *run)
         turn_log(turn, EVENT_LISTENER_FAILED, json_from_error(turn->arena, run->error));
         run->error = NULL;
     }
-    if (json_get(turn->state, "approval"))
+    if (state_get(turn->state, STATE_APPROVAL))
         turn_finish(turn, NULL);
     else
         apply_effects(run);
@@ -122,7 +122,7 @@ static enum step next_step(const struct agent_turn *run)
     const struct form *form = run->agent->form;
     if (run->approved_submission)
         return COMPLETE_FORM;
-    if (run->error || run->turn->is_interrupted || json_get(run->turn->state, "approval"))
+    if (run->error || run->turn->is_interrupted || state_get(run->turn->state, STATE_APPROVAL))
         return FINISH;
     if (run->requested_calls)
         return run->model_steps < run->agent->max_steps && !run->scope.effects.end_reason ? RUN_CALLS : FINISH;
@@ -178,13 +178,8 @@ static void on_tools_ready(void *data)
 static void take_cue(struct agent_turn *run, const struct cue *cue)
 {
     struct turn *turn = run->turn;
-    if (cue->kind == CUE_RETURN && cue->data) {
-        json *merged = json_new_object(turn->arena);
-        json_merge(turn->arena, merged, json_get(turn->state, "custom_data"));
-        json_merge(turn->arena, merged, cue->data);
-        turn_set_state(turn, "custom_data",
-                       json_print(turn->arena, merged).length > SWITCH_MAX_DATA_BYTES ? cue->data : merged);
-    }
+    if (cue->kind == CUE_RETURN && cue->data)
+        switch_keep_returned_data(turn, cue->data);
     if (run->agent->form)
         run->approved_submission = submission_take_decision(turn, run->agent->form, cue->approved_call);
     if (cue->approved_call && !run->approved_submission) {

@@ -3,6 +3,7 @@
 #include "conversation/context.h"
 #include "conversation/conversation.h"
 #include "conversation/functions/function_calls.h"
+#include "conversation/start.h"
 
 /* A server that is slow to list its functions cannot be cancelled, so this may outlive its turn. */
 struct look_up {
@@ -35,14 +36,14 @@ struct error *before_start_compile(struct compilation *compilation, const char *
 static void add_call_parameters(struct turn *turn, const json *found)
 {
     json *parameters = json_new_object(turn->arena);
-    json_merge(turn->arena, parameters, json_get(turn->state, "call_parameters"));
+    json_merge(turn->arena, parameters, state_get(turn->state, STATE_CALL_PARAMETERS));
     JSON_EACH (field, json_is_object(found) ? found : NULL) {
         bool is_flat = !json_is_nothing(field.value) && !json_is_object(field.value) && !json_is_array(field.value);
         if (is_flat && field.index < CONTEXT_MAX_KEYS &&
             (turn->input->is_guest || json_is_nothing(json_get(parameters, field.key))))
             json_set(turn->arena, parameters, field.key, field.value);
     }
-    turn_set_state(turn, "call_parameters", parameters);
+    start_set_call_parameters(turn, parameters);
 }
 
 static void go_on(struct look_up *look_up, const struct tool_outcome *outcome)

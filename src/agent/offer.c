@@ -37,7 +37,7 @@ void offer_update(struct offer *offer, const struct agent *agent, struct builtin
                                              .user = (void *)agent->model};
     offer->shown = tool_search_offer(&offer->search);
     offer->callable = *from_tools;
-    turn->state_has_changed |= json_get(turn->state, "loaded_functions") != NULL;
+    turn->state_has_changed |= state_get(turn->state, STATE_LOADED_FUNCTIONS) != NULL;
     if (!agent->builtins.list.count)
         return;
     struct functions builtins = {0};

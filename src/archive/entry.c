@@ -64,7 +64,7 @@ static void add_facet(struct reading *reading, struct terms *terms, const char *
 
 static void tally(struct reading *reading, const char *name, const char *label, int64_t amount)
 {
-    if (amount && !json_get(reading->state, "test"))
+    if (amount && !state_get(reading->state, STATE_TEST))
         LIST_PUSH(
             reading->arena, reading->entry->tallies.list,
             (struct tally){reading->now, label ? text_format(reading->arena, "%s/%s", name, label) : name, amount});
@@ -111,7 +111,7 @@ static void read_turn(struct reading *reading, const json *data)
 
 static const char *channel_of(const json *state)
 {
-    const char *channel = json_get_text(state, "channel");
+    const char *channel = state_text(state, STATE_CHANNEL);
     return channel ? channel : "chat";
 }
 
@@ -193,8 +193,8 @@ static const char *write_facets(struct reading *reading, const struct conversati
         {"operator", row->operator_status},
         {"form_status", context_form_status(reading->state)},
         {"channel", channel_of(reading->state)},
-        {"end_reason", json_get_text(reading->state, "end_reason")},
-        {"test", json_get(reading->state, "test") ? "true" : "false"},
+        {"end_reason", state_text(reading->state, STATE_END_REASON)},
+        {"test", state_get(reading->state, STATE_TEST) ? "true" : "false"},
     };
     struct terms terms = {0};
     for (size_t i = 0; i < COUNT_OF(facets); i++)
@@ -217,9 +217,9 @@ size_t entry_read(struct transaction *transaction, struct term_maker *maker, con
     struct reading reading = {arena, maker, out, json_parse_or_null(arena, row.state)};
     size_t bytes = row.state.length + recall_words(transaction, &reading, stored, &events);
     add_text(&reading, slice_of(row.customer_id));
-    add_values(&reading, json_get(reading.state, "phone_number"));
-    add_values(&reading, json_get(reading.state, "fields"));
-    add_values(&reading, json_get(reading.state, "call_parameters"));
+    add_values(&reading, state_get(reading.state, STATE_PHONE_NUMBER));
+    add_values(&reading, state_get(reading.state, STATE_FIELDS));
+    add_values(&reading, state_get(reading.state, STATE_CALL_PARAMETERS));
     bytes += read_events(&reading, &events, INT64_MAX);
     out->row.seq = events.has_more ? events.list.items[events.list.count - 1].seq : row.last_seq;
     out->row.words = terms_write(arena, &reading.words);

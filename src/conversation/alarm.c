@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "conversation/conversation.h"
-#include "conversation/handover/responder.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -26,44 +25,15 @@ struct alarms {
 void alarm_set(struct turn *turn, int64_t delay_ms, const json *data)
 {
     turn->row.wake_at = clock_now_ms() + MAX(delay_ms, 0);
-    turn_set_state(turn, "timer", json_clone(turn->arena, data));
+    turn_set_state(turn, STATE_TIMER, json_clone(turn->arena, data));
 }
 
 void alarm_cancel(struct turn *turn)
 {
     if (turn->row.wake_at)
-        turn_set_state(turn, "timer", NULL);
+        turn_set_state(turn, STATE_TIMER, NULL);
     turn->row.wake_at = 0;
 }
-
-static void fire_timer(struct turn *turn)
-{
-    const struct cue cue = {CUE_TIMER, .data = json_get(turn->state, "timer")};
-    const struct responder *responder;
-    alarm_cancel(turn);
-    turn_log(turn, EVENT_TIMER_FIRED, json_new_object(turn->arena));
-    turn_accept(turn);
-    struct error *error = responder_find(turn, turn->row.agent, &responder);
-    if (error)
-        turn_finish(turn, error);
-    else
-        responder->class->respond(turn, responder, &cue);
-}
-
-/* It looks again, since a message may have come first. */
-static void begin_alarm(struct turn *turn)
-{
-    int64_t now = clock_now_ms();
-    if (turn->row.wake_at && turn->row.wake_at <= now) {
-        fire_timer(turn);
-        return;
-    }
-    if (!turn->row.wake_at && now - turn->row.updated_at >= turn->settings->idle_timeout_ms)
-        turn->end_reason = "idle_timeout";
-    turn_finish(turn, NULL);
-}
-
-static const struct input_kind input_alarm = {.begin = begin_alarm};
 
 struct ring {
     struct dialog_input input;

@@ -12,6 +12,8 @@ void alarm_cancel(struct turn *turn);
 /* The rest is private to this folder. */
 struct alarms;
 
+extern const struct input_kind input_alarm; /* for a conversation that may be due */
+
 struct alarms *alarms_start(struct dialog *dialog);
 
 /* A timer for this time has been stored. Accepts NULL. */

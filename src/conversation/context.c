@@ -4,13 +4,13 @@
 
 const char *context_form_status(const json *state)
 {
-    const char *status = json_get_text(state, "form_status");
+    const char *status = state_text(state, STATE_FORM_STATUS);
     return status ? status : "none";
 }
 
 const char *context_direction(const json *state)
 {
-    const char *direction = json_get_text(state, "direction");
+    const char *direction = state_text(state, STATE_DIRECTION);
     return direction ? direction : "inbound";
 }
 
@@ -22,15 +22,15 @@ struct caller context_caller(struct arena *arena, const struct settings *setting
     json_set_text(arena, trusted, "customer_id", row->customer_id);
     json *context = json_copy(arena, trusted);
 
-    static const char *const claims[] = {"phone_number", "call_parameters"};
+    static const enum state_key claims[] = {STATE_PHONE_NUMBER, STATE_CALL_PARAMETERS};
     for (size_t i = 0; i < COUNT_OF(claims); i++) {
-        json_set(arena, context, claims[i], json_get(state, claims[i]));
-        if (!json_get(state, "started_by_guest"))
-            json_set(arena, trusted, claims[i], json_get(state, claims[i]));
+        json_set(arena, context, state_key_name(claims[i]), state_get(state, claims[i]));
+        if (!state_get(state, STATE_STARTED_BY_GUEST))
+            json_set(arena, trusted, state_key_name(claims[i]), state_get(state, claims[i]));
     }
-    static const char *const results[] = {"fields", "custom_data", "end_reason"};
+    static const enum state_key results[] = {STATE_FIELDS, STATE_CUSTOM_DATA, STATE_END_REASON};
     for (size_t i = 0; i < COUNT_OF(results); i++)
-        json_set(arena, context, results[i], json_get(state, results[i]));
+        json_set(arena, context, state_key_name(results[i]), state_get(state, results[i]));
     json_set_text(arena, context, "form_status", context_form_status(state));
     json_set_text(arena, context, "direction", context_direction(state));
     struct tm now = clock_local(settings->timezone, clock_now_ms());

@@ -16,7 +16,7 @@ void turn_log(struct turn *turn, const char *type, const json *data)
 void turn_tell_observer(struct turn *turn, size_t event_index)
 {
     struct dialog_observer *observer = turn->conversation->dialog->observer;
-    if (observer && !json_get(turn->state, "test"))
+    if (observer && !state_get(turn->state, STATE_TEST))
         observer->on_event(observer, turn, &turn->journal.events.items[event_index]);
 }
 

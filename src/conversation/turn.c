@@ -98,7 +98,7 @@ static json *compose_answer(struct turn *turn, size_t first_event)
         json_remove(message, "role");
         json_push(arena, messages, message);
     }
-    const json *approval = json_get(turn->state, "approval");
+    const json *approval = state_get(turn->state, STATE_APPROVAL);
     if (approval) {
         json *shown = json_set_object(arena, answer, "approval");
         json_set(arena, shown, "id", json_get(approval, "id"));
@@ -106,7 +106,7 @@ static json *compose_answer(struct turn *turn, size_t first_event)
     }
     json_set_text(arena, answer, "agent", turn->row.agent);
     json_set_text(arena, answer, "status", turn->row.is_ended ? "ended" : "active");
-    json_set(arena, answer, "end_reason", json_get(turn->state, "end_reason"));
+    json_set(arena, answer, "end_reason", state_get(turn->state, STATE_END_REASON));
     json_set_text(arena, answer, "operator", turn->row.operator_status);
     json_set(arena, answer, "auth_required", json_count(sign_ins) ? sign_ins : NULL);
     return answer;
@@ -128,7 +128,7 @@ static void log_end(struct turn *turn)
 {
     json *data = json_new_object(turn->arena);
     recovery_close_calls(turn, ERROR_CANCELLED, "the conversation ended before this call ran");
-    turn_set_state(turn, "end_reason", json_set_text(turn->arena, data, "end_reason", turn->end_reason));
+    turn_set_state(turn, STATE_END_REASON, json_set_text(turn->arena, data, "end_reason", turn->end_reason));
     turn->row.is_ended = true;
     alarm_cancel(turn);
     operator_clear(turn);
@@ -142,7 +142,7 @@ static void bound_tail(struct turn *turn)
     enum { MAX_EVENTS = 400, KEPT_EVENTS = 280 };
     const struct event *events = turn->journal.events.items;
     size_t count = turn->journal.events.count, cut = 0;
-    if (count <= MAX_EVENTS || json_get(turn->state, "approval") || turn->input->kind->makes_conversation)
+    if (count <= MAX_EVENTS || state_get(turn->state, STATE_APPROVAL) || turn->input->kind->makes_conversation)
         return;
     for (size_t i = count; i-- > count - MAX_EVENTS;) {
         if (event_is(&events[i], EVENT_MODEL_FINISHED) || json_get(events[i].data, "imported"))
@@ -179,13 +179,21 @@ void turn_interrupt(struct turn *turn, const char *end_reason)
         turn->on_interrupt(turn->interrupt_user);
 }
 
-void turn_set_state(struct turn *turn, const char *key, const json *value)
+void turn_set_state(struct turn *turn, enum state_key key, const json *value)
 {
     if (value)
-        json_set(turn->arena, turn->state, key, value);
+        json_set(turn->arena, turn->state, state_key_name(key), value);
     else
-        json_remove(turn->state, key);
+        json_remove(turn->state, state_key_name(key));
     turn->state_has_changed = true;
+}
+
+json *turn_edit_state(struct turn *turn, enum state_key key)
+{
+    if (!state_get(turn->state, key))
+        turn_set_state(turn, key, json_new_object(turn->arena));
+    turn->state_has_changed = true;
+    return state_get(turn->state, key);
 }
 
 static void find_earlier_request(struct transaction *transaction, struct turn *turn)
@@ -219,8 +227,8 @@ static void load(struct transaction *transaction, void *data)
     turn->row.state = (struct slice){0};
     turn->journal.events.count = 0;
     /* A call is told from the tail what another node has logged and its follower has yet to bring. */
-    if (turn->input->kind->needs_no_history && !row.is_running && !json_get(turn->state, "approval") &&
-        !json_get(turn->state, "is_on_call"))
+    if (turn->input->kind->needs_no_history && !row.is_running && !state_get(turn->state, STATE_APPROVAL) &&
+        !state_get(turn->state, STATE_IS_ON_CALL))
         return;
     struct event_rows tail =
         conversations_events(transaction, row.id, (struct event_filter){.after_seq = row.context_seq - 1});

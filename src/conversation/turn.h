@@ -5,6 +5,7 @@
 #pragma once
 #include "conversation/dialog.h"
 #include "conversation/settings.h"
+#include "conversation/state.h"
 #include "store/store.h"
 
 struct turn;
@@ -106,7 +107,10 @@ void turn_finish(struct turn *turn, const struct error *error);
 json *turn_log_closing(struct turn *turn, size_t first_event, const struct error *error);
 
 /* A NULL value removes the key. The state is stored with the next commit. */
-void turn_set_state(struct turn *turn, const char *key, const json *value);
+void turn_set_state(struct turn *turn, enum state_key key, const json *value);
+
+/* The key's object, which is made if need be, to change in place until the next commit. */
+json *turn_edit_state(struct turn *turn, enum state_key key);
 
 /* data must live in the turn's arena. Nothing reaches the disk before turn_commit. */
 void turn_log(struct turn *turn, const char *type, const json *data);

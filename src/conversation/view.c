@@ -15,12 +15,12 @@ static void set_or_empty(struct arena *arena, json *view, const char *key, const
 
 json *view_summary(struct arena *arena, const struct conversation_row *row, bool is_guest)
 {
-    const json *state = json_parse_or_null(arena, row->state), *approval = json_get(state, "approval");
+    const json *state = json_parse_or_null(arena, row->state), *approval = state_get(state, STATE_APPROVAL);
     json *view = json_new_object(arena);
     json_set_text(arena, view, "id", row->id);
     json_set_text(arena, view, "agent", row->agent);
     json_set_text(arena, view, "status", row->is_ended ? "ended" : "active");
-    set_or_null(arena, view, "end_reason", json_get(state, "end_reason"));
+    set_or_null(arena, view, "end_reason", state_get(state, STATE_END_REASON));
     json_set_text(arena, view, "created_at", clock_format_utc(arena, row->created_at));
     json_set_text(arena, view, "updated_at", clock_format_utc(arena, row->updated_at));
     json_set_integer(arena, view, "last_seq", row->last_seq);
@@ -31,18 +31,18 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     if (is_guest)
         return view;
     set_or_null(arena, view, "customer_id", json_new_text(arena, row->customer_id));
-    set_or_null(arena, view, "phone_number", json_get(state, "phone_number"));
-    json_set(arena, view, "groups", json_get(state, "groups"));
-    json_set(arena, view, "channel", json_get(state, "channel"));
-    json_set(arena, view, "test", json_get(state, "test"));
-    set_or_empty(arena, view, "call_parameters", json_get(state, "call_parameters"));
-    set_or_empty(arena, view, "collectedFields", json_get(state, "fields"));
+    set_or_null(arena, view, "phone_number", state_get(state, STATE_PHONE_NUMBER));
+    json_set(arena, view, "groups", state_get(state, STATE_GROUPS));
+    json_set(arena, view, "channel", state_get(state, STATE_CHANNEL));
+    json_set(arena, view, "test", state_get(state, STATE_TEST));
+    set_or_empty(arena, view, "call_parameters", state_get(state, STATE_CALL_PARAMETERS));
+    set_or_empty(arena, view, "collectedFields", state_get(state, STATE_FIELDS));
     json_set_text(arena, view, "form_status", context_form_status(state));
     json_set_text(arena, view, "direction", context_direction(state));
-    json_set(arena, view, "custom_data", json_get(state, "custom_data"));
-    if (json_get(state, "recording"))
+    json_set(arena, view, "custom_data", state_get(state, STATE_CUSTOM_DATA));
+    if (state_get(state, STATE_RECORDING))
         json_set_boolean(arena, view, "recording", true);
-    json_set(arena, view, "callback", json_get(state, "callback"));
+    json_set(arena, view, "callback", state_get(state, STATE_CALLBACK));
     return view;
 }
 

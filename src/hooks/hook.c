@@ -135,7 +135,7 @@ bool hook_listens_to(const struct hook *hook, const struct turn *turn, const str
     JSON_EACH (agent, hook->agents) {
         const char *name = json_text(agent.value);
         if (text_equal(name, turn->row.agent) || text_equal(name, json_get_text(event->data, "from")) ||
-            (event_is(event, EVENT_ENDED) && json_get(json_get(turn->state, "earlier_agents"), name)))
+            (event_is(event, EVENT_ENDED) && json_get(state_get(turn->state, STATE_EARLIER_AGENTS), name)))
             return true;
     }
     return !hook->agents;

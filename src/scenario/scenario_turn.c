@@ -56,12 +56,12 @@ static void remember(struct scenario_turn *run, const json *output)
     struct arena *arena = turn->arena;
     const json *client = json_get(output, "client");
     json *scenarios = json_new_object(arena);
-    json_merge(arena, scenarios, json_get(turn->state, "scenarios"));
+    json_merge(arena, scenarios, state_get(turn->state, STATE_SCENARIOS));
     json *own = json_set_object(arena, scenarios, run->scenario->responder.name);
     json_set(arena, own, "memory", json_set(arena, run->input, "memory", json_get(output, "memory")));
     json_set(arena, run->input, "client", client);
     json_set(arena, own, "client", !run->client.customer_id && json_count(client) ? client : NULL);
-    turn_set_state(turn, "scenarios", scenarios);
+    turn_set_state(turn, STATE_SCENARIOS, scenarios);
 
     struct slice data = run->client.customer_id ? json_to_text(arena, client) : slice_of("");
     if (!data.length || slice_equal(data, run->client.data.length ? run->client.data : slice_of("{}")))
@@ -75,7 +75,7 @@ static void remember(struct scenario_turn *run, const json *output)
 static struct error *plan_handover(const struct scenario_turn *run, const json *handover, struct switch_plan *out)
 {
     const json *data = json_get(handover, "data");
-    if (json_get(run->turn->state, "approval"))
+    if (state_get(run->turn->state, STATE_APPROVAL))
         return error_new(run->turn->arena, ERROR_CONFLICT, "a call waits for the user's approval");
     if (text_equal(json_get_text(handover, "kind"), "back"))
         return switch_plan_back(run->turn, json_get_text(handover, "state"), data, out);
@@ -183,18 +183,18 @@ static struct scenario_turn *prepare(struct turn *turn, const struct responder *
     *run =
         (struct scenario_turn){turn, CONTAINER_OF(responder, const struct scenario, responder), json_new_object(arena)};
     run->services = (struct services){turn, run->scenario, on_answer, run};
-    json_merge(arena, run->input, json_get(json_get(turn->state, "scenarios"), responder->name));
-    json_set(arena, run->input, "customData", json_get(turn->state, "custom_data"));
+    json_merge(arena, run->input, json_get(state_get(turn->state, STATE_SCENARIOS), responder->name));
+    json_set(arena, run->input, "customData", state_get(turn->state, STATE_CUSTOM_DATA));
     json_set_text(arena, run->input, "timezone", turn->settings->timezone);
     json *call = json_set_object(arena, run->input, "call");
-    json_set(arena, call, "phoneNumber", json_get(turn->state, "phone_number"));
-    json_set(arena, call, "parameters", json_get(turn->state, "call_parameters"));
+    json_set(arena, call, "phoneNumber", state_get(turn->state, STATE_PHONE_NUMBER));
+    json_set(arena, call, "parameters", state_get(turn->state, STATE_CALL_PARAMETERS));
     run->request = json_set_object(arena, run->input, "request");
-    bool is_phone = text_equal(json_get_text(turn->state, "channel"), "phone");
+    bool is_phone = text_equal(state_text(turn->state, STATE_CHANNEL), "phone");
     json_set_text(arena, run->request, "channelType", is_phone ? "resterisk" : "chatapi");
     json_set_text(arena, run->request, "botId", responder->name);
     json_set_text(arena, run->request, "channelUserId", turn->row.customer_id ? turn->row.customer_id : turn->row.id);
-    json_set(arena, run->request, "data", json_get(turn->state, "call_parameters"));
+    json_set(arena, run->request, "data", state_get(turn->state, STATE_CALL_PARAMETERS));
     turn->on_interrupt = on_interrupt;
     turn->interrupt_user = run;
     if (!turn->row.is_running)

@@ -110,7 +110,7 @@ static const char *refusal(struct services *services, const char *service)
     if (++services->question_count > SERVICES_MAX_PER_TURN)
         return text_format(services->turn->arena, "a turn may make at most %d requests and calls",
                            SERVICES_MAX_PER_TURN);
-    return text_equal(service, "tool") && json_get(services->turn->state, "approval")
+    return text_equal(service, "tool") && state_get(services->turn->state, STATE_APPROVAL)
                ? "another call waits for the user's approval"
                : NULL;
 }

@@ -58,7 +58,7 @@ static struct error *choose_number(struct turn *turn, const json *arguments, con
 {
     const char *given = json_get_text(arguments, "phone_number"), *region = turn->settings->phone_region;
     bool is_given = given && *given;
-    *out = is_given ? phone_normalize(turn->arena, given, region) : json_get_text(turn->state, "phone_number");
+    *out = is_given ? phone_normalize(turn->arena, given, region) : state_text(turn->state, STATE_PHONE_NUMBER);
     if (*out)
         return NULL;
     return error_new(turn->arena, ERROR_INVALID_ARGUMENTS, "phone_number %s",
@@ -93,18 +93,18 @@ static struct error *plan_call(struct turn *turn, const json *config, const json
 {
     struct arena *arena = turn->arena;
     json *wish = json_new_object(arena), *parameters = json_set_object(arena, wish, "call_parameters");
-    json_merge(arena, parameters, json_get(turn->state, "call_parameters"));
+    json_merge(arena, parameters, state_get(turn->state, STATE_CALL_PARAMETERS));
     json_set(arena, parameters, "callback_reason", json_get(callback, "reason"));
     json_set(arena, wish, "agent", json_get(callback, "agent"));
     json_set(arena, wish, "to", json_get(callback, "phone_number"));
     json_set(arena, wish, "not_before", json_get(callback, "at"));
-    json_set(arena, wish, "groups", json_get(turn->state, "groups"));
+    json_set(arena, wish, "groups", state_get(turn->state, STATE_GROUPS));
     json_set(arena, wish, "hours", hours_for_retries(turn, config));
     json_set_integer(arena, wish, "max_attempts", DIAL_ATTEMPTS);
     json_set_text(arena, wish, "retry_after", "10m");
     struct error *error = outgoing_plan(arena, turn->catalog, wish, NUMBER_FROM_TALK, out);
     out->callback_of = turn->row.id;
-    if (error || json_get(turn->state, "test"))
+    if (error || state_get(turn->state, STATE_TEST))
         out->id = NULL;
     return error && error->code != ERROR_CONFLICT
                ? error_new(arena, ERROR_INVALID_ARGUMENTS, "that number cannot be called from here; ask for another")
@@ -131,11 +131,11 @@ struct error *callback_schedule(struct builtin_scope *scope, const struct builti
         (error = plan_call(turn, builtin->config, callback, &promise->call)))
         return error;
     json_set_text(arena, callback, "call_id", promise->call.id);
-    turn_set_state(turn, "callback", callback);
+    turn_set_state(turn, STATE_CALLBACK, callback);
     turn_announce(turn, EVENT_CALLBACK_SCHEDULED, callback);
     row->conversation = turn->row.id;
     row->details = json_print(arena, callback);
-    if (!json_get(turn->state, "test"))
+    if (!state_get(turn->state, STATE_TEST))
         turn_write_with_log(turn, (struct side_write){store_promise, .data = promise});
     json_set(arena, result, "scheduled_for", json_get(callback, "at"));
     json_set_text(arena, result, "phone_number", number);

@@ -50,7 +50,7 @@ static struct error *ask_for_operator(struct builtin_scope *scope, const struct 
 
 static bool has_way_back(struct turn *turn, [[maybe_unused]] const struct builtin *builtin)
 {
-    return json_count(json_get(turn->state, "origins"));
+    return json_count(state_get(turn->state, STATE_ORIGINS));
 }
 
 static struct error *go_back(struct builtin_scope *scope, const struct builtin *builtin, const json *arguments,

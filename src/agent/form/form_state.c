@@ -12,7 +12,7 @@ enum { MAX_OUTCOME_BYTES = 4096, MAX_SORTING_PASSES = 8 };
 
 static json *progress_of(const struct turn *turn, const struct form *form)
 {
-    return json_get(json_get(turn->state, "forms"), form->agent);
+    return json_get(state_get(turn->state, STATE_FORMS), form->agent);
 }
 
 static json *member(struct turn *turn, json *object, const char *key)
@@ -46,7 +46,7 @@ static const json *answer_set_aside(const struct turn *turn, const struct form *
 static void withdraw_answer(struct turn *turn, const struct form *form, const struct field *field)
 {
     if (json_get(form_answers(turn, form), field->name))
-        json_remove(member(turn, turn->state, "fields"), field->name);
+        json_remove(turn_edit_state(turn, STATE_FIELDS), field->name);
     json_remove(member(turn, progress_of(turn, form), "answers"), field->name);
 }
 
@@ -54,7 +54,7 @@ static void put_answer(struct turn *turn, const struct form *form, const struct 
 {
     json *progress = progress_of(turn, form);
     json_set(turn->arena, member(turn, progress, "answers"), field->name, value);
-    json_set(turn->arena, member(turn, turn->state, "fields"), field->name, value);
+    json_set(turn->arena, turn_edit_state(turn, STATE_FIELDS), field->name, value);
     json_remove(json_get(progress, "set_aside"), field->name);
 }
 
@@ -119,8 +119,8 @@ static struct standing review(struct turn *turn, const struct form *form)
             standing.next = field;
     }
     const char *status = standing.is_complete ? "complete" : is_answered ? "partial" : "abandoned";
-    if (!text_equal(status, json_get_text(turn->state, "form_status")))
-        turn_set_state(turn, "form_status", json_new_text(arena, status));
+    if (!text_equal(status, state_text(turn->state, STATE_FORM_STATUS)))
+        turn_set_state(turn, STATE_FORM_STATUS, json_new_text(arena, status));
     return standing;
 }
 
@@ -137,7 +137,7 @@ static const char *keep_answer(struct turn *turn, const struct form *form, const
 void form_enter(struct turn *turn, const struct form *form)
 {
     if (!progress_of(turn, form)) {
-        json *progress = member(turn, member(turn, turn->state, "forms"), form->agent);
+        json *progress = member(turn, turn_edit_state(turn, STATE_FORMS), form->agent);
         const json *context = context_of_turn(turn).context, *answers = member(turn, progress, "answers");
         LIST_EACH (field, form->fields)
             if (field->source)
@@ -194,7 +194,7 @@ static void describe(struct turn *turn, const struct form *form, struct standing
 {
     struct arena *arena = turn->arena;
     json_set(arena, result, "answers", form_answers(turn, form));
-    json_set(arena, result, "form_status", json_get(turn->state, "form_status"));
+    json_set(arena, result, "form_status", state_get(turn->state, STATE_FORM_STATUS));
     if (standing.next && !standing.is_complete) {
         json_set_text(arena, result, "next_field", standing.next->name);
         json_set(arena, result, "question", json_get(standing.next->config, "question"));

@@ -142,7 +142,7 @@ struct error *call_control_attach(struct turn *turn, const char *agent, size_t f
     struct call_control *control = ((struct call_input *)turn->input->user)->control;
     if (!control)
         return error_new(turn->arena, ERROR_CANCELLED, "the call is over");
-    if (json_get(turn->state, "is_on_call") || (call_control_of(turn) && !control->is_attached))
+    if (state_get(turn->state, STATE_IS_ON_CALL) || (call_control_of(turn) && !control->is_attached))
         return error_new(turn->arena, ERROR_CONFLICT, "the conversation is on another call");
     if (control->is_attached)
         return NULL;

@@ -3,6 +3,7 @@
 #include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
 #include "conversation/recovery.h"
+#include "conversation/start.h"
 
 static bool is_greeting_unheard(const struct turn *turn)
 {
@@ -24,13 +25,13 @@ struct error *call_check_speaker(struct arena *arena, const struct catalog *cata
 
 static struct error *check_voice(struct turn *turn, const char *agent)
 {
-    return call_check_speaker(turn->arena, turn->catalog, agent, json_get(turn->state, "groups"));
+    return call_check_speaker(turn->arena, turn->catalog, agent, state_get(turn->state, STATE_GROUPS));
 }
 
 /* A scenario may greet and hang up in its first turn, and its words are still to be heard. */
 static bool has_ended_itself(const struct turn *turn)
 {
-    return text_equal(json_get_text(turn->state, "end_reason"), "ended_by_scenario");
+    return text_equal(state_text(turn->state, STATE_END_REASON), "ended_by_scenario");
 }
 
 static void write_call_start(struct transaction *transaction, void *turn)
@@ -51,19 +52,19 @@ static void begin_call_start(struct turn *turn)
     if (turn->row.is_ended && !(greets && has_ended_itself(turn)))
         error = error_new(turn->arena, ERROR_CONVERSATION_ENDED, "the conversation has ended; start a new one");
     const json *sample_rate = json_get(turn->input->fields, "sample_rate"),
-               *recorded = json_get(turn->state, "recording");
+               *recorded = state_get(turn->state, STATE_RECORDING);
     if (recorded && !json_equal(recorded, sample_rate))
         error = error_new(turn->arena, ERROR_CONFLICT, "the conversation's recording has another sample_rate");
     if (error || (error = call_control_attach(turn, agent, greets ? 0 : turn->journal.events.count))) {
         turn_refuse(turn, error);
         return;
     }
-    turn_set_state(turn, "channel", json_get(turn->input->fields, "channel"));
+    start_set_channel(turn, json_get(turn->input->fields, "channel"));
     json *started = json_copy(turn->arena, turn->input->fields);
     if (json_is_true(
             json_set_boolean(turn->arena, started, "recorded", responder_in(turn->catalog, agent)->voice->records)))
-        turn_set_state(turn, "recording", sample_rate);
-    turn_set_state(turn, "is_on_call", json_new_boolean(turn->arena, true));
+        turn_set_state(turn, STATE_RECORDING, sample_rate);
+    turn_set_state(turn, STATE_IS_ON_CALL, json_new_boolean(turn->arena, true));
     turn_write_with_log(turn, (struct side_write){write_call_start, .data = turn});
     turn_log(turn, EVENT_CALL_STARTED, started);
     turn_finish(turn, NULL);
@@ -73,8 +74,8 @@ const struct input_kind input_call_start = {.begin = begin_call_start, .allows_e
 
 void call_announce_end(struct turn *turn)
 {
-    if (json_get(turn->state, "is_on_call"))
-        turn_set_state(turn, "is_end_unannounced", json_new_boolean(turn->arena, true));
+    if (state_get(turn->state, STATE_IS_ON_CALL))
+        turn_set_state(turn, STATE_IS_END_UNANNOUNCED, json_new_boolean(turn->arena, true));
     else
         turn_tell_observer(turn, turn->journal.events.count - 1);
 }
@@ -82,11 +83,11 @@ void call_announce_end(struct turn *turn)
 static void log_call_end(struct turn *turn, const json *data)
 {
     turn_log(turn, EVENT_CALL_ENDED, data);
-    turn_set_state(turn, "is_on_call", NULL);
+    turn_set_state(turn, STATE_IS_ON_CALL, NULL);
     turn_write_with_log(turn, (struct side_write){write_call_end, .data = turn});
-    if (!json_get(turn->state, "is_end_unannounced"))
+    if (!state_get(turn->state, STATE_IS_END_UNANNOUNCED))
         return;
-    turn_set_state(turn, "is_end_unannounced", NULL);
+    turn_set_state(turn, STATE_IS_END_UNANNOUNCED, NULL);
     for (size_t i = 0; i < turn->journal.events.count; i++)
         if (event_is(&turn->journal.events.items[i], EVENT_ENDED))
             turn_tell_observer(turn, i);
@@ -95,7 +96,7 @@ static void log_call_end(struct turn *turn, const json *data)
 /* Another node may have taken this one for dead, and ended the call already. */
 static void begin_call_end(struct turn *turn)
 {
-    if (json_get(turn->state, "is_on_call"))
+    if (state_get(turn->state, STATE_IS_ON_CALL))
         log_call_end(turn, turn->input->fields);
     turn_finish(turn, NULL);
 }
@@ -104,7 +105,7 @@ const struct input_kind input_call_end = {.begin = begin_call_end, .allows_ended
 
 static void begin_call_lost(struct turn *turn)
 {
-    if (json_get(turn->state, "is_on_call") && !call_control_of(turn)) {
+    if (state_get(turn->state, STATE_IS_ON_CALL) && !call_control_of(turn)) {
         json *ended = json_new_object(turn->arena);
         json_set_text(turn->arena, ended, "reason", turn->end_reason = "line_lost");
         log_call_end(turn, ended);
@@ -131,7 +132,7 @@ static void take_end_reason(struct turn *turn)
 /* Else a "yes" to "Are you still there?" would approve the call. */
 static void withdraw_question(struct turn *turn, const char *why)
 {
-    if (json_get(turn->state, "approval"))
+    if (state_get(turn->state, STATE_APPROVAL))
         recovery_close_calls(turn, ERROR_CANCELLED,
                              text_format(turn->arena, "not run: %s; call it again if it is still wanted", why));
 }
@@ -210,7 +211,7 @@ const struct input_kind input_call_cut = {.begin = begin_cut, .allows_ended = tr
 
 static void begin_resume(struct turn *turn)
 {
-    if (json_get(turn->state, "approval"))
+    if (state_get(turn->state, STATE_APPROVAL))
         turn_finish(turn, NULL);
     else
         responder_prompt(turn, &(struct cue){CUE_INPUT});
@@ -229,7 +230,7 @@ static void begin_event(struct turn *turn)
     withdraw_question(turn, "the user did not answer the question that asks for approval");
     if (turn->end_reason)
         operator_clear(turn);
-    responder_prompt(turn, &(struct cue){CUE_EVENT, .state = json_get_text(turn->state, "after_transfer"),
+    responder_prompt(turn, &(struct cue){CUE_EVENT, .state = state_text(turn->state, STATE_AFTER_TRANSFER),
                                          .event = json_get_text(turn->input->fields, "event")});
 }
 

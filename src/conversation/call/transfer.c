@@ -31,7 +31,7 @@ const struct transfer *transfer_compile(struct arena *arena, const json *config,
 
 bool transfer_is_possible(const struct turn *turn)
 {
-    return text_equal(json_get_text(turn->state, "channel"), "phone") && !json_get(turn->state, "transfer") &&
+    return text_equal(state_text(turn->state, STATE_CHANNEL), "phone") && !state_get(turn->state, STATE_TRANSFER) &&
            !operator_is_talking(turn);
 }
 
@@ -54,24 +54,24 @@ void transfer_request(struct turn *turn, const struct transfer *transfer, const 
     json_set_text(arena, kept, "answered_state", transfer->answered_state);
     json_set_text(arena, kept, "no_answer_state", transfer->no_answer_state);
     json_set_text(arena, kept, "failed_state", transfer->failed_state);
-    turn_set_state(turn, "transfer", kept);
+    turn_set_state(turn, STATE_TRANSFER, kept);
 }
 
 static const json *settle(struct turn *turn, const char *type)
 {
-    const json *request = json_get(turn->state, "transfer");
+    const json *request = state_get(turn->state, STATE_TRANSFER);
     json *outcome = json_new_object(turn->arena);
     json_set(turn->arena, outcome, "to", json_get(request, "to"));
     json_set(turn->arena, outcome, "mode", json_get(turn->input->fields, "mode"));
     json_set(turn->arena, outcome, "reason", json_get(turn->input->fields, "reason"));
-    turn_set_state(turn, "transfer", NULL);
+    turn_set_state(turn, STATE_TRANSFER, NULL);
     turn_log(turn, type, outcome);
     return request;
 }
 
 static void begin_answered(struct turn *turn)
 {
-    turn_set_state(turn, "after_transfer", json_get(settle(turn, EVENT_TRANSFER_ANSWERED), "answered_state"));
+    turn_set_state(turn, STATE_AFTER_TRANSFER, json_get(settle(turn, EVENT_TRANSFER_ANSWERED), "answered_state"));
     if (text_equal(json_get_text(turn->input->fields, "mode"), "bridge"))
         operator_join(turn, NULL, NULL);
     turn_finish(turn, NULL);

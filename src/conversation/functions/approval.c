@@ -13,20 +13,20 @@ void approval_request(struct turn *turn, const json *call, const char *question)
     json_set_text(arena, approval, "id", token_new_id(arena, "a_"));
     json_set_text(arena, approval, "text", text_copy(arena, question));
     json_set(arena, approval, "call", call);
-    turn_set_state(turn, "approval", approval);
+    turn_set_state(turn, STATE_APPROVAL, approval);
     turn->has_asked_approval = true;
     turn_log(turn, EVENT_APPROVAL_REQUESTED, approval);
 }
 
 const json *approval_resolve(struct turn *turn, bool approved)
 {
-    const json *approval = json_get(turn->state, "approval");
+    const json *approval = state_get(turn->state, STATE_APPROVAL);
     if (!approval)
         return NULL;
     json *resolved = json_new_object(turn->arena);
     json_set(turn->arena, resolved, "id", json_get(approval, "id"));
     json_set_boolean(turn->arena, resolved, "approved", approved);
-    turn_set_state(turn, "approval", NULL);
+    turn_set_state(turn, STATE_APPROVAL, NULL);
     turn_log(turn, EVENT_APPROVAL_RESOLVED, resolved);
     return json_get(approval, "call");
 }

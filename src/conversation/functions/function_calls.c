@@ -127,7 +127,7 @@ static void on_outcome(void *data, const struct tool_outcome *outcome)
     call->dispatch = NULL;
     if (!outcome->question)
         calls->last_result = calls_log_result(turn, call->request, outcome);
-    else if (json_get(turn->state, "approval"))
+    else if (state_get(turn->state, STATE_APPROVAL))
         refuse_behind_approval(call);
     else
         approval_request(turn, pin_tool(turn->arena, call), outcome->question);
@@ -155,7 +155,7 @@ static void start(struct call *call)
     bool acts = builtin ? builtin->class->takes_conversation : call->function->is_write;
     if (turn->is_interrupted) {
         refuse(call, error_new(turn->arena, ERROR_CANCELLED, "the call was cancelled, and changed nothing"));
-    } else if (acts && json_get(turn->state, "approval")) {
+    } else if (acts && state_get(turn->state, STATE_APPROVAL)) {
         refuse_behind_approval(call);
     } else if (repeats_unknown_write(call)) {
         refuse(

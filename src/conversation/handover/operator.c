@@ -15,14 +15,14 @@ static void set_status(struct turn *turn, const char *status)
 static void note(struct turn *turn, const char *key, const char *text)
 {
     json *notes = json_new_object(turn->arena);
-    json_merge(turn->arena, notes, json_get(turn->state, "operator"));
+    json_merge(turn->arena, notes, state_get(turn->state, STATE_OPERATOR));
     json_set_text(turn->arena, notes, key, text_copy(turn->arena, text));
-    turn_set_state(turn, "operator", notes);
+    turn_set_state(turn, STATE_OPERATOR, notes);
 }
 
 static const char *noted(const struct turn *turn, const char *key)
 {
-    return json_get_text(json_get(turn->state, "operator"), key);
+    return json_get_text(state_get(turn->state, STATE_OPERATOR), key);
 }
 
 void operator_request(struct turn *turn, const char *reason)
@@ -38,7 +38,7 @@ void operator_request(struct turn *turn, const char *reason)
 void operator_follow_switch(struct turn *turn, const char *from, bool is_to_listener)
 {
     if (!is_to_listener) {
-        turn_set_state(turn, "operator", NULL);
+        turn_set_state(turn, STATE_OPERATOR, NULL);
         return;
     }
     if (!noted(turn, "returns_to"))
@@ -60,7 +60,7 @@ bool operator_is_talking(const struct turn *turn)
 void operator_clear(struct turn *turn)
 {
     set_status(turn, NULL);
-    turn_set_state(turn, "operator", NULL);
+    turn_set_state(turn, STATE_OPERATOR, NULL);
 }
 
 static void bring_listener(struct turn *turn)

@@ -58,7 +58,7 @@ struct error *responder_look_up(struct arena *arena, const struct catalog *catal
 
 struct error *responder_find(struct turn *turn, const char *name, const struct responder **out)
 {
-    return responder_look_up(turn->arena, turn->catalog, name, json_get(turn->state, "groups"), out);
+    return responder_look_up(turn->arena, turn->catalog, name, state_get(turn->state, STATE_GROUPS), out);
 }
 
 void responder_prompt(struct turn *turn, const struct cue *cue)

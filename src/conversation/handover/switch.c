@@ -28,7 +28,7 @@ struct error *switch_plan_to(struct turn *turn, const char *name, const json *cu
 /* state.origins holds the ways back, the latest first: {name, custom_data}. */
 static const json *latest_origin(const struct turn *turn)
 {
-    return json_at(json_get(turn->state, "origins"), 0);
+    return json_at(state_get(turn->state, STATE_ORIGINS), 0);
 }
 
 struct error *switch_plan_back(struct turn *turn, const char *state, const json *data, struct switch_plan *out)
@@ -47,22 +47,31 @@ static void leave_way_back(struct turn *turn, const json *custom_data)
     struct arena *arena = turn->arena;
     json *origins = json_new_array(arena), *origin = json_push(arena, origins, json_new_object(arena));
     json_set_text(arena, origin, "name", turn->row.agent);
-    json_set(arena, origin, "custom_data", json_get(turn->state, "custom_data"));
-    JSON_EACH (earlier, json_get(turn->state, "origins"))
+    json_set(arena, origin, "custom_data", state_get(turn->state, STATE_CUSTOM_DATA));
+    JSON_EACH (earlier, state_get(turn->state, STATE_ORIGINS))
         if (earlier.index + 1 < SWITCH_MAX_ORIGINS)
             json_push(arena, origins, earlier.value);
-    turn_set_state(turn, "origins", origins);
-    turn_set_state(turn, "custom_data", custom_data);
+    turn_set_state(turn, STATE_ORIGINS, origins);
+    turn_set_state(turn, STATE_CUSTOM_DATA, custom_data);
 }
 
 static void take_way_back(struct turn *turn)
 {
     json *origins = json_new_array(turn->arena);
-    JSON_EACH (origin, json_get(turn->state, "origins"))
+    JSON_EACH (origin, state_get(turn->state, STATE_ORIGINS))
         if (origin.index)
             json_push(turn->arena, origins, origin.value);
-    turn_set_state(turn, "custom_data", json_get(latest_origin(turn), "custom_data"));
-    turn_set_state(turn, "origins", origins);
+    turn_set_state(turn, STATE_CUSTOM_DATA, json_get(latest_origin(turn), "custom_data"));
+    turn_set_state(turn, STATE_ORIGINS, origins);
+}
+
+void switch_keep_returned_data(struct turn *turn, const json *data)
+{
+    json *merged = json_new_object(turn->arena);
+    json_merge(turn->arena, merged, state_get(turn->state, STATE_CUSTOM_DATA));
+    json_merge(turn->arena, merged, data);
+    turn_set_state(turn, STATE_CUSTOM_DATA,
+                   json_print(turn->arena, merged).length > SWITCH_MAX_DATA_BYTES ? data : merged);
 }
 
 void switch_record(struct turn *turn, const struct responder *target)
@@ -71,11 +80,11 @@ void switch_record(struct turn *turn, const struct responder *target)
     json_set_text(turn->arena, handoff, "from", turn->row.agent);
     json_set_text(turn->arena, handoff, "to", target->name);
     json *earlier = json_new_object(turn->arena);
-    json_merge(turn->arena, earlier, json_get(turn->state, "earlier_agents"));
+    json_merge(turn->arena, earlier, state_get(turn->state, STATE_EARLIER_AGENTS));
     json_set_boolean(turn->arena, earlier, turn->row.agent, true);
-    turn_set_state(turn, "earlier_agents", earlier);
+    turn_set_state(turn, STATE_EARLIER_AGENTS, earlier);
     turn->row.agent = target->name;
-    turn_set_state(turn, "loaded_functions", NULL);
+    state_drop_responder_keys(turn->state);
     alarm_cancel(turn);
     turn_announce(turn, EVENT_HANDOFF, handoff);
 }

@@ -21,5 +21,8 @@ struct switch_plan {
 /* Call in place of turn_finish: the target responds in this turn. One switch too many ends the conversation. */
 void switch_apply(struct turn *turn, const struct switch_plan *plan);
 
+/* Adds what came back with a return to the responder's own custom_data. */
+void switch_keep_returned_data(struct turn *turn, const json *data);
+
 /* Only records that the conversation is now with this responder. */
 void switch_record(struct turn *turn, const struct responder *target);

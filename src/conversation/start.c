@@ -1,0 +1,116 @@
+#include "conversation/start.h"
+
+#include "base/clock.h"
+#include "conversation/handover/responder.h"
+
+static struct error *refuse_guest_claims(struct arena *arena, const json *fields)
+{
+    static const char *const claims[] = {"customer_id", "groups", "phone_number", "direction", "history", "test"};
+    for (size_t i = 0; i < COUNT_OF(claims); i++)
+        if (json_get(fields, claims[i]))
+            return error_at(
+                arena, error_new(arena, ERROR_FORBIDDEN, "a guest cannot send %s; it needs a secret key", claims[i]),
+                claims[i]);
+    return NULL;
+}
+
+static struct error *admit(struct turn *turn, const struct responder **out)
+{
+    const struct dialog_input *input = turn->input;
+    struct arena *arena = turn->arena;
+    struct error *error = input->is_guest ? refuse_guest_claims(arena, input->fields) : NULL;
+    if (error)
+        return error;
+    error = responder_find(turn, turn->row.agent, out);
+    if (*out && input->is_guest && !(*out)->is_public)
+        error =
+            error_new(arena, ERROR_FORBIDDEN, "the agent \"%s\" is not public; it needs a secret key", turn->row.agent);
+    return error_at(arena, error, "agent");
+}
+
+/* Backends often hold ids as numbers. */
+static const char *customer_in(struct turn *turn)
+{
+    const json *id = json_get(turn->input->fields, "customer_id");
+    return id ? json_to_text(turn->arena, id).data : NULL;
+}
+
+/* Hooks hear of the start only now, so that they see what the responder has looked up. */
+static void open_conversation(struct turn *turn)
+{
+    turn_tell_observer(turn, 0);
+    const json *history = json_get(turn->input->fields, "history");
+    JSON_EACH (entry, history) {
+        json *message =
+            turn_log_message(turn, json_get_text(entry.value, "role"), json_slice(json_get(entry.value, "text")));
+        json_set_boolean(turn->arena, message, "imported", true);
+    }
+    const struct responder *responder;
+    struct error *error = responder_find(turn, turn->row.agent, &responder);
+    if (error || json_count(history))
+        turn_finish(turn, error);
+    else
+        responder->class->greet(turn, responder);
+}
+
+static void begin_start(struct turn *turn)
+{
+    static const enum state_key kept[] = {STATE_GROUPS, STATE_PHONE_NUMBER, STATE_DIRECTION, STATE_CALL_PARAMETERS,
+                                          STATE_CHANNEL};
+    struct arena *arena = turn->arena;
+    const struct dialog_input *input = turn->input;
+    turn->row.agent = turn->row.entry_agent = json_get_text(input->fields, "agent");
+    turn->row.customer_id = customer_in(turn);
+    turn->row.created_at = clock_now_ms();
+    turn->row.context_seq = 1;
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        turn_set_state(turn, kept[i], json_get(input->fields, state_key_name(kept[i])));
+    /* Nobody vouches for a caller's number, or for what is found by it, any more than for a guest's words. */
+    bool is_unverified = input->is_guest || json_is_true(json_get(input->fields, "unverified"));
+    turn_set_state(turn, STATE_STARTED_BY_GUEST, is_unverified ? json_new_boolean(arena, true) : NULL);
+    turn_set_state(turn, STATE_TEST, input->is_test ? json_new_boolean(arena, true) : NULL);
+
+    const struct responder *responder = NULL;
+    struct error *error = admit(turn, &responder);
+    if (error || !responder) {
+        turn_refuse(turn, error);
+        return;
+    }
+    json *started = json_new_object(arena);
+    json_set_text(arena, started, "agent", turn->row.agent);
+    turn_log(turn, EVENT_STARTED, started);
+    if (responder->class->prepare)
+        responder->class->prepare(turn, responder, open_conversation);
+    else
+        open_conversation(turn);
+}
+
+const struct input_kind input_start = {.begin = begin_start, .makes_conversation = true};
+
+static void begin_identify(struct turn *turn)
+{
+    const char *customer_id = customer_in(turn);
+    /* The history already holds the first customer's data. */
+    if (turn->row.customer_id && !text_equal(turn->row.customer_id, customer_id)) {
+        turn_refuse(turn, error_new(turn->arena, ERROR_CONFLICT,
+                                    "the conversation belongs to another customer; start a new one"));
+        return;
+    }
+    turn->row.customer_id = customer_id;
+    if (json_get(turn->input->fields, "groups"))
+        turn_set_state(turn, STATE_GROUPS, json_get(turn->input->fields, "groups"));
+    turn_log(turn, EVENT_IDENTIFIED, turn->input->fields);
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_identify = {.begin = begin_identify, .needs_no_history = true};
+
+void start_set_call_parameters(struct turn *turn, const json *parameters)
+{
+    turn_set_state(turn, STATE_CALL_PARAMETERS, parameters);
+}
+
+void start_set_channel(struct turn *turn, const json *channel)
+{
+    turn_set_state(turn, STATE_CHANNEL, channel);
+}

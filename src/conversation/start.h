@@ -1,0 +1,8 @@
+/* Whom a conversation is with, and over what: set at its start, and changed only here. */
+#pragma once
+#include "conversation/turn.h"
+
+void start_set_call_parameters(struct turn *turn, const json *parameters);
+
+/* For a chat that goes on as a call. */
+void start_set_channel(struct turn *turn, const json *channel);
