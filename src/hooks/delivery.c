@@ -189,6 +189,7 @@ static void call(struct attempt *attempt)
                                                              : json_new_object(arena),
                             .is_approved = true, /* by the owner, who wrote the hook */
                             .wants_trace = attempt->wants_trace,
+                            .fails_on_error_reply = true,
                             .on_done = on_called,
                             .user = attempt};
     invocation_start(invocation);

@@ -5,11 +5,13 @@
 #include "tool/arguments.h"
 #include "tool/auth.h"
 #include "tool/cap.h"
+#include "tool/reply/failure.h"
 
 #include <uv.h>
 
 /* Reading this much takes about a millisecond. */
 enum { LARGE_REPLY_BYTES = 256 * 1024 };
+enum { MAX_FAILURE_BYTES = 2000 };
 
 struct dispatch {
     struct tool_call call;
@@ -68,11 +70,28 @@ static bool is_deeper_than(const json *value, unsigned levels)
     return false;
 }
 
+static struct error *find_failure(struct tool_call *call, const json *result)
+{
+    struct arena *arena = call->arena;
+    const json *reply = call->whole_reply ? call->whole_reply : result;
+    if (is_deeper_than(reply, JSON_MAX_DEPTH))
+        return NULL;
+    /* Redacted first, since the words may be printed as JSON, which spells a secret differently. */
+    const char *words = reply_find_failure(arena, reply ? redact_json(arena, &call->redactor, reply) : NULL,
+                                           call->whole_request ? call->whole_request : call->arguments);
+    return words ? error_new(arena, ERROR_TOOL_FAILED, "the reply says that the call failed: %s",
+                             text_excerpt(arena, slice_of(words), MAX_FAILURE_BYTES))
+                 : NULL;
+}
+
 /* Touches only the call, so it is safe on a worker. */
 static void set_outcome(struct dispatch *dispatch, const json *result, struct error *error)
 {
     struct tool_call *call = &dispatch->call;
     struct arena *arena = call->arena;
+    struct error *failure = dispatch->request.fails_on_error_reply ? find_failure(call, result) : NULL;
+    if (failure)
+        error = failure;
     if (!error && is_deeper_than(result, JSON_MAX_DEPTH))
         error = error_new(arena, ERROR_BAD_REPLY, "the call worked, but its result is nested deeper than %d levels",
                           JSON_MAX_DEPTH);

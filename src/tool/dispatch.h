@@ -29,6 +29,8 @@ struct dispatch_request {
     const char *call_id; /* optional: the model's, for the span */
     bool is_approved;
     bool wants_trace;
+    /* For a call whose reply no model reads: one that plainly says that it failed becomes ERROR_TOOL_FAILED. */
+    bool fails_on_error_reply;
 
     /*
      * Optional. Runs just before the function would, with the arguments that it would get. The function waits for

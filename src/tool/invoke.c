@@ -29,6 +29,7 @@ static void on_tools_ready(void *data)
                                               .caller = invocation->toolset.caller,
                                               .is_approved = invocation->is_approved,
                                               .wants_trace = invocation->wants_trace,
+                                              .fails_on_error_reply = invocation->fails_on_error_reply,
                                               .on_done = invocation->on_done,
                                               .user = invocation->user});
 }

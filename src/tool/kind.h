@@ -17,6 +17,9 @@ struct tool_call {
     void *state;              /* the kind's own */
     struct span span;
 
+    /* Optional. What went out and came back, where that is more than the arguments and the result. */
+    const json *whole_request, *whole_reply;
+
     /* Unless a kind sets this, a write that meets ERROR_NETWORK or ERROR_TIMEOUT has an unknown outcome. */
     bool was_never_sent;
 };

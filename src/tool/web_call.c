@@ -82,6 +82,7 @@ static struct error *read_success(struct tool_call *call, const struct reply *re
     bool must_be_json = picking || text_ends_with(header_media_type(arena, reply->content_type), "json");
     json *value = NULL;
     error = json_parse(arena, text, JSON_LENIENT, &value);
+    call->whole_reply = error ? json_new_slice(arena, text) : value;
     if (error && must_be_json)
         return error_new(arena, ERROR_BAD_REPLY, "the reply is %s. It begins: %s", error->message,
                          text_excerpt(arena, slice_of(quote(call, text)), 200));

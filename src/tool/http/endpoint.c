@@ -206,9 +206,9 @@ struct error *endpoint_prepare(struct tool_call *call)
 
     struct web_request request = {
         .access = tool->state, .method = endpoint->method, .picking = json_get(endpoint->config, "result")};
+    call->whole_request = json_template_render(arena, endpoint->body, context);
     if (endpoint->body || !endpoint->sends_rest_in_query)
-        build_body(arena, endpoint, endpoint->body ? json_template_render(arena, endpoint->body, context) : rest,
-                   &request);
+        build_body(arena, endpoint, endpoint->body ? call->whole_request : rest, &request);
     struct error *error = build_url(arena, endpoint, context, rest, &request.url);
     if (!error)
         error = build_headers(arena, endpoint, context, &request.headers);

@@ -203,6 +203,22 @@ test('the test button fires an unsaved hook', async () => {
   assert.deepEqual([ok, error.code], [false, 'invalid_arguments']);
 });
 
+test('an error inside a 200 fails a call, whatever result picks from the reply', async () => {
+  const lead = { description: 'Adds a lead.', method: 'POST', url: `${backend.url}/add`, result: { id: '/result' } };
+  await server.ok('PUT', '/v1/admin/tools/bitrix', { kind: 'http', functions: { add_lead: lead } });
+  const fire = () =>
+    server.ok('POST', '/v1/admin/hooks/new/test', { config: { on: 'conversation.ended', call: 'add_lead' } });
+  backend.handler = () => ({ error: 'ERROR_CORE', error_description: 'Нет прав' });
+  assert.deepEqual((await fire()).error, {
+    code: 'tool_failed',
+    message: 'the reply says that the call failed: ERROR_CORE: Нет прав',
+  });
+  backend.handler = (_, response) => response.end('<Envelope><Body><Fault>Занято</Fault></Body></Envelope>');
+  assert.match((await fire()).error.message, /failed: Занято$/);
+  backend.handler = () => ({ result: 7, error: null });
+  assert.equal((await fire()).ok, true);
+});
+
 test('a field that no form has is pointed out', async () => {
   await hook('lead', { ...newLead, if: 'fields.phone and fields.fone' });
   const [{ advice }] = (await server.ok('GET', '/v1/admin/hooks')).items;
