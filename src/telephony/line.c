@@ -4,7 +4,7 @@
 #include "base/token.h"
 #include "call/ticket.h"
 #include "conversation/call/call_control.h"
-#include "telephony/farewell.h"
+#include "telephony/orphan_call.h"
 #include "telephony/queue.h"
 #include "telephony/trunks.h"
 
@@ -58,7 +58,7 @@ static void close_line(void *data)
         return;
     METRIC_ADD(calls, 1, line->row.trunk, line->row.call ? "outbound" : "inbound", line->end_reason);
     if (line->row.conversation && !line->was_heard)
-        farewell_start(telephone, line->row.conversation, line->end_reason, line->is_answered);
+        orphan_call_end(telephone, line->row.conversation, line->end_reason, line->is_answered);
     free_second(line);
     if (line->has_row)
         note(line);

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "telephony/farewell.h"
 #include "telephony/line.h"
+#include "telephony/orphan_call.h"
 #include "telephony/round.h"
 #include "telephony/trunks.h"
 
@@ -79,7 +79,7 @@ static void act_on(struct queue *queue, const struct round *round)
             lines_connect(queue->telephone, note->row.id);
     LIST_EACH (orphan, round->orphans.list)
         if (orphan->conversation)
-            farewell_start(queue->telephone, orphan->conversation, "line_lost", true);
+            orphan_call_end(queue->telephone, orphan->conversation, "line_lost", true);
     LIST_EACH (claim, round->claims) {
         lines_dial(queue->telephone, claim->line_id, &claim->call);
         if (strstr(buffer_text(&queue->cancelled_meanwhile), claim->call.id))

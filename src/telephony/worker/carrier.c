@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/percent.h"
-#include "telephony/worker/inquiry.h"
 #include "telephony/worker/registration.h"
+#include "telephony/worker/sip_transaction.h"
 #include "telephony/worker/worker.h"
 
 #include <openssl/x509_vfy.h>
@@ -79,9 +79,10 @@ static void on_probed(void *carrier, const struct outcome *outcome)
 static void probe(struct carrier *carrier)
 {
     struct sip_dialog *dialog = carrier_new_dialog(carrier, NULL);
-    inquiry_send(&(struct inquiry_options){carrier, dialog, carrier_hop(carrier),
-                                           json_is_true(json_get(carrier->config, "register")) ? "REGISTER" : "OPTIONS",
-                                           .on_done = on_probed, .user = carrier});
+    sip_transaction_send(
+        &(struct sip_transaction_options){carrier, dialog, carrier_hop(carrier),
+                                          json_is_true(json_get(carrier->config, "register")) ? "REGISTER" : "OPTIONS",
+                                          .on_done = on_probed, .user = carrier});
     mem_deref(dialog);
 }
 

@@ -32,7 +32,7 @@ static void leg_free(void *data)
     struct leg *leg = data;
     TAILQ_REMOVE(&legs, leg, link);
     stop_repeating(leg);
-    inquiry_forget(leg->invite);
+    sip_transaction_forget(leg->invite);
     mem_deref(leg->dialog);
     mem_deref(leg->invitation);
     mem_deref((void *)leg->opening);
@@ -89,13 +89,13 @@ static struct hop next_hop(const struct leg *leg, const struct sip_dialog *dialo
     return hop;
 }
 
-void leg_send(struct leg *leg, struct inquiry_options options)
+void leg_send(struct leg *leg, struct sip_transaction_options options)
 {
     options.carrier = leg->carrier;
     options.dialog = leg->dialog;
     options.hop = next_hop(leg, leg->dialog, leg->opening);
     options.user = leg;
-    inquiry_send(&options);
+    sip_transaction_send(&options);
 }
 
 static const char *phrase_of(unsigned status)
@@ -120,14 +120,14 @@ void leg_hang_up(struct leg *leg, unsigned status)
     media_free(leg->media);
     leg->media = NULL;
     tmr_cancel(&leg->session.timer);
-    inquiry_forget(leg->refer);
+    sip_transaction_forget(leg->refer);
     tmr_start(&leg->deadline, leg->state == LEG_OFFERED ? 0 : 2 * LINGER_MS, leg_free, leg);
     if (leg->ringing)
         sip_treply(&leg->ringing, worker.sip, leg->opening, status, phrase_of(status));
     if (leg->state == LEG_DIALING)
-        inquiry_cancel(leg->invite);
+        sip_transaction_cancel(leg->invite);
     if (leg->state == LEG_TALKING)
-        leg_send(leg, (struct inquiry_options){.method = "BYE"});
+        leg_send(leg, (struct sip_transaction_options){.method = "BYE"});
     if (leg->state != LEG_ANSWERING)
         leg->state = LEG_ENDED;
 }
@@ -290,7 +290,7 @@ void leg_take_acknowledgement(struct leg *leg, const struct sip_msg *ack)
 static void acknowledge(const struct leg *leg, const struct sip_msg *reply)
 {
     struct hop hop = next_hop(leg, leg->dialog, leg->opening);
-    inquiry_acknowledge(leg->carrier, leg->dialog, &hop, reply->cseq.num);
+    sip_transaction_acknowledge(leg->carrier, leg->dialog, &hop, reply->cseq.num);
 }
 
 void leg_take_refreshed(struct leg *leg, const struct sip_msg *reply)
@@ -352,7 +352,7 @@ struct leg *leg_dial(struct carrier *carrier, const char *number, int64_t patien
     leg->state = LEG_DIALING;
     leg->invitation = carrier_new_dialog(carrier, number);
     negotiation_offer(&leg->media->negotiation);
-    inquiry_send(&(struct inquiry_options){
+    sip_transaction_send(&(struct sip_transaction_options){
         carrier, leg->invitation, hop, "INVITE", text_format(leg->arena, "%s" LEG_CAPABILITIES, leg->contact),
         buffer_slice(&leg->media->negotiation.description), on_invited, leg, &leg->invite, leg_take_progress});
     tmr_start(&leg->deadline, patience_ms, on_unanswered, leg);
@@ -394,14 +394,14 @@ void leg_refer(struct leg *leg, const char *number)
 {
     struct arena *arena = arena_new();
     const char *user = json_get_text(leg->carrier->config, "user");
-    inquiry_forget(leg->refer);
+    sip_transaction_forget(leg->refer);
     leg->is_referring = true;
-    leg_send(leg,
-             (struct inquiry_options){.method = "REFER",
-                                      .headers = text_format(arena, "%sRefer-To: <%s>\r\nReferred-By: <%s>\r\n",
-                                                             leg->contact, carrier_uri(arena, leg->carrier, number),
-                                                             carrier_uri(arena, leg->carrier, user)),
-                                      .on_done = on_refer_answered,
-                                      .handle = &leg->refer});
+    leg_send(leg, (struct sip_transaction_options){
+                      .method = "REFER",
+                      .headers =
+                          text_format(arena, "%sRefer-To: <%s>\r\nReferred-By: <%s>\r\n", leg->contact,
+                                      carrier_uri(arena, leg->carrier, number), carrier_uri(arena, leg->carrier, user)),
+                      .on_done = on_refer_answered,
+                      .handle = &leg->refer});
     arena_free(arena);
 }

@@ -4,8 +4,8 @@
  * leg_requests.c answers what comes within it.
  */
 #pragma once
-#include "telephony/worker/inquiry.h"
 #include "telephony/worker/media.h"
+#include "telephony/worker/sip_transaction.h"
 
 #include <sys/queue.h>
 
@@ -46,7 +46,7 @@ struct leg {
     struct sip_dialog *dialog, *invitation; /* the second is an outgoing leg's, before any answer */
     const struct sip_msg *opening;          /* the INVITE, or the reply to ours that made the dialog */
     struct sip_strans *ringing;
-    struct inquiry *invite, *refer;
+    struct sip_transaction *invite, *refer;
     struct early_dialog early;
     struct session_timer session;
     bool is_held, is_referring;
@@ -84,7 +84,7 @@ const char *leg_reason_for(unsigned status);
 /* For the files of this module. */
 void leg_end(struct leg *leg, const char *reason, const char *error);
 void leg_end_by_peer(struct leg *leg);
-void leg_send(struct leg *leg, struct inquiry_options options);
+void leg_send(struct leg *leg, struct sip_transaction_options options);
 void leg_reply_with_session(struct leg *leg, const struct sip_msg *request);
 void leg_take_acknowledgement(struct leg *leg, const struct sip_msg *ack);
 void leg_take_refreshed(struct leg *leg, const struct sip_msg *reply);

@@ -38,5 +38,5 @@ void leg_take_progress(void *data, const struct sip_msg *reply)
     char headers[64];
     leg->early.acknowledged = sequence;
     re_snprintf(headers, sizeof headers, "RAck: %u %u INVITE\r\n", sequence, reply->cseq.num);
-    leg_send(leg, (struct inquiry_options){.method = "PRACK", .headers = headers});
+    leg_send(leg, (struct sip_transaction_options){.method = "PRACK", .headers = headers});
 }

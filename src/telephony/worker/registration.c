@@ -1,7 +1,7 @@
 #include "telephony/worker/registration.h"
 
 #include "base/clock.h"
-#include "telephony/worker/inquiry.h"
+#include "telephony/worker/sip_transaction.h"
 #include "telephony/worker/worker.h"
 
 #include <stdlib.h>
@@ -19,7 +19,7 @@ enum {
 struct registration {
     struct carrier *carrier;
     struct sip_dialog *dialog;
-    struct inquiry *inquiry;
+    struct sip_transaction *transaction;
     const struct sip_msg *accepted; /* holds the socket or the connection that calls will come through */
     uint32_t expires;
     unsigned failure_count, check_count;
@@ -39,10 +39,10 @@ static void send_register(struct registration *registration, uint32_t expires)
 {
     struct carrier *carrier = registration->carrier;
     struct arena *arena = arena_new();
-    inquiry_send(&(struct inquiry_options){
+    sip_transaction_send(&(struct sip_transaction_options){
         carrier, registration->dialog, carrier_hop(carrier), "REGISTER",
         text_format(arena, "Contact: <%s>\r\nExpires: %u\r\n", contact_of(arena, carrier), expires),
-        .on_done = on_registered, .user = registration, .handle = &registration->inquiry});
+        .on_done = on_registered, .user = registration, .handle = &registration->transaction});
     arena_free(arena);
 }
 
@@ -50,7 +50,7 @@ static void refresh(void *data)
 {
     struct registration *registration = data;
     tmr_cancel(&registration->next_request);
-    if (!registration->inquiry)
+    if (!registration->transaction)
         send_register(registration, registration->expires);
 }
 
@@ -147,10 +147,10 @@ void registration_end(struct registration *registration, bool removes_binding)
 {
     if (!registration)
         return;
-    inquiry_forget(registration->inquiry);
+    sip_transaction_forget(registration->transaction);
     if (removes_binding && registration->accepted)
         send_register(registration, 0);
-    inquiry_forget(registration->inquiry);
+    sip_transaction_forget(registration->transaction);
     tmr_cancel(&registration->next_request);
     tmr_cancel(&registration->next_check);
     mem_deref((void *)registration->accepted);

@@ -46,11 +46,11 @@ static void refresh(void *data)
     struct buffer headers = {0};
     buffer_format(&headers, "%s" LEG_CAPABILITIES "Session-Expires: %u;refresher=uac\r\n", leg->contact,
                   leg->session.seconds);
-    leg_send(leg, (struct inquiry_options){.method = "INVITE",
-                                           .headers = headers.data,
-                                           .sdp = buffer_slice(&leg->media->negotiation.description),
-                                           .on_done = on_refreshed,
-                                           .handle = &leg->invite});
+    leg_send(leg, (struct sip_transaction_options){.method = "INVITE",
+                                                   .headers = headers.data,
+                                                   .sdp = buffer_slice(&leg->media->negotiation.description),
+                                                   .on_done = on_refreshed,
+                                                   .handle = &leg->invite});
     buffer_free(&headers);
 }
 

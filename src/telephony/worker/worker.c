@@ -127,7 +127,7 @@ static void leave([[maybe_unused]] void *user)
 {
     static unsigned waited_ms;
     waited_ms += LEAVING_STEP_MS;
-    if (!inquiry_count() || waited_ms >= LAST_WORDS_MS)
+    if (!sip_transaction_count() || waited_ms >= LAST_WORDS_MS)
         _exit(0);
     tmr_start(&leaving, LEAVING_STEP_MS, leave, NULL);
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "telephony/worker/carrier.h"
 
-struct inquiry;
+struct sip_transaction;
 
 struct outcome {
     const struct sip_msg *reply; /* NULL if none came */
@@ -10,7 +10,7 @@ struct outcome {
     const char *words;           /* what happened, for the owner */
 };
 
-struct inquiry_options {
+struct sip_transaction_options {
     struct carrier *carrier;
     struct sip_dialog *dialog;
     struct hop hop;
@@ -20,23 +20,23 @@ struct inquiry_options {
     /* Optional. Runs once, later, with the final reply. */
     void (*on_done)(void *user, const struct outcome *outcome);
     void *user;
-    struct inquiry **handle; /* optional; holds the request until just before on_done */
+    struct sip_transaction **handle; /* optional; holds the request until just before on_done */
     void (*on_progress)(void *user, const struct sip_msg *reply); /* optional; for each 1xx */
 };
 
-void inquiry_send(const struct inquiry_options *options);
+void sip_transaction_send(const struct sip_transaction_options *options);
 
 /* For an INVITE. on_done still runs, and the reply may yet be a 200. Accepts NULL. */
-void inquiry_cancel(struct inquiry *inquiry);
+void sip_transaction_cancel(struct sip_transaction *transaction);
 
 /* It goes on, but no callback runs. Accepts NULL. */
-void inquiry_forget(struct inquiry *inquiry);
+void sip_transaction_forget(struct sip_transaction *transaction);
 
 /* Acknowledges the 2xx to the INVITE with this CSeq. */
-void inquiry_acknowledge(const struct carrier *carrier, struct sip_dialog *dialog, const struct hop *hop,
-                         uint32_t sequence);
+void sip_transaction_acknowledge(const struct carrier *carrier, struct sip_dialog *dialog, const struct hop *hop,
+                                 uint32_t sequence);
 
-size_t inquiry_count(void);
+size_t sip_transaction_count(void);
 
 /* The headers that end a message, and its body. */
 void message_add_body(struct buffer *message, struct slice sdp);

@@ -3,4 +3,4 @@
 #include "telephony/office.h"
 
 /* Unless was_answered, its greeting is first marked as never heard. */
-void farewell_start(struct telephone *telephone, const char *conversation_id, const char *reason, bool was_answered);
+void orphan_call_end(struct telephone *telephone, const char *conversation_id, const char *reason, bool was_answered);
