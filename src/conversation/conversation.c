@@ -11,6 +11,7 @@ struct dialog *dialog_new(const struct tool_runtime *runtime, const struct catal
 {
     struct dialog *dialog = memory_zeroed(sizeof *dialog);
     *dialog = (struct dialog){.runtime = runtime, .catalogs = catalogs, .is_idle = true};
+    STAILQ_INIT(&dialog->observers);
     peers_start(dialog);
     return dialog;
 }
@@ -22,7 +23,7 @@ void dialog_start_alarms(struct dialog *dialog)
 
 void dialog_observe(struct dialog *dialog, struct dialog_observer *observer)
 {
-    dialog->observer = observer;
+    STAILQ_INSERT_TAIL(&dialog->observers, observer, link);
 }
 
 void dialog_hold(struct dialog *dialog)

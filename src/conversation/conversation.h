@@ -9,7 +9,7 @@ struct dialog {
     const struct catalog_source *catalogs;
     struct map conversations;
     struct map calls; /* by conversation, each one's call_control */
-    struct dialog_observer *observer;
+    STAILQ_HEAD(, dialog_observer) observers;
     struct alarms *alarms;
     size_t input_count; /* and whatever else a drain must wait for */
     bool is_draining, is_out_of_grace, is_idle;

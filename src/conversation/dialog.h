@@ -21,9 +21,10 @@ struct turn;
 /* Hears the events that others may act on, while they are still to be committed: see turn_write_with_log. */
 struct dialog_observer {
     void (*on_event)(struct dialog_observer *observer, struct turn *turn, const struct event *event);
+    STAILQ_ENTRY(dialog_observer) link;
 };
 
-/* Borrowed. There is at most one, and it hears nothing of test conversations. */
+/* Borrowed until the dialog is drained. Observers hear in the order of adding, and nothing of test conversations. */
 void dialog_observe(struct dialog *dialog, struct dialog_observer *observer);
 
 /* For one that is drained later, after another's drain has blocked. */

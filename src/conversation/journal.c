@@ -15,8 +15,10 @@ void turn_log(struct turn *turn, const char *type, const json *data)
 
 void turn_tell_observer(struct turn *turn, size_t event_index)
 {
-    struct dialog_observer *observer = turn->conversation->dialog->observer;
-    if (observer && !state_get(turn->state, STATE_TEST))
+    if (state_get(turn->state, STATE_TEST))
+        return;
+    for (struct dialog_observer *observer = STAILQ_FIRST(&turn->conversation->dialog->observers); observer;
+         observer = STAILQ_NEXT(observer, link))
         observer->on_event(observer, turn, &turn->journal.events.items[event_index]);
 }
 
