@@ -15,6 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { REPLY_READER_THREADS = 4 };
+
 /* A resource may require only those of the types before its own. */
 static const struct resource_type *const resource_types[] = {&settings_type, &model_type,    &tool_type,  &speech_type,
                                                              &agent_type,    &scenario_type, &trunk_type, &hook_type};
@@ -36,6 +38,8 @@ static void begin_on(struct app *app, struct loop *loop)
 void app_begin(struct app *app)
 {
     begin_on(app, loop_new());
+    app->runtime.reply_readers =
+        workers_new(app->runtime.loop, &(struct workers_options){.max_threads = REPLY_READER_THREADS});
     app->shapes = shapes_new(app->arena, resource_types, COUNT_OF(resource_types));
 }
 
@@ -61,8 +65,10 @@ void app_end(struct app *app)
     store_close(app->whole_store);
     arena_free(app->arena);
     fetcher_free(app->runtime.fetcher);
-    if (!app->home)
-        loop_free(app->runtime.loop);
+    if (app->home)
+        return;
+    workers_free(app->runtime.reply_readers);
+    loop_free(app->runtime.loop);
 }
 
 struct error *app_check_user(struct arena *arena, const char *folder)
@@ -118,6 +124,7 @@ struct error *app_begin_workspace(struct app *app, struct app *home, const struc
     begin_on(app, home->runtime.loop);
     app->home = home;
     app->shapes = home->shapes;
+    app->runtime.reply_readers = home->runtime.reply_readers;
     app->runtime.vault = home->runtime.vault;
     app->runtime.public_url = home->runtime.public_url;
     return enter_workspace(app, home->runtime.store, workspace);

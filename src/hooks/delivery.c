@@ -11,7 +11,7 @@
 #include <sys/param.h>
 
 enum { MAX_TRACED_BYTES = 2000 };
-enum { MAX_REPLY_BYTES = 1024 * 1024, MAX_QUOTE_BYTES = 200, LONGEST_PAUSE_MS = 2 * HOUR_MS, HTTP_GONE = 410 };
+enum { MAX_REPLY_BYTES = 1024 * 1024, MAX_QUOTE_BYTES = 200, LONGEST_PAUSE_MS = 2 * HOUR_MS };
 
 struct caller delivery_caller(struct arena *arena, struct caller caller, const char *agent, const json *event_data)
 {
@@ -60,6 +60,25 @@ static void conclude(struct attempt *attempt, enum attempt_verdict verdict, cons
     task_defer(&attempt->task, attempt->runtime->loop, attempt->on_done, attempt->user);
 }
 
+/* 302 and 303 are also how a form's handler says "done". 501 and 505 refuse a request before it is handled. */
+static enum attempt_verdict judge_status(int status, bool is_repeatable)
+{
+    if (status == 408 || status == 425 || status == 429 || status == 503)
+        return ATTEMPT_WORTH_REPEATING;
+    if (status == 302 || status == 303)
+        return ATTEMPT_UNKNOWN;
+    if (status < 500 || status == 501 || status == 505)
+        return ATTEMPT_HOPELESS;
+    return is_repeatable ? ATTEMPT_WORTH_REPEATING : ATTEMPT_UNKNOWN;
+}
+
+static void heed_retry_after(struct attempt *attempt, const char *header)
+{
+    if (header)
+        attempt->retry_after_ms =
+            MIN(retry_delay_ms(0, &(struct retry_headers){.retry_after = header}, clock_now_ms()), LONGEST_PAUSE_MS);
+}
+
 static const char *quote_reply(const struct attempt *attempt, const struct fetch_response *response, size_t max_bytes)
 {
     return redact_excerpt(attempt->arena, attempt->hook->redactor, response->body, max_bytes);
@@ -96,12 +115,9 @@ static void on_posted(void *data, const struct fetch_response *response, const s
         const char *quote = quote_reply(attempt, response, MAX_QUOTE_BYTES);
         error = error_new(arena, ERROR_HTTP_STATUS, "HTTP %d%s%s", response->status, *quote ? ": " : "", quote);
     }
-    const char *asked = response->status ? fetch_header(response, "Retry-After") : NULL;
-    if (asked) {
-        int64_t asked_ms = retry_delay_ms(0, &(struct retry_headers){.retry_after = asked}, clock_now_ms());
-        attempt->retry_after_ms = MIN(asked_ms, LONGEST_PAUSE_MS);
-    }
-    conclude(attempt, response->status == HTTP_GONE ? ATTEMPT_HOPELESS : ATTEMPT_WORTH_REPEATING, error);
+    heed_retry_after(attempt, response->status ? fetch_header(response, "Retry-After") : NULL);
+    /* Its webhook-id is an idempotency key. */
+    conclude(attempt, response->status >= 300 ? judge_status(response->status, true) : ATTEMPT_WORTH_REPEATING, error);
 }
 
 /* As Standard Webhooks specifies: the id stays the same between attempts, and the timestamp is each attempt's. */
@@ -144,19 +160,26 @@ static void post(struct attempt *attempt)
                                                          .user = attempt});
 }
 
+static enum attempt_verdict judge_failed_call(enum error_code code, const struct tool_exchange *exchange)
+{
+    if (code == ERROR_OUTCOME_UNKNOWN && exchange->is_repeatable)
+        return ATTEMPT_WORTH_REPEATING;
+    if (calls_may_have_acted(code))
+        return ATTEMPT_UNKNOWN;
+    if (code == ERROR_INVALID_ARGUMENTS || code == ERROR_FORBIDDEN || code == ERROR_TOOL_FAILED)
+        return ATTEMPT_HOPELESS;
+    if (exchange->http_status >= 300)
+        return judge_status(exchange->http_status, exchange->is_repeatable);
+    return ATTEMPT_WORTH_REPEATING;
+}
+
 static void on_called(void *data, const struct tool_outcome *outcome)
 {
     struct attempt *attempt = data;
     const struct error *error = outcome->error;
     attempt->trace = outcome->trace ? json_clone(attempt->arena, outcome->trace) : NULL;
-    if (!error)
-        conclude(attempt, ATTEMPT_DELIVERED, NULL);
-    else if (calls_may_have_acted(error->code))
-        conclude(attempt, ATTEMPT_UNKNOWN, error);
-    else if (error->code == ERROR_INVALID_ARGUMENTS || error->code == ERROR_FORBIDDEN)
-        conclude(attempt, ATTEMPT_HOPELESS, error);
-    else
-        conclude(attempt, ATTEMPT_WORTH_REPEATING, error);
+    heed_retry_after(attempt, outcome->exchange.retry_after);
+    conclude(attempt, error ? judge_failed_call(error->code, &outcome->exchange) : ATTEMPT_DELIVERED, error);
 }
 
 static const char *transcript_of(struct arena *arena, struct slice body)

@@ -2,12 +2,11 @@
 
 #include "base/clock.h"
 #include "base/metrics.h"
+#include "base/workers.h"
 #include "tool/arguments.h"
 #include "tool/auth.h"
 #include "tool/cap.h"
 #include "tool/reply/failure.h"
-
-#include <uv.h>
 
 /* Reading this much takes about a millisecond. */
 enum { LARGE_REPLY_BYTES = 256 * 1024 };
@@ -23,7 +22,7 @@ struct dispatch {
     struct task next_step;
     struct timer deadline;
     struct error *(*read)(struct tool_call *call, const json **out);
-    uv_work_t reading;
+    struct work reading;
 };
 
 METRIC(call_time, METRIC_HISTOGRAM, "beseda_tool_call_duration_seconds", "Calls of functions, whoever made them.",
@@ -58,6 +57,8 @@ static void conclude(struct dispatch *dispatch)
     struct loop *loop = dispatch->call.runtime->loop;
     dispatch->state = FINISHED;
     dispatch->outcome.duration_ms = loop_now_ms(loop) - dispatch->started_at_ms;
+    dispatch->outcome.exchange = dispatch->call.exchange;
+    dispatch->outcome.exchange.is_repeatable |= !dispatch->call.function->is_write;
     timer_stop(&dispatch->deadline);
     task_defer(&dispatch->next_step, loop, report, dispatch);
 }
@@ -104,7 +105,7 @@ static void set_outcome(struct dispatch *dispatch, const json *result, struct er
                        call->function->tool->max_response_bytes);
 }
 
-static void read_reply(uv_work_t *work)
+static void read_reply(struct work *work, [[maybe_unused]] void **thread_state)
 {
     struct dispatch *dispatch = CONTAINER_OF(work, struct dispatch, reading);
     const json *result = NULL;
@@ -112,7 +113,7 @@ static void read_reply(uv_work_t *work)
     set_outcome(dispatch, result, error);
 }
 
-static void on_reply_read(uv_work_t *work, [[maybe_unused]] int status)
+static void on_reply_read(struct work *work)
 {
     conclude(CONTAINER_OF(work, struct dispatch, reading));
 }
@@ -125,10 +126,11 @@ void tool_call_finish_reading(struct tool_call *call, size_t bytes,
     dispatch->state = FINISHED;
     timer_stop(&dispatch->deadline);
     if (bytes >= LARGE_REPLY_BYTES) {
-        uv_queue_work(loop_uv(call->runtime->loop), &dispatch->reading, read_reply, on_reply_read);
+        dispatch->reading = (struct work){.run = read_reply, .done = on_reply_read};
+        workers_submit(call->runtime->reply_readers, &dispatch->reading);
         return;
     }
-    read_reply(&dispatch->reading);
+    read_reply(&dispatch->reading, NULL);
     conclude(dispatch);
 }
 

@@ -18,6 +18,7 @@ struct tool_outcome {
     const json *sign_in; /* beside ERROR_AUTH_REQUIRED: what auth_sign_in gives. For the user, never the model */
     const json *trace;
     int64_t duration_ms;
+    struct tool_exchange exchange;
 };
 
 /* Everything is borrowed until on_done. */

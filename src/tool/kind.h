@@ -22,6 +22,7 @@ struct tool_call {
 
     /* Unless a kind sets this, a write that meets ERROR_NETWORK or ERROR_TIMEOUT has an unknown outcome. */
     bool was_never_sent;
+    struct tool_exchange exchange;
 };
 
 /* A kind's part in opening a toolset. The kind sets the last three. */

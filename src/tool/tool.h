@@ -61,10 +61,19 @@ struct tool_stand_in {
                    const json *arguments, const json **result, struct error **error);
 };
 
+/* What decides whether a call that failed may be made again. */
+struct tool_exchange {
+    int http_status;         /* 0 where no HTTP backend answered */
+    const char *retry_after; /* its header, or NULL */
+    bool is_repeatable;      /* it only reads, or it carried an idempotency key */
+};
+
 /* What running a function may use. store and vault are NULL in a command that has no store. */
 struct tool_runtime {
     struct loop *loop;
     struct fetcher *fetcher;
+    struct workers *reply_readers;
+    struct scheduler *scheduler; /* of background work, once there is a dialog */
     struct store *store;
     const struct vault *vault;
     struct grants *grants;  /* the OAuth tokens in use */

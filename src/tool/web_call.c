@@ -155,6 +155,8 @@ static void on_fetched(void *data, const struct fetch_response *response, const 
     if (!failure && auth_take_refusal(&web->authorization, response))
         return;
     call->was_never_sent = !response->was_sent;
+    call->exchange.http_status = response->status;
+    call->exchange.retry_after = text_copy(arena, fetch_header(response, "Retry-After"));
     struct error *error = error_copy(arena, failure);
     if (!error && !fetch_succeeded(response))
         error = explain_status(call, &web->reply);
@@ -190,10 +192,20 @@ static void trace_request(struct tool_call *call, const struct web_request *requ
         json_set_text(call->arena, shown, "body", quote(call, request->body));
 }
 
+static bool has_idempotency_key(const struct headers *headers)
+{
+    static const char *const names[] = {"Idempotency-Key", "X-Idempotency-Key", "Idempotence-Key"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (slice_of(headers_get(headers, names[i])).length)
+            return true;
+    return false;
+}
+
 void web_call_prepare(struct tool_call *call, const struct web_request *request)
 {
     struct web_call *web = call->state = ARENA_NEW(call->arena, struct web_call);
     web->picking = request->picking;
+    call->exchange.is_repeatable = has_idempotency_key(&request->headers);
     web->request = (struct fetch_request){.method = request->method,
                                           .url = request->url,
                                           .headers = request->headers,

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { afterEach, beforeEach, test } from 'node:test';
 import { Webhook } from 'standardwebhooks';
+import { startBackend } from '../support/backend.ts';
 import type { Conversation } from '../support/client.ts';
 import { calls } from '../support/model.ts';
 import { gate, until } from '../support/wait.ts';
@@ -23,6 +24,14 @@ afterEach(async () => {
   for (const { id } of (await server.ok('GET', '/v1/conversations')).conversations)
     await server.ok('DELETE', `/v1/conversations/${id}`);
 });
+
+const keyed_lead = {
+  description: 'Adds a lead once.',
+  method: 'POST',
+  url: `${backend.url}/keyed`,
+  headers: { 'Idempotency-Key': '{{ conversation_id }}' },
+};
+await server.ok('PUT', '/v1/admin/tools/keyed', { kind: 'http', functions: { keyed_lead } });
 
 const form = { fields: [{ name: 'phone', type: 'phone', required: true }], closing: 'Thanks.', end_call: true };
 await agent('sales', { form });
@@ -132,6 +141,51 @@ test('a hook calls a function; a refusal is retried, and an unknown outcome wait
   });
   assert.equal((await server.ok('POST', `/v1/admin/deliveries/${id}/resolve`)).status, 'delivered');
   assert.equal(sent('/lead').length, 2);
+});
+
+// What one attempt leaves, by the receiver's answer; 0 is a connection that it drops.
+for (const [answer, ofCall, ofKeyedCall, ofWebhook] of [
+  [400, 'failed', 'failed', 'failed'],
+  [401, 'failed', 'failed', 'failed'],
+  [404, 'failed', 'failed', 'failed'],
+  [422, 'failed', 'failed', 'failed'],
+  [303, 'unknown', 'unknown', 'unknown'],
+  [408, 'pending', 'pending', 'pending'],
+  [429, 'pending', 'pending', 'pending'],
+  [503, 'pending', 'pending', 'pending'],
+  [500, 'unknown', 'pending', 'pending'],
+  [504, 'unknown', 'pending', 'pending'],
+  [0, 'unknown', 'pending', 'pending'],
+] as const)
+  test(`after ${answer || 'a lost reply'} a call is ${ofCall}, and a webhook ${ofWebhook}`, async () => {
+    await hook('call', newLead);
+    await hook('keyed', { on: 'conversation.ended', call: 'keyed_lead' });
+    await webhook('post', 'conversation.ended');
+    backend.handler = (_, response) =>
+      answer ? response.writeHead(answer, { 'retry-after': '3600' }).end() : response.destroy();
+    const talk = await completeForm();
+    const tried = await until(async () => {
+      const all = await deliveries(talk);
+      return all.every(({ error, status }) => error && status !== 'running') ? all : undefined;
+    });
+    assert.deepEqual(Object.fromEntries(tried.map(({ hook, status }) => [hook, status])), {
+      call: ofCall,
+      keyed: ofKeyedCall,
+      post: ofWebhook,
+    });
+    assert.equal(sent('/lead').length, 1);
+    for (const { next_attempt_at } of tried.filter(({ status }) => answer && status === 'pending'))
+      assert.ok(Date.parse(next_attempt_at) > Date.now() + 3_000_000);
+  });
+
+test('a call whose connection is refused is tried again', async () => {
+  const away = await startBackend();
+  away.close();
+  const add = { description: 'Adds.', method: 'POST', url: away.url };
+  await server.ok('PUT', '/v1/admin/tools/away', { kind: 'http', functions: { add } });
+  await hook('lead', { on: 'conversation.ended', call: 'add' });
+  const talk = await completeForm();
+  await until(async () => (await deliveries(talk)).find(({ attempts }) => attempts > 1));
 });
 
 test('a call that a crash cuts short is not repeated until it is replayed', async () => {

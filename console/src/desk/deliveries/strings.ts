@@ -2,8 +2,8 @@ import { strings } from '../../i18n';
 
 export const t = strings({
   about: [
-    'What hooks have sent to your systems. A failed delivery is tried again for three days.',
-    'Что хуки отправили в ваши системы. Неудачная доставка повторяется в течение трёх дней.',
+    'What hooks have sent to your systems. A delivery that is safe to repeat is tried for three days; the others wait for you here.',
+    'Что хуки отправили в ваши системы. Если повтор безопасен, попытки идут три дня; остальные доставки ждут здесь вашего решения.',
   ],
   hook: ['Hook', 'Хук'],
   allHooks: ['All hooks', 'Все хуки'],
