@@ -17,6 +17,7 @@
     X(VERSION_MISMATCH, "version_mismatch", 412) \
     X(TOO_LARGE, "too_large", 413) \
     X(RATE_LIMITED, "rate_limited", 429) \
+    X(DAILY_LIMIT, "daily_limit", 429) \
     X(INTERNAL, "internal", 500) \
     X(UNAVAILABLE, "unavailable", 503) \
     X(INTERRUPTED, "interrupted", 503) \

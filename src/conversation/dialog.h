@@ -55,7 +55,8 @@ struct dialog_input {
     const json *fields;
     const char *request_key; /* a repeat gets the first answer */
     const char *user_token;
-    const char *traceparent; /* the trace that its turn joins; a guest's is ignored */
+    const char *traceparent;   /* the trace that its turn joins; a guest's is ignored */
+    const char *guest_address; /* whose daily limits it counts against; NULL for nobody's */
     bool is_guest, is_test;
     const struct catalog *catalog; /* NULL for the current one */
 
@@ -82,7 +83,6 @@ struct follower_options {
 
     void (*on_open)(void *user); /* the conversation exists */
     void (*on_event)(void *user, const struct event *event);
-    bool (*is_congested)(void *user); /* the stored events then wait */
     /* The conversation has ended or cannot be read. The follower is gone afterwards. */
     void (*on_close)(void *user, const struct error *error);
     void *user;
@@ -90,6 +90,10 @@ struct follower_options {
 
 /* Gives the stored events after after_seq, then the live ones, each once and in order. Callbacks come later. */
 struct follower *dialog_follow(struct dialog *dialog, const struct follower_options *options);
+
+/* From on_event. No event comes until it is resumed; it then catches up from the store, as it did at the start. */
+void follower_pause(struct follower *follower);
+void follower_resume(struct follower *follower);
 
 /* No callback follows. May be called from on_event. */
 void follower_stop(struct follower *follower);

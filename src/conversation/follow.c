@@ -4,19 +4,18 @@
 
 #include <stdlib.h>
 
-enum { PAGE_EVENTS = 500, PAGE_BYTES = 256 * 1024, CONGESTION_PAUSE_MS = 100 };
+enum { PAGE_EVENTS = 500, PAGE_BYTES = 256 * 1024 };
 
 struct follower {
     struct follower_options options; /* after_seq advances */
     struct conversation *conversation;
-    enum { READING, PAUSED, LIVE } state;
+    enum { READING, GIVING, PAUSED, LIVE } state;
     bool is_open, is_stopped;
     bool missed_events; /* something was published during the read, so it must read again */
 
     struct store_job read;
     struct conversation_row row;
     struct event_rows page;
-    struct timer pause;
     struct task release;
     TAILQ_ENTRY(follower) link;
 };
@@ -31,14 +30,12 @@ static void release(void *data)
     struct follower *follower = data;
     TAILQ_REMOVE(&follower->conversation->followers, follower, link);
     conversation_review(follower->conversation);
-    timer_close(&follower->pause);
     free(follower);
 }
 
 void follower_stop(struct follower *follower)
 {
     follower->is_stopped = true;
-    timer_stop(&follower->pause);
     if (follower->state != READING)
         task_defer(&follower->release, loop_of(follower), release, follower);
 }
@@ -53,7 +50,7 @@ static void close_follower(struct follower *follower, const struct error *error)
 
 static void give(struct follower *follower, const struct event *event)
 {
-    if (follower->is_stopped || (event->seq && event->seq <= follower->options.after_seq))
+    if (follower->is_stopped || follower->state == PAUSED || (event->seq && event->seq <= follower->options.after_seq))
         return;
     if (event->seq)
         follower->options.after_seq = event->seq;
@@ -86,50 +83,61 @@ static void read_page(struct transaction *transaction, void *data)
     follower->page = conversations_events(transaction, follower->conversation->id, filter);
 }
 
-static void read_more(void *data);
+static void read_more(struct follower *follower);
+
+static void give_page(struct follower *follower, struct arena *arena)
+{
+    if (!follower->is_open)
+        follower->options.on_open(follower->options.user);
+    follower->is_open = true;
+    LIST_EACH (row, follower->page.list) {
+        struct event event = event_from_row(arena, row);
+        give(follower, &event);
+    }
+    if (follower->state == PAUSED)
+        return;
+    if (follower->page.has_more || follower->missed_events) {
+        read_more(follower);
+    } else if (follower->row.is_ended) {
+        close_follower(follower, NULL);
+    } else {
+        follower->state = LIVE;
+        catch_up_with_turn(follower, arena);
+    }
+}
 
 static void on_page(void *data, struct error *error)
 {
     struct follower *follower = data;
     struct arena *arena = follower->read.arena;
-    follower->state = PAUSED;
-    if (follower->is_stopped) {
+    follower->state = GIVING;
+    if (follower->is_stopped)
         follower_stop(follower);
-    } else if (error) {
+    else if (error)
         close_follower(follower, follower->is_open && error->code == ERROR_NOT_FOUND ? NULL : error);
-    } else {
-        if (!follower->is_open)
-            follower->options.on_open(follower->options.user);
-        follower->is_open = true;
-        LIST_EACH (row, follower->page.list) {
-            struct event event = event_from_row(arena, row);
-            give(follower, &event);
-        }
-        if (follower->page.has_more || follower->missed_events) {
-            read_more(follower);
-        } else if (follower->row.is_ended) {
-            close_follower(follower, NULL);
-        } else {
-            follower->state = LIVE;
-            catch_up_with_turn(follower, arena);
-        }
-    }
+    else
+        give_page(follower, arena);
     arena_free(arena);
 }
 
-static void read_more(void *data)
+static void read_more(struct follower *follower)
 {
-    struct follower *follower = data;
     if (follower->is_stopped)
         return;
-    if (follower->is_open && follower->options.is_congested(follower->options.user)) {
-        timer_start(&follower->pause, loop_of(follower), CONGESTION_PAUSE_MS, read_more, follower);
-        return;
-    }
     follower->state = READING;
     follower->missed_events = false;
     follower->read = (struct store_job){.arena = arena_new(), .run = read_page, .done = on_page, .user = follower};
     store_read(follower->conversation->dialog->runtime->store, &follower->read);
+}
+
+void follower_pause(struct follower *follower)
+{
+    follower->state = PAUSED;
+}
+
+void follower_resume(struct follower *follower)
+{
+    read_more(follower);
 }
 
 static void watch(struct transaction *transaction, void *follower)
@@ -170,7 +178,6 @@ void followers_refresh(struct conversation *conversation, int64_t last_seq)
         if (follower->state != LIVE) {
             follower->missed_events = true;
         } else if (follower->options.after_seq < last_seq) {
-            follower->state = PAUSED;
             read_more(follower);
         }
     }

@@ -54,13 +54,28 @@ void capacity_admit(struct connection *connection)
     }
 }
 
+static bool strangers_hold_too_much(const struct server *server)
+{
+    return server->strangers_held_bytes > SERVER_MAX_HELD_BYTES / 2;
+}
+
+static bool is_short_of_memory(const struct server *server)
+{
+    return server->held_bytes > SERVER_MAX_HELD_BYTES || strangers_hold_too_much(server);
+}
+
+static size_t weight_of(const struct connection *connection)
+{
+    return strangers_hold_too_much(connection->server) ? connection->held_as_stranger_bytes : connection->held_bytes;
+}
+
 static void free_memory(void *data)
 {
     struct server *server = data;
-    while (server->held_bytes > SERVER_MAX_HELD_BYTES) {
+    while (is_short_of_memory(server)) {
         struct connection *largest = TAILQ_FIRST(&server->connections), *connection;
         TAILQ_FOREACH (connection, &server->connections, link)
-            largest = connection->held_bytes > largest->held_bytes ? connection : largest;
+            largest = weight_of(connection) > weight_of(largest) ? connection : largest;
         close_at_once(largest, "memory");
     }
 }
@@ -80,13 +95,15 @@ static size_t bytes_held_by(const struct connection *connection)
 void capacity_weigh(struct connection *connection)
 {
     struct server *server = connection->server;
-    size_t bytes = bytes_held_by(connection);
-    if (bytes == connection->held_bytes)
+    size_t bytes = bytes_held_by(connection), as_stranger = connection->is_trusted ? 0 : bytes;
+    if (bytes == connection->held_bytes && as_stranger == connection->held_as_stranger_bytes)
         return;
     METRIC_ADD(held_bytes, (double)bytes - (double)connection->held_bytes);
     server->held_bytes += bytes - connection->held_bytes;
     connection->held_bytes = bytes;
-    if (server->held_bytes > SERVER_MAX_HELD_BYTES)
+    server->strangers_held_bytes += as_stranger - connection->held_as_stranger_bytes;
+    connection->held_as_stranger_bytes = as_stranger;
+    if (is_short_of_memory(server))
         task_defer(&server->relief, server->loop, free_memory, server);
 }
 

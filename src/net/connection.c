@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEEP_ALIVE_COMMENT_MS = 15000, LINGER_MS = 5000, SEND_TIMEOUT_MS = 120000, KEPT_OUTPUT_BYTES = 1024 };
+enum { KEEP_ALIVE_COMMENT_MS = 15000, LINGER_MS = 5000, KEPT_OUTPUT_BYTES = 1024 };
 
 static uv_stream_t *stream_of(struct connection *connection)
 {
@@ -13,7 +13,6 @@ static uv_stream_t *stream_of(struct connection *connection)
 static void free_connection(uv_handle_t *socket)
 {
     struct connection *connection = CONTAINER_OF(socket, struct connection, socket);
-    buffer_free(&connection->output);
     buffer_free(&connection->unparsed);
     free(connection);
 }
@@ -28,6 +27,8 @@ void connection_close(struct connection *connection)
     connection->exchange = NULL;
     task_cancel(&connection->flush);
     timer_close(&connection->timer);
+    timer_close(&connection->drain_deadline);
+    buffer_free(&connection->output);
     TAILQ_REMOVE(&connection->server->connections, connection, link);
     capacity_release(connection);
     uv_close((uv_handle_t *)&connection->socket, free_connection);
@@ -74,10 +75,20 @@ void connection_open(struct connection *connection)
     request_await(connection);
 }
 
+static void stop_awaiting_drain(struct connection *connection)
+{
+    connection->on_drain = NULL;
+    timer_stop(&connection->drain_deadline);
+}
+
 /* Closing with input unread would reset the connection and could destroy the reply, so the client closes first. */
 static void on_all_sent(struct connection *connection)
 {
-    if (connection->state == REPLIED) {
+    void (*on_drain)(struct exchange *exchange) = connection->on_drain;
+    if (on_drain && connection->state == HANDLING) {
+        stop_awaiting_drain(connection);
+        on_drain(connection->exchange);
+    } else if (connection->state == REPLIED) {
         request_await(connection);
     } else if (connection->state == CLOSING && !connection->has_shut_down) {
         connection->has_shut_down = true;
@@ -184,10 +195,11 @@ static void finish(struct exchange *exchange)
 {
     struct connection *connection = exchange->connection;
     if (connection) {
+        stop_awaiting_drain(connection);
         connection->exchange = NULL;
         connection->state = connection->keeps_alive ? REPLIED : CLOSING;
         capacity_note_progress(connection);
-        timer_start(&connection->timer, connection->server->loop, SEND_TIMEOUT_MS, close_on_timeout, connection);
+        timer_start(&connection->timer, connection->server->loop, SERVER_SEND_TIMEOUT_MS, close_on_timeout, connection);
         connection_send(connection, slice_of(""));
     }
     arena_free(exchange->arena);
@@ -267,8 +279,16 @@ void exchange_disconnect(struct exchange *exchange)
         connection_close(exchange->connection);
 }
 
-size_t exchange_unsent_bytes(const struct exchange *exchange)
+bool exchange_is_congested(const struct exchange *exchange)
 {
     const struct connection *connection = exchange->connection;
-    return connection ? connection->output.length + connection->socket.write_queue_size : 0;
+    return connection && connection->output.length + connection->socket.write_queue_size > SERVER_CONGESTED_BYTES;
+}
+
+void exchange_await_drain(struct exchange *exchange, void (*resume)(struct exchange *exchange))
+{
+    struct connection *connection = exchange->connection;
+    connection->on_drain = resume;
+    timer_start(&connection->drain_deadline, connection->server->loop, SERVER_SEND_TIMEOUT_MS, close_on_timeout,
+                connection);
 }

@@ -11,7 +11,7 @@ struct server {
     struct server_options options;
     uv_tcp_t *listener;
     char address[64];
-    size_t connection_count, max_connections, held_bytes;
+    size_t connection_count, max_connections, held_bytes, strangers_held_bytes;
     TAILQ_HEAD(, connection) connections, waiting; /* waiting: for their clients, the longest first */
     struct task relief;
     char read_buffer[65536]; /* shared: each read is parsed before the next */
@@ -46,8 +46,11 @@ struct connection {
     struct buffer output;
     struct task flush;
     struct timer timer;
+    void (*on_drain)(struct exchange *exchange);
+    struct timer drain_deadline;
     uv_shutdown_t shutdown;
-    size_t queued_bytes, held_bytes;
+    bool is_trusted; /* as its latest request was */
+    size_t queued_bytes, held_bytes, held_as_stranger_bytes;
     int64_t waiting_since_ms; /* 0 while it is not among the waiting */
     TAILQ_ENTRY(connection) link, waiting_link;
 };

@@ -120,6 +120,8 @@ static int on_head(llhttp_t *parser)
     parser->upgrade = false; /* an offer to upgrade, such as Java's to h2c, is declined by ignoring it */
 
     options->on_head(options->user, exchange);
+    if (is_reading(connection))
+        connection->is_trusted = exchange->is_trusted;
     if (is_reading(connection) && parser->content_length > exchange->max_body_bytes)
         refuse_body(connection);
     const char *expect = is_reading(connection) ? headers_get(&exchange->headers, "Expect") : NULL;

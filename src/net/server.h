@@ -8,6 +8,8 @@ enum {
     SERVER_MAX_HEAD_BYTES = 32 * 1024,
     SERVER_HEAD_TIMEOUT_MS = 15000,
     SERVER_IDLE_TIMEOUT_MS = 75000,
+    SERVER_SEND_TIMEOUT_MS = 120000,
+    SERVER_CONGESTED_BYTES = 256 * 1024,
     SERVER_MAX_UNSENT_BYTES = 32 * 1024 * 1024,
     SERVER_MAX_HELD_BYTES = 256 * 1024 * 1024, /* in the unfinished requests and unsent replies of all clients */
     SERVER_MAX_CONNECTIONS = 50000,
@@ -33,6 +35,7 @@ struct exchange {
     size_t max_body_bytes;
     /* If set, gets the body as it arrives, in place of body. It may respond, to refuse the rest. */
     void (*on_body)(struct exchange *exchange, struct slice bytes);
+    bool is_trusted; /* the others share half of SERVER_MAX_HELD_BYTES */
     void *user;
 
     struct headers reply_headers;
@@ -86,5 +89,11 @@ void exchange_switch_protocols(struct exchange *exchange,
 /* As if the client had left. */
 void exchange_disconnect(struct exchange *exchange);
 
-/* Bytes that are written and that the client has not yet taken. */
-size_t exchange_unsent_bytes(const struct exchange *exchange);
+/* Whether the client has so much left to take that nothing more should be made for it yet. */
+bool exchange_is_congested(const struct exchange *exchange);
+
+/*
+ * For a congested exchange. resume runs once, later, when the client has taken it all. It does not run if the exchange
+ * ends first, or if the client leaves; one that takes longer than SERVER_SEND_TIMEOUT_MS is disconnected.
+ */
+void exchange_await_drain(struct exchange *exchange, void (*resume)(struct exchange *exchange));

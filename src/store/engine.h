@@ -3,6 +3,7 @@
 #include "store/drivers/database.h"
 #include "store/store.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 struct engine {
@@ -18,6 +19,13 @@ struct engine {
     const char *_Atomic key_check;        /* of the master key that this process holds, once it has one */
     atomic_bool has_old_key;
     atomic_bool has_lost_commit; /* which may have been kept, with news that this process has not heard */
+
+    /* What finished reads hold until the loop comes for them. */
+    struct {
+        pthread_mutex_t lock;
+        pthread_cond_t has_shrunk;
+        size_t bytes;
+    } backlog;
 
     struct store *root;
     TAILQ_HEAD(, subscription) subscriptions;

@@ -141,6 +141,7 @@ int64_t row_integer(const struct rows *rows, int column)
 struct slice row_slice(const struct rows *rows, int column)
 {
     struct slice text = row_value(rows, column).text;
+    rows->transaction->database->read_bytes += text.length;
     return text.data ? (struct slice){slice_copy(rows->transaction->arena, text), text.length} : text;
 }
 

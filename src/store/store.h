@@ -46,6 +46,7 @@ struct store_job {
     struct store *store;
     struct error *error;
     struct notices published;
+    size_t read_bytes;
 };
 
 void store_write(struct store *store, struct store_job *job);

@@ -11,6 +11,9 @@
  */
 enum { COMMIT_INTERVAL_MS = 10, MANY_WRITERS = 64, READER_THREADS = 2, RECONNECT_PAUSE_MS = 100 };
 
+/* Readers outrun the loop, which has yet to make replies of what they read. So they stop when this far ahead. */
+enum { MAX_BACKLOG_BYTES = 8 * 1024 * 1024, SMALL_READ_BYTES = 16 * 1024 };
+
 static struct store_job *job_of(struct work *work)
 {
     return CONTAINER_OF(work, struct store_job, work);
@@ -130,17 +133,43 @@ static void write_batch(void *engine, struct work_list *batch)
     write_group(engine, (struct group){work, TAILQ_NEXT(work, link)});
 }
 
+static void join_backlog(struct engine *engine, struct store_job *job)
+{
+    pthread_mutex_lock(&engine->backlog.lock);
+    while (engine->backlog.bytes >= MAX_BACKLOG_BYTES)
+        pthread_cond_wait(&engine->backlog.has_shrunk, &engine->backlog.lock);
+    engine->backlog.bytes += job->read_bytes;
+    pthread_mutex_unlock(&engine->backlog.lock);
+}
+
+static void leave_backlog(struct engine *engine, const struct store_job *job)
+{
+    pthread_mutex_lock(&engine->backlog.lock);
+    engine->backlog.bytes -= job->read_bytes;
+    pthread_mutex_unlock(&engine->backlog.lock);
+    pthread_cond_broadcast(&engine->backlog.has_shrunk);
+}
+
 static void read_one(struct work *work, void **thread_state)
 {
+    struct store_job *job = job_of(work);
     struct database *database = *thread_state;
-    run_connected(job_of(work)->store->engine, &database, DATABASE_READ, (struct group){work, NULL});
+    run_connected(job->store->engine, &database, DATABASE_READ, (struct group){work, NULL});
     *thread_state = database;
+    if (!database)
+        return;
+    job->read_bytes = database->read_bytes > SMALL_READ_BYTES ? database->read_bytes : 0;
+    database->read_bytes = 0;
+    if (job->read_bytes)
+        join_backlog(job->store->engine, job);
 }
 
 void engine_start_threads(struct engine *engine)
 {
     struct workers_options writing = {.max_threads = 1, .run_batch = write_batch, .user = engine},
                            reading = {.max_threads = READER_THREADS, .free_thread_state = close_database};
+    pthread_mutex_init(&engine->backlog.lock, NULL);
+    pthread_cond_init(&engine->backlog.has_shrunk, NULL);
     engine->writer = workers_new(engine->loop, &writing);
     engine->readers = workers_new(engine->loop, &reading);
     engine->searchers = workers_new(engine->loop, &reading);
@@ -159,6 +188,8 @@ static void finish_job(struct work *work)
 {
     struct store_job *job = job_of(work);
     struct store *store = job->store;
+    if (job->read_bytes)
+        leave_backlog(store->engine, job);
     if (!job->error && job->published.list.count) {
         folder_lock_signal(store->engine->folder_lock);
         LIST_EACH (notice, job->published.list)
@@ -173,6 +204,7 @@ static void finish_job(struct work *work)
 static void submit(struct store *store, struct workers *workers, struct store_job *job)
 {
     job->store = store;
+    job->read_bytes = 0;
     job->work = (struct work){.run = read_one, .done = finish_job};
     store->job_count++;
     store->is_idle = false;

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "conversation/view.h"
 
-enum { PAGE_COUNT = 200, PAGE_BYTES = 512 * 1024, CONGESTION_PAUSE_MS = 20 };
+enum { PAGE_COUNT = 200, PAGE_BYTES = 512 * 1024 };
 
 /* Each page is a transaction of its own, so a slow client holds nothing in the store. */
 struct export
@@ -16,7 +16,6 @@ struct export
     struct sheet sheet;
     struct actor actor;
     struct store_job job;
-    struct timer pause;
     struct buffer text, last_id;
     bool has_begun, is_last;
 };
@@ -43,15 +42,17 @@ static void read_page(struct transaction *transaction, void *data)
 
 static void on_page(void *data, struct error *error);
 
-static void ask_for_page(void *data)
+static void ask_for_page(struct exchange *exchange)
 {
-    struct export *export = data;
-    struct request *request = export->archive->request;
+    struct request *request = exchange->user;
+    struct export *export = request->state;
     const struct tool_runtime *runtime = request->api->options.runtime;
-    if (exchange_unsent_bytes(request->exchange) > PAGE_BYTES) {
-        timer_start(&export->pause, runtime->loop, CONGESTION_PAUSE_MS, ask_for_page, export);
+    if (exchange_is_congested(exchange)) {
+        exchange->on_disconnect = exchange_end;
+        exchange_await_drain(exchange, ask_for_page);
         return;
     }
+    exchange->on_disconnect = NULL;
     export->job = (struct store_job){.arena = arena_new(), .run = read_page, .done = on_page, .user = export};
     store_search(runtime->store, &export->job);
 }
@@ -88,7 +89,7 @@ static void on_page(void *data, struct error *error)
     if (export->is_last)
         exchange_end(request->exchange);
     else
-        ask_for_page(export);
+        ask_for_page(request->exchange);
 }
 
 /* Only the names of the filters: their values may be a customer's id or words, and the trail outlives an erasure. */
@@ -111,7 +112,7 @@ static void on_audited(void *data, struct error *error)
         return;
     }
     arena_free(export->job.arena);
-    ask_for_page(export);
+    ask_for_page(export->archive->request->exchange);
 }
 
 struct field_names {
@@ -131,7 +132,6 @@ static void add_form_fields(void *data, const char *name, void *value)
 static void release(void *data)
 {
     struct export *export = data;
-    timer_close(&export->pause);
     buffer_free(&export->text);
     buffer_free(&export->last_id);
 }
@@ -147,7 +147,7 @@ void export_begin(struct archive_request *archive)
     struct field_names fields = {request, json_new_object(request->arena)};
     map_each(snapshot_resources(request->snapshot, shapes_find(request->snapshot->shapes, agent_type.name)),
              add_form_fields, &fields);
-    struct export *export = ARENA_NEW(request->arena, struct export);
+    struct export *export = request->state = ARENA_NEW(request->arena, struct export);
     *export =
         (struct export){archive,
                         {text_equal(json_get_text(request->query, "locale"), "ru"), archive->timezone, fields.names},

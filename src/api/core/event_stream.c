@@ -3,8 +3,6 @@
 #include "api/core/access.h"
 #include "net/sse.h"
 
-enum { CONGESTED_BYTES = 256 * 1024 };
-
 struct following {
     struct follower *follower;
     bool is_open;
@@ -43,18 +41,24 @@ static void on_open(void *data)
     event_stream_begin(request);
 }
 
+static void resume_following(struct exchange *exchange)
+{
+    struct request *request = exchange->user;
+    follower_resume(((struct following *)request->state)->follower);
+}
+
 static void on_event(void *data, const struct event *event)
 {
     struct request *request = data;
-    if (access_still_holds(request))
-        event_stream_send(request, event);
-    else
+    if (!access_still_holds(request)) {
         stop_following(request->exchange);
-}
-
-static bool is_congested(void *data)
-{
-    return exchange_unsent_bytes(((struct request *)data)->exchange) > CONGESTED_BYTES;
+        return;
+    }
+    event_stream_send(request, event);
+    if (exchange_is_congested(request->exchange)) {
+        follower_pause(((struct following *)request->state)->follower);
+        exchange_await_drain(request->exchange, resume_following);
+    }
 }
 
 static void on_close(void *data, const struct error *error)
@@ -81,7 +85,6 @@ void event_stream_follow(struct request *request, int64_t after_seq)
                                                  .after_seq = after_seq,
                                                  .on_open = on_open,
                                                  .on_event = on_event,
-                                                 .is_congested = is_congested,
                                                  .on_close = on_close,
                                                  .user = request});
 }

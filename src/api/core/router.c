@@ -116,6 +116,7 @@ static void on_head(void *api, struct exchange *exchange)
     if ((request->refusal = find_route(request)) || (request->refusal = access_check(request)))
         return;
     const struct route *route = request->compiled->route;
+    exchange->is_trusted = request->credential.kind != CREDENTIAL_NONE && !request_is_from_guest(request);
     exchange->max_body_bytes = route->max_body_bytes ? route->max_body_bytes : API_MAX_BODY_BYTES;
     if (route->begin)
         route->begin(request);

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_BATCH_MESSAGES = 100, CONGESTED_BYTES = 1024 * 1024 };
+enum { MAX_BATCH_MESSAGES = 100 };
 
 static const char schemas[] = "McpResponse:\n"
                               "  description: A JSON-RPC response, or for a batch an array of them.\n"
@@ -39,7 +39,7 @@ static void send_event(struct mcp_message *message, const json *content)
 /* Progress is worth nothing to a client that has yet to read what came before. */
 static void send_notification(struct mcp_message *message, const json *content)
 {
-    if (exchange_unsent_bytes(message->request->exchange) < CONGESTED_BYTES)
+    if (!exchange_is_congested(message->request->exchange))
         send_event(message, content);
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { CHANNELS = 2, PIECE_BYTES = 1024 * 1024, CONGESTION_PAUSE_MS = 50 };
+enum { CHANNELS = 2, PIECE_BYTES = 1024 * 1024 };
 
 /* Positions are in the file, whose header comes before the stored audio. */
 struct download {
@@ -16,7 +16,6 @@ struct download {
     size_t from, until;
     bool is_range;
     struct buffer piece;
-    struct timer pause;
 };
 
 /* One range. Any other header is ignored, as HTTP allows. */
@@ -67,7 +66,7 @@ static void send_range(struct request *request, const struct download *download)
     exchange_respond(request->exchange, length ? 206 : 416, "audio/wav", buffer_slice(&download->piece));
 }
 
-static void read_next(void *data);
+static void read_next(struct exchange *exchange);
 
 static void on_piece(void *data, struct error *error)
 {
@@ -86,22 +85,23 @@ static void on_piece(void *data, struct error *error)
         download->from += download->piece.length;
         if (error)
             exchange_disconnect(request->exchange); /* or the client would take the file for whole */
-        read_next(request);
+        read_next(request->exchange);
     }
     arena_free(arena);
 }
 
-static void read_next(void *data)
+static void read_next(struct exchange *exchange)
 {
-    struct request *request = data;
+    struct request *request = exchange->user;
     struct download *download = request->state;
     const struct tool_runtime *runtime = request->api->options.runtime;
-    if (!request->exchange->connection || (download->from && download->from == download->until)) {
-        timer_close(&download->pause);
-        exchange_end(request->exchange);
-    } else if (exchange_unsent_bytes(request->exchange) > 2 * (size_t)PIECE_BYTES) {
-        timer_start(&download->pause, runtime->loop, CONGESTION_PAUSE_MS, read_next, request);
+    if (!exchange->connection || (download->from && download->from == download->until)) {
+        exchange_end(exchange);
+    } else if (exchange_is_congested(exchange)) {
+        exchange->on_disconnect = exchange_end;
+        exchange_await_drain(exchange, read_next);
     } else {
+        exchange->on_disconnect = NULL;
         download->job = (struct store_job){.arena = arena_new(), .run = read_piece, .done = on_piece, .user = request};
         store_search(runtime->store, &download->job);
     }
@@ -111,7 +111,7 @@ static void get_recording(struct request *request)
 {
     request->state = ARENA_NEW(request->arena, struct download);
     request_set_header(request, "Accept-Ranges", "bytes");
-    read_next(request);
+    read_next(request->exchange);
 }
 
 static const struct route routes[] = {

@@ -125,11 +125,6 @@ static void ignore_opening([[maybe_unused]] void *control)
 {
 }
 
-static bool is_never_congested([[maybe_unused]] void *control)
-{
-    return false;
-}
-
 static void on_follower_closed(void *data, [[maybe_unused]] const struct error *error)
 {
     struct call_control *control = data;
@@ -152,9 +147,9 @@ struct error *call_control_attach(struct turn *turn, const char *agent, size_t f
     control->told_seq =
         first_event < journal->events.count ? journal->events.items[first_event].seq - 1 : turn->row.last_seq;
     /* It brings what is done to the conversation elsewhere, and its end. */
-    control->follower = dialog_follow(
-        control->dialog, &(struct follower_options){control->conversation_id, turn->row.last_seq, ignore_opening, tell,
-                                                    is_never_congested, on_follower_closed, control});
+    control->follower =
+        dialog_follow(control->dialog, &(struct follower_options){control->conversation_id, turn->row.last_seq,
+                                                                  ignore_opening, tell, on_follower_closed, control});
     control->on_open(control, agent, turn->catalog);
     return NULL;
 }

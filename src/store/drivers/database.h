@@ -7,6 +7,8 @@ struct database {
     bool is_lost;       /* it can only be closed */
     bool met_deadlock;  /* the transaction was rolled back to let another through, and may run again */
     bool may_have_kept; /* it was lost during a commit, so that transaction must not run again */
+    bool met_full_disk; /* since this was last cleared */
+    size_t read_bytes;  /* likewise: what was copied out of rows */
 };
 
 enum database_access {
