@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "tool/duckdb/process.h"
+#include "tool/duckdb/protocol.h"
 #include "tool/duckdb/worker/worker.h"
 
 static int run(struct app *app, const struct arguments *arguments)
@@ -8,8 +8,8 @@ static int run(struct app *app, const struct arguments *arguments)
 }
 
 const struct command duckdb_worker_command = {
-    .name = PROCESS_COMMAND,
-    .usage = PROCESS_COMMAND " JOB",
+    .name = DUCKDB_WORKER_COMMAND,
+    .usage = DUCKDB_WORKER_COMMAND " JOB",
     .details = "The sandboxed process that runs DuckDB. Beseda starts it itself.",
     .min_words = 1,
     .max_words = 1,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/embed.h"
+#include "base/file.h"
 #include "conversation/handover/responder.h"
 #include "locale/phone.h"
 #include "net/outbound.h"
@@ -209,8 +210,12 @@ static struct error *compile_addresses(struct compilation *compilation, const js
         json_push(arena, confinement,
                   json_new_text(arena, format_network(arena, &compilation->confinement->list.items[i])));
     const char *ca_file;
-    error_append(&errors, outbound_compile_ca_file(compilation, config, &ca_file));
-    json_set_text(arena, connection, "ca_file", ca_file);
+    struct slice authorities;
+    error = outbound_compile_ca_file(compilation, config, &ca_file);
+    /* The SIP process cannot open the project's files. */
+    if (!error && ca_file && !(error = file_read(arena, ca_file, INT32_MAX, &authorities)))
+        json_set(arena, connection, "authorities", json_new_slice(arena, authorities));
+    error_append(&errors, error);
     return errors;
 }
 

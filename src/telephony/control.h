@@ -21,14 +21,9 @@
 #include "base/json.h"
 
 #define CONTROL_COMMAND "sip-worker"
-enum { CONTROL_SOCKET = 0 };
 
 json *control_message(struct arena *arena, const char *type, const char *id);
 
 /* A message of texts, given as key, value, key, value. A NULL value is left out. */
 #define CONTROL_TEXTS(...) ((const char *const[]){__VA_ARGS__ __VA_OPT__(, ) NULL})
 json *control_message_of(struct arena *arena, const char *type, const char *id, const char *const *texts);
-
-/* Adds bytes to those that are pending, and hands over each whole message, which lives until on_message returns. */
-void control_receive(struct buffer *pending, struct slice bytes, void (*on_message)(void *user, const json *message),
-                     void *user);

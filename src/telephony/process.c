@@ -3,15 +3,18 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/metrics.h"
+#include "process/child.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
-#include <uv.h>
 
-/* Silence is counted in checks and not in time, so that a stall of our own is not taken for one of the process. */
-enum { MAX_SILENT_CHECKS = 10, FIRST_RESTART_MS = 50, LONGEST_RESTART_MS = 5 * SECOND_MS, LOWEST_RTP_PORT = 1024 };
+enum {
+    MAX_SILENCE_MS = 10 * SECOND_MS,
+    MAX_MESSAGE_BYTES = 1024 * 1024,
+    FIRST_RESTART_MS = 50,
+    LONGEST_RESTART_MS = 5 * SECOND_MS,
+    LOWEST_RTP_PORT = 1024,
+};
 
 struct sip_process {
     struct arena *arena;
@@ -19,11 +22,8 @@ struct sip_process {
     struct sip_process_options options;
     json *start;
     const char *address; /* as it was first bound */
-    uv_process_t *child;
-    uv_pipe_t *socket;
-    struct buffer pending;
-    struct timer timer;
-    unsigned silent_checks;
+    struct child *child;
+    struct timer restart;
     int64_t started_at_ms, restart_delay_ms;
     bool is_ready, is_stopping, has_settled;
     struct error *first_failure;
@@ -32,32 +32,10 @@ struct sip_process {
 
 METRIC(restarts, METRIC_COUNTER, "beseda_sip_restarts_total", "Times that the SIP process died or hung.");
 
-struct writing {
-    uv_write_t request;
-    struct buffer line;
-};
-
-static void on_written(uv_write_t *request, [[maybe_unused]] int status)
-{
-    struct writing *writing = (struct writing *)request;
-    buffer_free(&writing->line);
-    free(writing);
-}
-
-static void write_message(struct sip_process *process, const json *message)
-{
-    struct writing *writing = memory_zeroed(sizeof *writing);
-    json_write(&writing->line, message);
-    buffer_add_byte(&writing->line, '\n');
-    uv_buf_t bytes = {writing->line.data, writing->line.length};
-    if (uv_write(&writing->request, (uv_stream_t *)process->socket, &bytes, 1, on_written))
-        on_written(&writing->request, 0);
-}
-
 void sip_process_send(struct sip_process *process, const json *message)
 {
     if (sip_process_address(process))
-        write_message(process, message);
+        child_send(process->child, message);
 }
 
 void sip_process_tell(struct sip_process *process, const char *type, const char *id, const char *const *texts)
@@ -82,11 +60,9 @@ static void note_failure(struct sip_process *process, const char *words)
         process->first_failure = error_new(process->arena, ERROR_UNAVAILABLE, "--sip: %s", words);
 }
 
-static void on_message(void *data, const json *message)
+static void take_message(struct sip_process *process, const json *message)
 {
-    struct sip_process *process = data;
     const char *type = json_get_text(message, "type");
-    process->silent_checks = 0;
     if (text_equal(type, "ready")) {
         process->is_ready = process->has_settled = true;
         if (!process->address)
@@ -95,7 +71,6 @@ static void on_message(void *data, const json *message)
     }
     if (text_equal(type, "failed")) {
         note_failure(process, json_get_text(message, "error"));
-        uv_process_kill(process->child, SIGKILL);
     } else if (text_equal(type, "stranger")) {
         log_warning("a call from %s over %s was refused: no trunk has that host, or has it in allow_from",
                     json_get_text(message, "source"), json_get_text(message, "transport"));
@@ -104,29 +79,20 @@ static void on_message(void *data, const json *message)
     }
 }
 
-static void give_room([[maybe_unused]] uv_handle_t *handle, [[maybe_unused]] size_t wanted, uv_buf_t *room)
+static void on_message(void *process, struct slice text)
 {
-    static char bytes[16384];
-    *room = (uv_buf_t){bytes, sizeof bytes};
-}
-
-static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *bytes)
-{
-    struct sip_process *process = stream->data;
-    if (length > 0)
-        control_receive(&process->pending, (struct slice){bytes->base, length}, on_message, process);
+    struct arena *arena = arena_new();
+    const json *message = json_parse_or_null(arena, text);
+    if (message)
+        take_message(process, message);
+    arena_free(arena);
 }
 
 static void spawn(void *data);
 
 static void note_end(struct sip_process *process, const char *how)
 {
-    loop_close_handle(process->child);
-    loop_close_handle(process->socket);
     process->child = NULL;
-    process->socket = NULL;
-    buffer_free(&process->pending);
-    timer_stop(&process->timer);
     process->is_ready = false;
     process->has_settled = true;
     if (!process->address)
@@ -141,70 +107,39 @@ static void note_end(struct sip_process *process, const char *how)
     bool was_brief = loop_now_ms(process->loop) - process->started_at_ms < MINUTE_MS;
     process->restart_delay_ms =
         MIN(LONGEST_RESTART_MS, MAX(FIRST_RESTART_MS, was_brief ? 2 * process->restart_delay_ms : 0));
-    timer_start(&process->timer, process->loop, process->restart_delay_ms, spawn, process);
+    timer_start(&process->restart, process->loop, process->restart_delay_ms, spawn, process);
 }
 
-static void on_exited(uv_process_t *child, [[maybe_unused]] int64_t status, int signal_number)
+static void on_end(void *process, struct child_ending ending)
 {
-    note_end(child->data, signal_number ? strsignal(signal_number) : "it exited");
-}
-
-static void check(void *data)
-{
-    struct sip_process *process = data;
-    if (++process->silent_checks > MAX_SILENT_CHECKS)
-        uv_process_kill(process->child, SIGKILL);
-    timer_start(&process->timer, process->loop, SECOND_MS, check, process);
-}
-
-/* It reads what strangers send, so it gets none of the server's secrets but its trunks' own. */
-static char **environment_for_worker(struct arena *arena)
-{
-    LIST(char *) kept = {0};
-    for (char **entry = environ; *entry; entry++)
-        if (text_starts_with(*entry, "SSL_CERT_") || text_starts_with(*entry, "LD_LIBRARY_PATH="))
-            LIST_PUSH(arena, kept, *entry);
-    LIST_PUSH(arena, kept, NULL);
-    return kept.items;
+    note_end(process, ending.words);
 }
 
 static void spawn(void *data)
 {
     struct sip_process *process = data;
     struct arena *arena = arena_new();
-    process->child = memory_zeroed(sizeof *process->child);
-    process->socket = memory_zeroed(sizeof *process->socket);
-    uv_pipe_init(loop_uv(process->loop), process->socket, false);
-    uv_stdio_container_t streams[] = {
-        [CONTROL_SOCKET] = {UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE, {(uv_stream_t *)process->socket}},
-        [STDOUT_FILENO] = {UV_IGNORE},
-        [STDERR_FILENO] = {UV_INHERIT_FD, {.fd = STDERR_FILENO}}};
-    /* In a session of its own it has no terminal, so Ctrl-C leaves its calls to be drained. */
-    int failure = uv_spawn(loop_uv(process->loop), process->child,
-                           &(uv_process_options_t){.exit_cb = on_exited,
-                                                   .file = "/proc/self/exe",
-                                                   .args = (char *[]){"beseda", CONTROL_COMMAND, NULL},
-                                                   .env = environment_for_worker(arena),
-                                                   .flags = UV_PROCESS_DETACHED,
-                                                   .stdio_count = COUNT_OF(streams),
-                                                   .stdio = streams});
-    arena_free(arena);
-    process->child->data = process->socket->data = process;
+    const struct child_options options = {.name = "the SIP process",
+                                          .command = CONTROL_COMMAND,
+                                          .kept_variables = (const char *const[]){"SSL_CERT_", NULL},
+                                          .max_message_bytes = MAX_MESSAGE_BYTES};
     process->started_at_ms = loop_now_ms(process->loop);
-    process->silent_checks = 0;
-    if (failure) {
-        note_end(process, uv_strerror(failure));
-        return;
+    const struct error *error = child_start(arena, &options, &process->child);
+    if (error) {
+        note_end(process, error->message);
+    } else {
+        child_watch(process->child, process->loop,
+                    (struct child_listener){.on_message = on_message, .on_end = on_end, .user = process});
+        child_limit_silence(process->child, MAX_SILENCE_MS);
+        child_send(process->child, process->start);
     }
-    uv_read_start((uv_stream_t *)process->socket, give_room, on_read);
-    write_message(process, process->start);
-    check(process);
+    arena_free(arena);
 }
 
 struct sip_process *sip_process_new(struct arena *arena, struct loop *loop, const struct sip_process_options *options)
 {
     struct sip_process *process = ARENA_NEW(arena, struct sip_process);
-    *process = (struct sip_process){arena, loop, *options};
+    *process = (struct sip_process){.arena = arena, .loop = loop, .options = *options};
     return process;
 }
 
@@ -248,12 +183,12 @@ void sip_process_stop(struct sip_process *process)
     process->is_stopping = true;
     process->is_ready = false;
     if (process->child)
-        write_message(process, control_message(process->arena, "stop", NULL));
+        child_send(process->child, control_message(process->arena, "stop", NULL));
     while (process->child) {
         process->has_settled = false;
         loop_run_until(process->loop, &process->has_settled);
     }
-    timer_close(&process->timer);
+    timer_close(&process->restart);
 }
 
 const char *sip_process_address(const struct sip_process *process)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/token.h"
+#include "process/parent.h"
 #include "telephony/worker/parties.h"
 #include "telephony/worker/transfer.h"
 #include "telephony/worker/worker.h"
@@ -224,7 +225,7 @@ void calls_take_invite(const struct sip_msg *invite, const json *trunks)
     json_set(call->arena, incoming, "trunks", trunks);
     json_set(call->arena, incoming, "called", parties_called(call->arena, invite));
     json_set_text(call->arena, incoming, "caller", parties_caller(call->arena, invite));
-    worker_send(incoming);
+    parent_send(incoming);
 }
 
 static void dial(const json *command)

@@ -6,6 +6,7 @@
 #include "telephony/worker/sip_transaction.h"
 #include "telephony/worker/worker.h"
 
+#include <openssl/pem.h>
 #include <openssl/x509_vfy.h>
 #include <string.h>
 
@@ -53,6 +54,20 @@ void carrier_report(const struct carrier *carrier, const char *state, const char
         WORKER_TELL("trunk", carrier->id, "state", state, "error", error);
 }
 
+static bool add_authorities(X509_STORE *store, struct slice pem)
+{
+    BIO *input = BIO_new_mem_buf(pem.data, (int)pem.length);
+    STACK_OF(X509_INFO) *items = PEM_X509_INFO_read_bio(input, NULL, NULL, "");
+    bool has_any = false;
+    for (int i = 0; i < sk_X509_INFO_num(items); i++) {
+        X509 *certificate = sk_X509_INFO_value(items, i)->x509;
+        has_any |= certificate && X509_STORE_add_cert(store, certificate);
+    }
+    sk_X509_INFO_pop_free(items, X509_INFO_free);
+    BIO_free(input);
+    return has_any;
+}
+
 static const char *prepare_tls(struct arena *arena, struct carrier *carrier)
 {
     int failure = transport_need_tls();
@@ -60,9 +75,9 @@ static const char *prepare_tls(struct arena *arena, struct carrier *carrier)
         return text_format(arena, "cannot listen for TLS on the port after that of --sip: %s", strerror(failure));
     if (carrier->identity.authorities)
         return NULL;
-    const char *file = json_get_text(carrier->config, "ca_file");
+    const json *pem = json_get(carrier->config, "authorities");
     X509_STORE *store = carrier->identity.authorities = X509_STORE_new();
-    return (file ? X509_STORE_load_file(store, file) : X509_STORE_set_default_paths(store))
+    return (pem ? add_authorities(store, json_slice(pem)) : X509_STORE_set_default_paths(store))
                ? NULL
                : "ca_file holds no certificate that can be read";
 }

@@ -74,7 +74,7 @@ static int64_t current_beat(void)
 static void *pace([[maybe_unused]] void *unused)
 {
     /* Refused without CAP_SYS_NICE or an RLIMIT_RTPRIO, and then the thread merely takes its turn. */
-    pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){.sched_priority = 1});
+    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1});
     struct mbuf *packet = mbuf_alloc(2 * FRAME_SAMPLES);
     for (int64_t beat = current_beat();; beat++) {
         int64_t due = beat * BEAT_NS;

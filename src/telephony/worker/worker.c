@@ -1,12 +1,14 @@
 #include "telephony/worker/worker.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "process/parent.h"
+#include "process/sandbox.h"
 #include "telephony/worker/call.h"
 
-#include <signal.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -15,24 +17,12 @@ enum { MAX_DESCRIPTORS = 16384, TABLE_SIZE = 1024, LAST_WORDS_MS = 1500, LEAVING
 struct worker worker;
 
 static struct arena *lasting;
-static struct buffer pending;
 static struct tmr heartbeat, leaving;
-
-void worker_send(const json *message)
-{
-    struct arena *arena = arena_new();
-    struct buffer line = {.arena = arena};
-    json_write(&line, message);
-    buffer_add_byte(&line, '\n');
-    /* If the server has gone, reading will tell. */
-    [[maybe_unused]] const struct error *error = file_write_all(arena, CONTROL_SOCKET, "", buffer_slice(&line));
-    arena_free(arena);
-}
 
 void worker_tell(const char *type, const char *id, const char *const *texts)
 {
     struct arena *arena = arena_new();
-    worker_send(control_message_of(arena, type, id, texts));
+    parent_send(control_message_of(arena, type, id, texts));
     arena_free(arena);
 }
 
@@ -103,6 +93,27 @@ static void beat([[maybe_unused]] void *user)
     tmr_start(&heartbeat, SECOND_MS, beat, NULL);
 }
 
+/* Before any packet is read. The resolver and TLS go on reading the system's files, but never the store's. */
+static struct error *seal(void)
+{
+    /* Whoever manages resolv.conf replaces it, often in a folder under /run. */
+    char *resolver = realpath("/etc/resolv.conf", arena_reserve(lasting, PATH_MAX));
+    LIST(const char *) paths = {0};
+    const char *const system[] = {"/etc",
+                                  "/lib",
+                                  "/usr/lib",
+                                  "/usr/share",
+                                  "/usr/local/share",
+                                  resolver ? dirname(resolver) : NULL,
+                                  getenv("SSL_CERT_FILE")};
+    for (size_t i = 0; i < COUNT_OF(system); i++)
+        LIST_PUSH(lasting, paths, system[i]);
+    for (char *folders = text_copy(lasting, getenv("SSL_CERT_DIR")); folders;)
+        LIST_PUSH(lasting, paths, strsep(&folders, ":"));
+    struct error *error = sandbox_confine_files(lasting, paths.items, paths.count);
+    return error ? error : sandbox_enter(lasting, SANDBOX_NETWORK | SANDBOX_READ_FILES);
+}
+
 static void start(const json *command)
 {
     worker.server = text_copy(lasting, json_get_text(command, "server"));
@@ -111,10 +122,8 @@ static void start(const json *command)
     const char *address;
     struct error *error =
         transport_listen(lasting, json_get_text(command, "listen"), json_get_text(command, "certificate"), &address);
-    if (error) {
+    if (error || (error = seal())) {
         WORKER_TELL("failed", NULL, "error", error->message);
-        /* The server hears of an exit apart from the socket, so it must have read this first. */
-        [[maybe_unused]] ssize_t length = read(CONTROL_SOCKET, &(char){0}, 1);
         _exit(1);
     }
     pacer_start();
@@ -134,13 +143,13 @@ static void leave([[maybe_unused]] void *user)
 
 static void stop(void)
 {
-    fd_close(CONTROL_SOCKET);
+    fd_close(CHILD_SOCKET);
     carriers_drain(NULL);
     calls_end_all("server_stopped");
     tmr_start(&leaving, LEAVING_STEP_MS, leave, NULL);
 }
 
-static void on_command([[maybe_unused]] void *user, const json *command)
+static void take_command(const json *command)
 {
     const char *type = json_get_text(command, "type"), *id = json_get_text(command, "id");
     if (text_equal(type, "start"))
@@ -159,21 +168,18 @@ static void on_command([[maybe_unused]] void *user, const json *command)
 
 static void on_readable([[maybe_unused]] int flags, [[maybe_unused]] void *user)
 {
-    char bytes[16384];
-    ssize_t length = read(CONTROL_SOCKET, bytes, sizeof bytes);
-    if (length > 0)
-        control_receive(&pending, (struct slice){bytes, length}, on_command, NULL);
-    else
+    if (!parent_read())
         stop();
+    struct arena *arena = arena_new();
+    for (const json *command; (command = parent_next(arena));)
+        take_command(command);
+    arena_free(arena);
 }
 
 void sip_worker_run(struct arena *arena)
 {
     lasting = arena;
-    prctl(PR_SET_NAME, "beseda-sip");
-    closefrom(STDERR_FILENO + 1);
-    /* A service manager signals every process at once, and calls must outlast that: the server says when to go. */
-    signal(SIGTERM, SIG_IGN);
+    parent_attach("beseda-sip", PARENT_OUTLIVED);
     /* libre prints a line for each packet that it cannot read. A crash report goes by descriptor, and stays. */
     stderr = stdout;
     struct rlimit limit;
@@ -183,7 +189,7 @@ void sip_worker_run(struct arena *arena)
     if (libre_init() || fd_setsize(MAX_DESCRIPTORS) ||
         sip_alloc(&worker.sip, NULL, TABLE_SIZE, TABLE_SIZE, TABLE_SIZE, "Beseda", NULL, NULL) ||
         sip_listen(NULL, worker.sip, true, on_request, NULL) || sip_listen(NULL, worker.sip, false, on_reply, NULL) ||
-        fd_listen(CONTROL_SOCKET, FD_READ, on_readable, NULL))
+        fd_listen(CHILD_SOCKET, FD_READ, on_readable, NULL))
         _exit(1);
     _exit(re_main(NULL));
 }

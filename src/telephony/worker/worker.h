@@ -15,7 +15,5 @@ extern struct worker worker;
 /* Serves the control socket until it closes, then hangs up every call and exits. */
 [[gnu::noreturn]] void sip_worker_run(struct arena *arena);
 
-void worker_send(const json *message);
-
 #define WORKER_TELL(type, id, ...) worker_tell((type), (id), CONTROL_TEXTS(__VA_ARGS__))
 void worker_tell(const char *type, const char *id, const char *const *texts);

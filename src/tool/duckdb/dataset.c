@@ -3,11 +3,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/token.h"
-#include "tool/duckdb/process.h"
+#include "tool/duckdb/protocol.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,19 +37,15 @@ static struct error *open_until_freed(struct arena *arena, const char *path, int
     return NULL;
 }
 
-static struct error *await_answer(struct arena *arena, struct process *process, json **out)
+static struct error *await_answer(struct arena *arena, struct child *worker, json **out)
 {
-    int64_t deadline_ms = clock_now_ms() + PREPARE_TIMEOUT_MS;
-    for (int64_t left_ms; (left_ms = deadline_ms - clock_now_ms()) > 0;) {
-        if (poll(&(struct pollfd){process->socket, POLLIN}, 1, (int)left_ms) <= 0)
-            continue;
-        char block[16384];
-        ssize_t count = read(process->socket, block, sizeof block);
-        if (count <= 0 || process->received.length > MAX_ANSWER_BYTES)
-            return error_new(arena, ERROR_INVALID, "DuckDB crashed on it; it is damaged, or needs too much memory");
-        if (process_receive(process, (struct slice){block, count}))
-            return process_take_answer(arena, process, out);
-    }
+    struct slice message;
+    struct child_ending ending;
+    child_limit_silence(worker, PREPARE_TIMEOUT_MS);
+    if (child_await(worker, &message, &ending))
+        return duckdb_read_answer(arena, message, out);
+    if (ending.cause != CHILD_SILENT)
+        return error_new(arena, ERROR_INVALID, "DuckDB crashed on it; it is damaged, or needs too much memory");
     return error_new(arena, ERROR_INVALID, "it was not read within %s; make it smaller",
                      duration_format(arena, PREPARE_TIMEOUT_MS));
 }
@@ -72,13 +67,12 @@ static struct error *run_worker(const struct preparation *preparation, json **an
     struct arena *arena = preparation->arena;
     const char *output = text_format(arena, "%s/%s", preparation->folder, token_new_id(arena, "unfinished-"));
     json_set_text(arena, preparation->job, "output", output);
-    struct process process;
-    struct error *error = process_start(arena, preparation->job, preparation->source, &process);
+    struct child *worker;
+    struct error *error = duckdb_start_worker(arena, preparation->job, preparation->source, MAX_ANSWER_BYTES, &worker);
     if (error)
         return error;
-    error = await_answer(arena, &process, answer);
-    process_end(&process);
-    close(process.socket);
+    error = await_answer(arena, worker, answer);
+    child_end(worker);
     if (!error && json_is_true(json_get(*answer, "is_converted")) && rename(output, preparation->database_path))
         error = file_error(arena, "write", preparation->database_path);
     unlink(output);

@@ -1,6 +1,3 @@
-pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
-target_link_libraries(core PUBLIC PkgConfig::seccomp)
-
 # With the ICU and the newer C++ runtime that it was built against.
 file(GLOB duckdb_icu "${BESEDA_DEPS}/conda-duckdb/lib/libicu*.so.[0-9][0-9]")
 list(FILTER duckdb_icu INCLUDE REGEX "libicu(data|i18n|uc)[.]")

@@ -1,10 +1,9 @@
 #include "tool/duckdb/pool.h"
 
 #include "base/clock.h"
-#include "tool/duckdb/process.h"
+#include "tool/duckdb/protocol.h"
 
 #include <stdlib.h>
-#include <uv.h>
 
 enum {
     IDLE_MS = 5 * MINUTE_MS,
@@ -20,8 +19,7 @@ enum {
 
 struct worker {
     struct pool *pool;
-    struct process process;
-    uv_pipe_t *pipe;
+    struct child *child;
     bool is_ready;
     struct query *query;
     struct timer idle;
@@ -51,8 +49,7 @@ static void end_worker(struct worker *worker)
 {
     TAILQ_REMOVE(&worker->pool->workers, worker, link);
     worker->pool->worker_count--;
-    process_end(&worker->process);
-    loop_close_handle(worker->pipe);
+    child_end(worker->child);
     timer_close(&worker->idle);
     free(worker);
 }
@@ -97,75 +94,58 @@ static struct tool_call *take_call(struct worker *worker)
     return query ? query->call : NULL;
 }
 
-static void on_crash(struct worker *worker)
+static void on_crash(void *data, [[maybe_unused]] struct child_ending ending)
 {
+    struct worker *worker = data;
+    struct pool *pool = worker->pool;
     struct tool_call *call = take_call(worker);
+    worker->child = NULL;
     end_worker(worker);
     if (call)
         tool_call_finish(call, NULL,
                          error_new(call->arena, ERROR_TOOL_FAILED,
                                    "DuckDB crashed or ran out of memory; try again with a simpler query"));
+    advance(pool);
 }
 
-static void on_answer(struct worker *worker)
+static void take_answer(struct worker *worker, struct slice message)
 {
-    if (!worker->is_ready && slice_equal(buffer_slice(&worker->process.received), slice_of("{}\n"))) {
-        worker->is_ready = true;
-        buffer_free(&worker->process.received);
-        return;
-    }
     struct tool_call *call = take_call(worker);
     json *answer = NULL;
-    struct error *error = call ? process_take_answer(call->arena, &worker->process, &answer) : NULL;
+    struct error *error = call ? duckdb_read_answer(call->arena, message, &answer) : NULL;
     if (!answer || json_get(answer, "is_last"))
         end_worker(worker);
     if (call)
         tool_call_finish(call, json_get(answer, "result"), error);
 }
 
-static void lend_buffer([[maybe_unused]] uv_handle_t *handle, [[maybe_unused]] size_t wanted, uv_buf_t *buffer)
+static void on_message(void *data, struct slice message)
 {
-    static char block[65536];
-    *buffer = uv_buf_init(block, sizeof block);
-}
-
-static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
-{
-    struct worker *worker = stream->data;
+    struct worker *worker = data;
     struct pool *pool = worker->pool;
-    size_t max_bytes = json_get_integer(pool->job, "max_bytes") + ANSWER_SLACK_BYTES;
-    if (count < 0 || worker->process.received.length > max_bytes) {
-        on_crash(worker);
-    } else if (process_receive(&worker->process, (struct slice){buffer->base, count})) {
-        timer_start(&worker->idle, pool->loop, IDLE_MS, on_idle, worker);
-        on_answer(worker);
-    }
+    timer_start(&worker->idle, pool->loop, IDLE_MS, on_idle, worker);
+    if (!worker->is_ready && slice_equal(message, slice_of("{}")))
+        worker->is_ready = true;
+    else
+        take_answer(worker, message);
     advance(pool);
 }
 
 static struct error *start_worker(struct arena *arena, struct pool *pool)
 {
-    struct process process;
-    struct error *error = process_start(arena, pool->job, pool->database, &process);
+    struct child *child;
+    size_t max_bytes = json_get_integer(pool->job, "max_bytes") + ANSWER_SLACK_BYTES;
+    struct error *error = duckdb_start_worker(arena, pool->job, pool->database, max_bytes, &child);
     if (error)
         return error;
     struct worker *worker = memory_zeroed(sizeof *worker);
-    *worker = (struct worker){.pool = pool, .process = process, .pipe = memory_zeroed(sizeof *worker->pipe)};
-    uv_pipe_init(loop_uv(pool->loop), worker->pipe, false);
-    uv_pipe_open(worker->pipe, process.socket);
-    worker->pipe->data = worker;
-    uv_read_start((uv_stream_t *)worker->pipe, lend_buffer, on_read);
+    *worker = (struct worker){.pool = pool, .child = child};
+    child_watch(child, pool->loop,
+                (struct child_listener){.on_message = on_message, .on_end = on_crash, .user = worker});
     TAILQ_INSERT_TAIL(&pool->workers, worker, link);
     pool->worker_count++;
     timer_start(&worker->idle, pool->loop, START_MS, on_idle, worker);
     return NULL;
-}
-
-/* A failed write shows as the end of the stream. */
-static void on_written(uv_write_t *request, [[maybe_unused]] int status)
-{
-    free(request->data);
-    free(request);
 }
 
 static void send_query(struct worker *worker, struct query *query)
@@ -174,13 +154,7 @@ static void send_query(struct worker *worker, struct query *query)
     timer_stop(&worker->idle);
     worker->query = query;
     query->worker = worker;
-    struct buffer line = {0};
-    json_write(&line, query->call->arguments);
-    buffer_add_byte(&line, '\n');
-    uv_write_t *request = memory_zeroed(sizeof *request);
-    request->data = line.data;
-    if (uv_write(request, (uv_stream_t *)worker->pipe, &(uv_buf_t){line.data, line.length}, 1, on_written))
-        on_written(request, 0);
+    child_send(worker->child, query->call->arguments);
 }
 
 static bool needs_worker(const struct pool *pool)

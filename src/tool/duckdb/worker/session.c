@@ -1,10 +1,10 @@
 #include "tool/duckdb/worker/session.h"
 
+#include "process/sandbox.h"
+#include "process/wire.h"
 #include "tool/duckdb/csv/source.h"
-#include "tool/duckdb/process.h"
 #include "tool/duckdb/worker/describe.h"
 #include "tool/duckdb/worker/load.h"
-#include "tool/duckdb/worker/sandbox.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +12,13 @@
 #define MAX_CONVERTED_BYTES (32LL * 1024 * 1024 * 1024)
 
 enum format { FORMAT_DUCKDB, FORMAT_PARQUET, FORMAT_CSV };
+
+/* At twice what DuckDB is told and some more, since it does not count all that it takes. */
+static struct error *limit(struct arena *arena, int64_t memory_mb, int64_t max_file_bytes)
+{
+    enum { SPARE_MEMORY_MB = 256 };
+    return sandbox_limit(arena, 2 * memory_mb + SPARE_MEMORY_MB, max_file_bytes);
+}
 
 static struct error *seal(struct arena *arena, const json *job, const struct session *session)
 {
@@ -26,9 +33,9 @@ static struct error *seal(struct arena *arena, const json *job, const struct ses
 struct error *session_open(struct arena *arena, const json *job, struct session *out)
 {
     int64_t memory_mb = json_get_integer(job, "memory_mb");
-    struct error *error = sandbox_limit(arena, memory_mb, 0);
-    if (error || (error = sandbox_enter(arena, SANDBOX_OPENING)) ||
-        (error = duck_open(arena, PROCESS_FILE_PATH, memory_mb, &out->database, &out->connection)))
+    struct error *error = limit(arena, memory_mb, 0);
+    if (error || (error = sandbox_enter(arena, SANDBOX_READ_FILES)) ||
+        (error = duck_open(arena, CHILD_FILE_PATH, memory_mb, &out->database, &out->connection)))
         return error;
     return seal(arena, job, out);
 }
@@ -45,7 +52,7 @@ static struct error *find_format(struct arena *arena, const char *extension, enu
         {"SQLite format 3", "it is an SQLite database; only DuckDB, Parquet and CSV files are read"},
     };
     char start[17] = {0};
-    if (pread(PROCESS_FILE, start, sizeof start - 1, 0) <= 0)
+    if (pread(CHILD_FILE, start, sizeof start - 1, 0) <= 0)
         return error_new(arena, ERROR_INVALID, "it is empty");
     bool is_binary = strlen(start) < sizeof start - 1;
     *out = is_binary && !memcmp(start + 8, "DUCK", 4) ? FORMAT_DUCKDB
@@ -66,7 +73,7 @@ static struct error *find_format(struct arena *arena, const char *extension, enu
 static struct error *open_output(struct arena *arena, const json *job, struct session *out)
 {
     int64_t memory_mb = json_get_integer(job, "memory_mb");
-    struct error *error = sandbox_limit(arena, memory_mb, MAX_CONVERTED_BYTES);
+    struct error *error = limit(arena, memory_mb, MAX_CONVERTED_BYTES);
     if (error || (error = duck_open(arena, NULL, memory_mb, &out->database, &out->connection)))
         return error;
     const char *output = json_get_text(job, "output");
@@ -80,9 +87,9 @@ static struct error *open_output(struct arena *arena, const json *job, struct se
 
 static struct error *convert_parquet(struct arena *arena, const json *job, const char *table, struct session *session)
 {
-    struct error *error = sandbox_enter(arena, SANDBOX_OPENING);
+    struct error *error = sandbox_enter(arena, SANDBOX_READ_FILES);
     if (error || (error = duck_run(arena, session->connection, "CREATE TABLE %s AS FROM read_parquet('%s')",
-                                   duck_quote(arena, table, '"'), PROCESS_FILE_PATH)))
+                                   duck_quote(arena, table, '"'), CHILD_FILE_PATH)))
         return error;
     return seal(arena, job, session);
 }
@@ -91,7 +98,7 @@ static struct error *convert_csv(struct arena *arena, const json *job, const cha
                                  json *answer)
 {
     struct csv_source source;
-    struct error *error = csv_source_open(arena, PROCESS_FILE, json_get_text(job, "encoding"),
+    struct error *error = csv_source_open(arena, CHILD_FILE, json_get_text(job, "encoding"),
                                           text_format(arena, "%s.text", json_get_text(job, "output")), &source);
     if (error || (error = seal(arena, job, session)))
         return error;

@@ -1,13 +1,14 @@
 #include "tool/duckdb/worker/worker.h"
 
-#include "base/file.h"
-#include "tool/duckdb/process.h"
+#include "process/parent.h"
 #include "tool/duckdb/worker/query.h"
 #include "tool/duckdb/worker/session.h"
 
-#include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+enum { NICENESS = 5 };
 
 static void send_answer(struct arena *arena, json *answer, const struct error *error, bool is_last)
 {
@@ -15,10 +16,8 @@ static void send_answer(struct arena *arena, json *answer, const struct error *e
         json_set(arena, answer, "error", json_from_error(arena, error));
     if (is_last)
         json_set_boolean(arena, answer, "is_last", true);
-    struct buffer line = {.arena = arena};
-    json_write(&line, answer);
-    buffer_add_byte(&line, '\n');
-    if (file_write_all(arena, PROCESS_SOCKET, "the socket", buffer_slice(&line)) || is_last)
+    parent_send(answer);
+    if (is_last)
         _exit(0);
 }
 
@@ -49,10 +48,10 @@ static bool is_fatal(const struct error *error)
     return false;
 }
 
-static void answer_query(const json *job, struct session *session, struct slice request, const char *settings)
+static void answer_query(const json *job, struct session *session, const char *settings)
 {
     struct arena *arena = arena_new();
-    struct slice sql = json_slice(json_get(json_parse_or_null(arena, request), "sql"));
+    struct slice sql = json_slice(json_get(parent_receive(arena), "sql"));
     struct table table = table_begin(arena, json_get_integer(job, "max_rows"), json_get_integer(job, "max_bytes"));
     struct error *error = memchr(sql.data, '\0', sql.length)
                               ? error_new(arena, ERROR_TOOL_FAILED, "the query holds a NUL character")
@@ -74,21 +73,19 @@ static struct error *serve(struct arena *arena, const json *job)
         return error;
     const char *settings = unlocked_settings(arena, session.connection);
     send_answer(arena, json_new_object(arena), NULL, false);
-    char *line = NULL;
-    size_t capacity = 0;
-    for (ssize_t length; (length = getline(&line, &capacity, stdin)) > 0;) {
-        answer_query(job, &session, (struct slice){line, length}, settings);
+    do {
+        answer_query(job, &session, settings);
         /* Nothing that a query leaves in its connection reaches the next conversation. */
         duck.disconnect(&session.connection);
-        if (duck.connect(session.database, &session.connection))
-            break;
-    }
+    } while (!duck.connect(session.database, &session.connection));
     _exit(0);
 }
 
 void worker_run(struct arena *arena, const json *job)
 {
-    closefrom(PROCESS_FILE + 1); /* what the program opens for every command */
+    parent_attach("beseda-duckdb", PARENT_DIES_TOGETHER);
+    /* The server's loop goes before a long query. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     json *answer = json_new_object(arena);
     struct error *error = duck_load(arena);
     if (!error)

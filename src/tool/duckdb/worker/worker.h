@@ -1,4 +1,4 @@
-/* The inside of a worker. process.h tells how it is started and spoken to. */
+/* The inside of a worker. protocol.h tells how it is started and spoken to. */
 #pragma once
 #include "base/json.h"
 
