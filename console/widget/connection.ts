@@ -12,7 +12,7 @@ export type ChatEvent =
   | { type: 'tool.started'; call_id: string; name: string }
   | { type: 'tool.finished'; call_id: string; ok: boolean }
   | { type: 'approval.requested'; id: string; text: string }
-  | { type: 'approval.resolved'; approved: boolean }
+  | { type: 'approval.resolved'; approved: boolean; outcome?: string }
   | { type: 'auth.required'; url: string }
   | { type: 'operator.joined'; operator?: string }
   | { type: 'operator.requested' | 'operator.left' | 'error' | 'turn.done' | 'conversation.ended' };

@@ -78,6 +78,11 @@ export class Transcript {
       case 'approval.requested':
         return this.addApproval(event.id, event.text);
       case 'approval.resolved':
+        if (event.outcome === 'withdrawn') {
+          this.openChoices?.remove();
+          this.openChoices = undefined;
+          break;
+        }
         this.openChoices?.replaceWith(
           element('p', { class: 'verdict' }, strings[event.approved ? 'approved' : 'declined']),
         );

@@ -14,7 +14,7 @@ static void finish_preparing(void *data)
 {
     const struct preparation *preparation = data;
     if (preparation->agent->form)
-        form_enter(preparation->turn, preparation->agent->form);
+        form_enter(preparation->turn, preparation->agent->form, false);
     preparation->then(preparation->turn);
 }
 

@@ -8,8 +8,9 @@
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
 #include "conversation/recovery.h"
+#include "conversation/waiting.h"
 
-enum step { OPEN_TOOLS, ASK_MODEL, RUN_CALLS, COMPLETE_FORM, FINISH };
+enum step { OPEN_TOOLS, ASK_MODEL, RUN_CALLS, COMPLETE_FORM, GIVE_WAY, FINISH };
 
 struct agent_turn {
     struct turn *turn;
@@ -49,7 +50,7 @@ static void ask_model(struct agent_turn *run)
         turn_commit(turn, NULL, NULL);
     run->scope.effects = (struct effects){.end_reason = run->scope.effects.end_reason};
     /* The last step is for words, so that the user gets an answer even from a model that would go on calling. */
-    bool is_last = ++run->model_steps == run->agent->max_steps || run->scope.effects.end_reason;
+    bool is_last = ++run->model_steps >= run->agent->max_steps || run->scope.effects.end_reason;
     run->model_step = (struct model_step){.turn = turn,
                                           .question = {.agent = run->agent,
                                                        .template_context = run->scope.caller.context,
@@ -98,7 +99,7 @@ static void finish(struct agent_turn *run)
         turn_log(turn, EVENT_LISTENER_FAILED, json_from_error(turn->arena, run->error));
         run->error = NULL;
     }
-    if (state_get(turn->state, STATE_APPROVAL))
+    if (state_get(turn->state, STATE_APPROVAL) || turn->has_given_way)
         turn_finish(turn, NULL);
     else
         apply_effects(run);
@@ -119,17 +120,21 @@ static bool needs_model(const struct agent_turn *run)
 
 static enum step next_step(const struct agent_turn *run)
 {
+    const struct turn *turn = run->turn;
     const struct form *form = run->agent->form;
     if (run->approved_submission)
         return COMPLETE_FORM;
-    if (run->error || run->turn->is_interrupted || state_get(run->turn->state, STATE_APPROVAL))
+    if (run->error || turn->is_interrupted || turn->has_given_way || state_get(turn->state, STATE_APPROVAL))
         return FINISH;
     if (run->requested_calls)
         return run->model_steps < run->agent->max_steps && !run->scope.effects.end_reason ? RUN_CALLS : FINISH;
+    /* A form that was held back for this message goes only once the model has read it. */
+    if (run->step != OPEN_TOOLS && form && form_stage(turn, form) == FORM_DUE)
+        return waiting_remark(turn) >= REMARK_OTHER ? GIVE_WAY : COMPLETE_FORM;
     if (run->step == ASK_MODEL)
         return FINISH;
-    if (run->step == RUN_CALLS && form && form_stage(run->turn, form) == FORM_DUE)
-        return COMPLETE_FORM;
+    if (run->step == OPEN_TOOLS && waiting_is_next(turn))
+        return GIVE_WAY;
     return needs_model(run) ? ASK_MODEL : FINISH;
 }
 
@@ -146,6 +151,8 @@ static void advance(void *data)
         run->submission = submission_start(&run->scope, run->agent->form, run->approved_submission, advance, run);
         run->approved_submission = NULL;
     } else {
+        if (run->step == GIVE_WAY)
+            waiting_give_way(run->turn);
         finish(run);
     }
 }
@@ -181,7 +188,7 @@ static void take_cue(struct agent_turn *run, const struct cue *cue)
     if (cue->kind == CUE_RETURN && cue->data)
         switch_keep_returned_data(turn, cue->data);
     if (run->agent->form)
-        run->approved_submission = submission_take_decision(turn, run->agent->form, cue->approved_call);
+        run->approved_submission = submission_take_decision(turn, run->agent->form, cue);
     if (cue->approved_call && !run->approved_submission) {
         json *calls = json_new_array(turn->arena);
         json_push(turn->arena, calls, cue->approved_call);
@@ -194,7 +201,7 @@ static void agent_respond(struct turn *turn, const struct responder *responder, 
 {
     const struct agent *agent = CONTAINER_OF(responder, const struct agent, responder);
     if (agent->form)
-        form_enter(turn, agent->form);
+        form_enter(turn, agent->form, cue->kind == CUE_SWITCH || cue->kind == CUE_RETURN);
     /* A scenario has switched at the very start, so there is nothing to answer. */
     if (turn->input->kind->makes_conversation && agent->greeting) {
         agent_greet(turn, responder);
@@ -205,8 +212,12 @@ static void agent_respond(struct turn *turn, const struct responder *responder, 
     run->agent = agent;
     take_cue(run, cue);
     run->scope = (struct builtin_scope){.caller = context_of_turn(turn), .turn = turn};
-    run->calls = (struct calls){
-        .turn = turn, .functions = &run->offer.callable, .caller = &run->scope.caller, .on_done = advance, .user = run};
+    run->calls = (struct calls){.turn = turn,
+                                .functions = &run->offer.callable,
+                                .caller = &run->scope.caller,
+                                .on_done = advance,
+                                .user = run,
+                                .gives_way = true};
     turn->on_interrupt = on_interrupt;
     turn->interrupt_user = run;
     if (!turn->row.is_running)

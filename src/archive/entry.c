@@ -1,5 +1,6 @@
 #include "archive/entry.h"
 
+#include "base/clock.h"
 #include "conversation/call/call_control.h"
 #include "conversation/context.h"
 #include "conversation/event.h"
@@ -75,7 +76,7 @@ static void read_message(struct reading *reading, const json *data)
     const char *role = json_get_text(data, "role");
     int64_t *asked_at = &reading->entry->row.asked_at;
     add_text(reading, json_slice(json_get(data, "text")));
-    if (json_get(data, "imported"))
+    if (json_get(data, "imported") || json_get(data, "notice"))
         return;
     if (text_equal(role, "user"))
         tally(reading, "messages", NULL, 1);
@@ -84,18 +85,19 @@ static void read_message(struct reading *reading, const json *data)
     *asked_at = text_equal(role, "user") ? reading->now : 0;
 }
 
-/* A model may make up any number of names. A call that the user declined or cut short is no failure. */
+/* A model may make up any number of names. A call that the user declined or cut short neither ran nor failed. */
 static void read_result(struct reading *reading, const json *data)
 {
     const char *code = json_get_text(json_get(data, "error"), "code");
-    enum error_code error = code ? error_code_from_name(code) : ERROR_CANCELLED;
+    enum error_code error = code ? error_code_from_name(code) : ERROR_INTERNAL;
     const char *name = error == ERROR_UNKNOWN_FUNCTION ? "?" : json_get_text(data, "name");
-    bool has_failed = error != ERROR_CANCELLED && error != ERROR_DECLINED;
+    bool has_run = error != ERROR_CANCELLED && error != ERROR_DECLINED, has_failed = code && has_run;
     add_facet(reading, &reading->words, "function", name);
     add_facet(reading, &reading->words, "failed", has_failed ? "true" : NULL);
-    tally(reading, "tool_calls", name, 1);
+    tally(reading, "tool_calls", name, has_run);
+    tally(reading, "tool_declined", name, error == ERROR_DECLINED);
     tally(reading, "tool_failures", name, has_failed);
-    tally(reading, "tool_ms", name, json_get_integer(data, "duration_ms"));
+    tally(reading, "tool_ms", name, has_run ? json_get_integer(data, "duration_ms") : 0);
 }
 
 static void read_turn(struct reading *reading, const json *data)
@@ -121,9 +123,21 @@ static void read_start(struct reading *reading, const json *data)
     tally(reading, "phone_calls", NULL, text_equal(channel_of(reading->state), "phone"));
 }
 
+static void read_completion(struct reading *reading, [[maybe_unused]] const json *data)
+{
+    tally(reading, "forms_complete", NULL, 1);
+}
+
 static void read_end(struct reading *reading, [[maybe_unused]] const json *data)
 {
-    tally(reading, text_format(reading->arena, "forms_%s", context_form_status(reading->state)), NULL, 1);
+    const char *status = context_form_status(reading->state);
+    if (text_equal(status, "partial") || text_equal(status, "abandoned"))
+        tally(reading, text_format(reading->arena, "forms_%s", status), NULL, 1);
+}
+
+static void read_question(struct reading *reading, const json *data)
+{
+    add_text(reading, json_slice(json_get(data, "text")));
 }
 
 static void read_operator_request(struct reading *reading, [[maybe_unused]] const json *data)
@@ -135,9 +149,14 @@ static const struct {
     const char *type;
     void (*read)(struct reading *reading, const json *data);
 } readers[] = {
-    {EVENT_MESSAGE, read_message}, {EVENT_TOOL_FINISHED, read_result},
-    {EVENT_TURN_DONE, read_turn},  {EVENT_STARTED, read_start},
-    {EVENT_ENDED, read_end},       {EVENT_OPERATOR_REQUESTED, read_operator_request},
+    {EVENT_MESSAGE, read_message},
+    {EVENT_TOOL_FINISHED, read_result},
+    {EVENT_TURN_DONE, read_turn},
+    {EVENT_STARTED, read_start},
+    {EVENT_ENDED, read_end},
+    {EVENT_OPERATOR_REQUESTED, read_operator_request},
+    {EVENT_FORM_COMPLETED, read_completion},
+    {EVENT_APPROVAL_REQUESTED, read_question},
 };
 
 static size_t read_events(struct reading *reading, const struct event_rows *events, int64_t until_seq)
@@ -225,4 +244,28 @@ size_t entry_read(struct transaction *transaction, struct term_maker *maker, con
     out->row.words = terms_write(arena, &reading.words);
     out->row.facets = write_facets(&reading, &row);
     return bytes;
+}
+
+void entry_count_before_erasure(struct transaction *transaction, const char *id)
+{
+    struct arena *arena = transaction->arena;
+    struct conversation_row row = {0};
+    struct archive_rows stale = archive_row_if_stale(transaction, id);
+    if (!stale.list.count)
+        return;
+    struct term_maker *maker = term_maker_new(arena, transaction->workspace);
+    struct statistics_sums *sums = statistics_sums_new(arena);
+    struct entry entry = {.row = stale.list.items[0], .has_more = true};
+    while (entry.has_more && !transaction->error) {
+        struct archive_row read_so_far = entry.row;
+        entry_read(transaction, maker, &read_so_far, &entry);
+        statistics_sums_add(sums, &entry.tallies);
+    }
+    conversations_get(transaction, id, &row);
+    struct reading ending = {arena, maker, &entry, json_parse_or_null(arena, row.state), .now = clock_now_ms()};
+    entry.tallies.list.count = 0;
+    if (!row.is_ended)
+        read_end(&ending, NULL);
+    statistics_sums_add(sums, &entry.tallies);
+    statistics_sums_store(transaction, sums);
 }

@@ -17,6 +17,9 @@ struct entry {
 size_t entry_read(struct transaction *transaction, struct term_maker *maker, const struct archive_row *stored,
                   struct entry *out);
 
+/* Adds to the statistics what the index has not read yet, in the transaction that erases the conversation. */
+void entry_count_before_erasure(struct transaction *transaction, const char *id);
+
 /* A conversation's number is this, or the next one that is free. */
 int64_t entry_first_number(int64_t started_at);
 

@@ -1,5 +1,6 @@
 #include "archive/retention.h"
 
+#include "archive/entry.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "conversation/settings.h"
@@ -42,8 +43,10 @@ static void run_step(struct transaction *transaction, void *data)
                                                       buffer_text(&retention->last_id), BATCH);
         break;
     case STEP_ERASE:
-        LIST_EACH (id, retention->due.list)
+        LIST_EACH (id, retention->due.list) {
+            entry_count_before_erasure(transaction, *id);
             conversations_erase(transaction, *id);
+        }
         break;
     case STEP_REST:
         transaction->erases = retention->erased_count;

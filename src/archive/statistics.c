@@ -74,9 +74,9 @@ void statistics_sums_store(struct transaction *transaction, const struct statist
 }
 
 static const char *const figures[] = {
-    "conversations", "phone_calls",       "messages",      "failed_turns",    "tool_calls",
-    "tool_failures", "forms_complete",    "forms_partial", "forms_abandoned", "input_tokens",
-    "output_tokens", "operator_requests", "cost",
+    "conversations", "phone_calls",   "messages",          "failed_turns",  "tool_calls",
+    "tool_failures", "tool_declined", "forms_complete",    "forms_partial", "forms_abandoned",
+    "input_tokens",  "output_tokens", "operator_requests", "cost",
 };
 
 struct period {

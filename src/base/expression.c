@@ -389,7 +389,7 @@ json *expression_conversation_names(struct arena *arena)
 {
     static const char *const names[] = {"customer_id",     "conversation_id", "phone_number", "direction",
                                         "call_parameters", "fields",          "custom_data",  "form_status",
-                                        "end_reason",      "hours",           "now"};
+                                        "submit_status",   "end_reason",      "hours",        "now"};
     json *object = json_new_object(arena);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         json_set_boolean(arena, object, names[i], true);

@@ -157,6 +157,11 @@ static bool continues_character(char byte)
     return (byte & 0xC0) == 0x80;
 }
 
+bool text_has_cyrillic(struct slice text)
+{
+    return memchr(text.data, 0xd0, text.length) || memchr(text.data, 0xd1, text.length);
+}
+
 size_t text_count_characters(struct slice text)
 {
     size_t count = 0;

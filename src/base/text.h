@@ -41,6 +41,7 @@ char *text_of_real(struct arena *arena, double value, bool is_single);
 bool text_to_integer(const char *text, int64_t *out);
 
 bool text_is_utf8(struct slice text);
+bool text_has_cyrillic(struct slice text);
 size_t text_count_characters(struct slice text);
 
 /* Gives the character at *offset and moves past it. A bad byte, or the end, is -1 and one byte long. */

@@ -1,6 +1,7 @@
 #include "cli/app.h"
 
 #include "agent/agent.h"
+#include "archive/entry.h"
 #include "archive/retention.h"
 #include "cli/workspaces.h"
 #include "hooks/hook.h"
@@ -211,6 +212,7 @@ struct error *app_start_services(struct app *app)
     struct error *error = app_start_dialog(app);
     if (error)
         return error;
+    dialog_before_erasure(app->dialog, entry_count_before_erasure);
     app->outbox = outbox_start(app->arena, &app->runtime, project_catalogs(app->project), app->dialog);
     dialog_recover(app->dialog); /* after the outbox, since the calls that it ends fire hooks */
     app->retention = retention_start(app->runtime.loop, app->runtime.store, project_catalogs(app->project));

@@ -5,6 +5,18 @@
 const char *context_form_status(const json *state)
 {
     const char *status = state_text(state, STATE_FORM_STATUS);
+    /* Nobody abandons a form on a call that never went through. */
+    bool was_never_met =
+        text_equal(status, "abandoned") && text_equal(state_text(state, STATE_CHANNEL), "phone") &&
+        text_has_word("busy no_answer failed cancelled", json_slice(state_get(state, STATE_END_REASON)));
+    return status && !was_never_met ? status : "none";
+}
+
+const char *context_submit_status(const json *state)
+{
+    const char *status = state_text(state, STATE_SUBMIT_STATUS);
+    if (text_equal(status, "awaiting_approval") && !state_get(state, STATE_APPROVAL))
+        return "cancelled";
     return status ? status : "none";
 }
 
@@ -32,6 +44,7 @@ struct caller context_caller(struct arena *arena, const struct settings *setting
     for (size_t i = 0; i < COUNT_OF(results); i++)
         json_set(arena, context, state_key_name(results[i]), state_get(state, results[i]));
     json_set_text(arena, context, "form_status", context_form_status(state));
+    json_set_text(arena, context, "submit_status", context_submit_status(state));
     json_set_text(arena, context, "direction", context_direction(state));
     struct tm now = clock_local(settings->timezone, clock_now_ms());
     json_set_text(arena, context, "now", clock_format_local(arena, &now));

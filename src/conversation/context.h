@@ -13,6 +13,7 @@ struct caller context_caller(struct arena *arena, const struct settings *setting
 struct caller context_of_turn(struct turn *turn);
 
 const char *context_form_status(const json *state);
+const char *context_submit_status(const json *state);
 const char *context_direction(const json *state);
 
 /* The names that a resource's templates and conditions may read, with the project's own hours. */

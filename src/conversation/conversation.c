@@ -3,6 +3,7 @@
 #include "base/token.h"
 #include "conversation/alarm.h"
 #include "conversation/peers.h"
+#include "conversation/waiting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,11 @@ void dialog_start_alarms(struct dialog *dialog)
 void dialog_observe(struct dialog *dialog, struct dialog_observer *observer)
 {
     STAILQ_INSERT_TAIL(&dialog->observers, observer, link);
+}
+
+void dialog_before_erasure(struct dialog *dialog, void (*run)(struct transaction *transaction, const char *id))
+{
+    dialog->before_erasure = run;
 }
 
 void dialog_hold(struct dialog *dialog)
@@ -53,6 +59,13 @@ struct conversation *conversation_open(struct dialog *dialog, const char *id)
     return conversation;
 }
 
+static void ignore_answer([[maybe_unused]] void *user, [[maybe_unused]] const json *answer,
+                          [[maybe_unused]] const struct error *error)
+{
+}
+
+static void admit(struct conversation *conversation, struct dialog_input *input);
+
 static void take_next_step(void *data)
 {
     struct conversation *conversation = data;
@@ -63,6 +76,11 @@ static void take_next_step(void *data)
         TAILQ_REMOVE(&conversation->inbox, input, link);
         conversation->inbox_length--;
         turn_begin(conversation, input);
+    } else if (conversation->owes_answer && !conversation->dialog->is_draining) {
+        conversation->owes_answer = false;
+        conversation->resumption =
+            (struct dialog_input){.kind = &input_resume, .conversation_id = conversation->id, .on_done = ignore_answer};
+        admit(conversation, &conversation->resumption);
     } else if (TAILQ_EMPTY(&conversation->followers)) {
         map_remove(&conversation->dialog->conversations, conversation->id);
         free(conversation);
@@ -74,11 +92,11 @@ void conversation_review(struct conversation *conversation)
     task_defer(&conversation->next_step, conversation->dialog->runtime->loop, take_next_step, conversation);
 }
 
-void conversation_note_question(struct conversation *conversation)
+void conversation_note_news(struct conversation *conversation)
 {
     struct dialog_input *input;
     TAILQ_FOREACH (input, &conversation->inbox, link)
-        input->predates_question = true;
+        input->is_early = true;
 }
 
 void conversation_end_turn(struct conversation *conversation)
@@ -88,15 +106,25 @@ void conversation_end_turn(struct conversation *conversation)
     conversation_review(conversation);
 }
 
-void conversation_put_back(struct conversation *conversation, struct dialog_input *input)
+static bool goes_ahead(const struct dialog_input *input)
+{
+    return input->kind->ends_for || input->kind->urgency == INPUT_STOPS_ANSWER;
+}
+
+static void put_before_ordinary_inputs(struct conversation *conversation, struct dialog_input *input)
 {
     struct dialog_input *later = TAILQ_FIRST(&conversation->inbox);
-    while (later && later->kind->ends_for)
+    while (later && goes_ahead(later))
         later = TAILQ_NEXT(later, link);
     if (later)
         TAILQ_INSERT_BEFORE(later, input, link);
     else
         TAILQ_INSERT_TAIL(&conversation->inbox, input, link);
+}
+
+void conversation_put_back(struct conversation *conversation, struct dialog_input *input)
+{
+    put_before_ordinary_inputs(conversation, input);
     conversation->inbox_length++;
     conversation->turn = NULL;
     peers_wait(conversation);
@@ -118,7 +146,7 @@ static const struct error *reason_to_refuse(const struct dialog *dialog, const s
     if (dialog->input_count >= DIALOG_MAX_INPUTS)
         return &overloaded;
     const struct conversation *conversation = map_get(&dialog->conversations, input->conversation_id);
-    size_t room = input->kind->ends_for ? 2 * DIALOG_MAX_WAITING_INPUTS : DIALOG_MAX_WAITING_INPUTS;
+    size_t room = goes_ahead(input) ? 2 * DIALOG_MAX_WAITING_INPUTS : DIALOG_MAX_WAITING_INPUTS;
     return conversation && conversation->inbox_length >= room ? &crowded : NULL;
 }
 
@@ -128,6 +156,28 @@ static struct conversation *open_new(struct dialog *dialog)
     struct conversation *conversation = conversation_open(dialog, token_new_id(scratch, "c_"));
     arena_free(scratch);
     return conversation;
+}
+
+static void admit(struct conversation *conversation, struct dialog_input *input)
+{
+    dialog_hold(conversation->dialog);
+    input->is_early = false;
+    conversation->inbox_length++;
+    if (input->kind->ends_for)
+        TAILQ_INSERT_HEAD(&conversation->inbox, input, link);
+    else if (goes_ahead(input))
+        put_before_ordinary_inputs(conversation, input);
+    else
+        TAILQ_INSERT_TAIL(&conversation->inbox, input, link);
+    if (conversation->turn && input->kind->ends_for) {
+        turn_interrupt(conversation->turn, input->kind->ends_for(input));
+    } else if (conversation->turn) {
+        struct waiter waiter = waiter_of(input, false);
+        waiting_make_room(conversation->turn, &waiter);
+    }
+    if (goes_ahead(input))
+        peers_stop_waiting(conversation);
+    conversation_review(conversation);
 }
 
 void dialog_submit(struct dialog *dialog, struct dialog_input *input)
@@ -140,18 +190,7 @@ void dialog_submit(struct dialog *dialog, struct dialog_input *input)
         input->kind->makes_conversation ? open_new(dialog) : conversation_open(dialog, input->conversation_id);
     if (input->kind->makes_conversation)
         input->conversation_id = conversation->id;
-    dialog_hold(dialog);
-    input->predates_question = false;
-    conversation->inbox_length++;
-    if (input->kind->ends_for)
-        TAILQ_INSERT_HEAD(&conversation->inbox, input, link);
-    else
-        TAILQ_INSERT_TAIL(&conversation->inbox, input, link);
-    if (input->kind->ends_for && conversation->turn)
-        turn_interrupt(conversation->turn, input->kind->ends_for(input));
-    if (input->kind->ends_for)
-        peers_stop_waiting(conversation);
-    conversation_review(conversation);
+    admit(conversation, input);
 }
 
 static void interrupt_turn([[maybe_unused]] void *user, [[maybe_unused]] const char *id, void *data)

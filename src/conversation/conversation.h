@@ -10,6 +10,7 @@ struct dialog {
     struct map conversations;
     struct map calls; /* by conversation, each one's call_control */
     STAILQ_HEAD(, dialog_observer) observers;
+    void (*before_erasure)(struct transaction *transaction, const char *id);
     struct alarms *alarms;
     size_t input_count; /* and whatever else a drain must wait for */
     bool is_draining, is_out_of_grace, is_idle;
@@ -26,10 +27,14 @@ struct conversation {
     size_t inbox_length;
     TAILQ_HEAD(, follower) followers;
     struct task next_step;
+    bool owes_answer; /* see waiting_owe_answer */
+    struct dialog_input resumption;
     bool is_waiting;    /* for a turn on another node */
     bool waits_in_vain; /* that node cannot close its turn */
     struct timer look_again;
 };
+
+extern const struct input_kind input_resume; /* gives the answer that is owed */
 
 /* A drain waits until every hold has been let go. */
 void dialog_hold(struct dialog *dialog);
@@ -40,8 +45,8 @@ struct conversation *conversation_open(struct dialog *dialog, const char *id);
 /* Call after anything has let go of it: soon it starts its next input, or leaves memory. */
 void conversation_review(struct conversation *conversation);
 
-/* For a turn that is about to answer with a new approval: none of the waiting inputs has seen it. */
-void conversation_note_question(struct conversation *conversation);
+/* For a turn that is about to answer with a new approval or an unknown outcome: no waiting input has seen it. */
+void conversation_note_news(struct conversation *conversation);
 
 /* For a turn to call when it is over. */
 void conversation_end_turn(struct conversation *conversation);

@@ -27,6 +27,9 @@ struct dialog_observer {
 /* Borrowed until the dialog is drained. Observers hear in the order of adding, and nothing of test conversations. */
 void dialog_observe(struct dialog *dialog, struct dialog_observer *observer);
 
+/* Runs on a worker, in the transaction that erases a conversation and while it can still be read. */
+void dialog_before_erasure(struct dialog *dialog, void (*run)(struct transaction *transaction, const char *id));
+
 /* For one that is drained later, after another's drain has blocked. */
 void dialog_interrupt_after(struct dialog *dialog, int64_t grace_ms);
 
@@ -66,14 +69,18 @@ struct dialog_input {
     void (*on_done)(void *user, const json *answer, const struct error *error);
     void *user;
 
-    bool predates_question; /* it was sent before the waiting approval was shown, so it cannot be a yes to it */
+    bool is_early; /* it was sent before a question or a doubt was shown, so it cannot answer that */
     struct task refusal;
     const struct error *refused_for;
     TAILQ_ENTRY(dialog_input) link;
 };
 
-/* One input of a conversation runs at a time, and the rest wait in order. */
+/* One input of a conversation runs at a time. Of messages that wait together, an agent answers in the last one's turn.
+ */
 void dialog_submit(struct dialog *dialog, struct dialog_input *input);
+
+/* The conversations that this user holds wait for a person again. on_done runs once, later. */
+void dialog_drop_operator(struct dialog *dialog, const char *login, void (*on_done)(void *user), void *user);
 
 struct follower;
 

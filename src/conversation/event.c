@@ -7,7 +7,7 @@
 
 static const struct {
     const char *type;
-    const char *fields[9];
+    const char *fields[10];
 } guest_fields[] = {
     {EVENT_TEXT_DELTA, {"text"}},
     {EVENT_TEXT_PARTIAL, {"text"}},
@@ -15,14 +15,15 @@ static const struct {
     {EVENT_TOOL_STARTED, {"call_id", "name"}},
     {EVENT_TOOL_FINISHED, {"call_id", "name", "ok"}},
     {EVENT_APPROVAL_REQUESTED, {"id", "text"}},
-    {EVENT_APPROVAL_RESOLVED, {"id", "approved"}},
+    {EVENT_APPROVAL_RESOLVED, {"id", "approved", "outcome"}},
     {EVENT_TURN_DONE,
-     {"messages", "actions", "approval", "agent", "status", "end_reason", "operator", "auth_required"}},
+     {"messages", "actions", "approval", "agent", "status", "end_reason", "operator", "auth_required", "superseded"}},
     {EVENT_AUTH_REQUIRED, {"tool", "url", "expires_at"}},
     {EVENT_HANDOFF, {"from", "to"}},
     {EVENT_OPERATOR_REQUESTED},
     {EVENT_OPERATOR_JOINED, {"operator"}},
     {EVENT_OPERATOR_LEFT},
+    {EVENT_OPERATOR_OVERDUE},
     {EVENT_SPEECH_INTERRUPTED, {"message_seq", "text"}},
     {EVENT_STARTED, {"agent"}},
     {EVENT_ENDED, {"end_reason"}},

@@ -21,6 +21,7 @@
 #define EVENT_OPERATOR_REQUESTED "operator.requested"
 #define EVENT_OPERATOR_JOINED "operator.joined"
 #define EVENT_OPERATOR_LEFT "operator.left"
+#define EVENT_OPERATOR_OVERDUE "operator.overdue"
 #define EVENT_LISTENER_FAILED "listener.failed"
 #define EVENT_TIMER_FIRED "timer.fired"
 #define EVENT_ERROR "error"

@@ -1,6 +1,8 @@
-/* What happens to a conversation that is due: its timer fires, or it ends as idle. */
+#include "conversation/idleness.h"
+
 #include "base/clock.h"
 #include "conversation/alarm.h"
+#include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
 
 static void fire_timer(struct turn *turn)
@@ -17,6 +19,36 @@ static void fire_timer(struct turn *turn)
         responder->class->respond(turn, responder, &cue);
 }
 
+static void write_watched(struct transaction *transaction, void *turn)
+{
+    conversations_watch_idleness(transaction, ((struct turn *)turn)->row.id, true);
+}
+
+static void write_unwatched(struct transaction *transaction, void *turn)
+{
+    conversations_watch_idleness(transaction, ((struct turn *)turn)->row.id, false);
+}
+
+static void go_idle(struct turn *turn)
+{
+    turn_set_state(turn, STATE_IDLE_SINCE, json_new_integer(turn->arena, turn->row.updated_at));
+    if (!turn->row.operator_status) {
+        turn->end_reason = "idle_timeout";
+        return;
+    }
+    operator_note_delay(turn);
+    turn_write_with_log(turn, (struct side_write){.run = write_unwatched, .data = turn});
+}
+
+void idleness_note_input(struct turn *turn)
+{
+    if (turn->input->kind == &input_alarm || turn->row.is_ended || turn->end_reason ||
+        !state_get(turn->state, STATE_IDLE_SINCE))
+        return;
+    turn_set_state(turn, STATE_IDLE_SINCE, NULL);
+    turn_write_with_log(turn, (struct side_write){.run = write_watched, .data = turn});
+}
+
 /* It looks again, since a message may have come first. */
 static void begin_alarm(struct turn *turn)
 {
@@ -26,7 +58,7 @@ static void begin_alarm(struct turn *turn)
         return;
     }
     if (!turn->row.wake_at && now - turn->row.updated_at >= turn->settings->idle_timeout_ms)
-        turn->end_reason = "idle_timeout";
+        go_idle(turn);
     turn_finish(turn, NULL);
 }
 

@@ -6,17 +6,41 @@
 #include "conversation/handover/responder.h"
 #include "conversation/recovery.h"
 
-static void respond(struct turn *turn, const struct responder *responder, bool approves, const char *why_declined)
+static void respond(struct turn *turn, const struct responder *responder, const struct cue *cue)
 {
-    const struct cue cue = {CUE_INPUT, .approved_call = approves ? approval_resolve(turn, true) : NULL};
-    if (state_get(turn->state, STATE_APPROVAL))
-        recovery_close_calls(turn, ERROR_DECLINED, why_declined);
+    turn->conversation->owes_answer = false;
     alarm_cancel(turn);
     turn_accept(turn);
     if (responder)
-        responder->class->respond(turn, responder, &cue);
+        responder->class->respond(turn, responder, cue);
     else
         turn_finish(turn, NULL);
+}
+
+static struct cue decide(struct turn *turn, bool approves, const char *why_declined)
+{
+    if (approves)
+        return (struct cue){.kind = CUE_INPUT, .approved_call = approval_resolve(turn, APPROVAL_APPROVED)};
+    recovery_close_calls(turn, ERROR_DECLINED, why_declined);
+    return (struct cue){.kind = CUE_INPUT, .has_declined = true};
+}
+
+/* False where the message decides nothing, and the question still waits. */
+static bool take_as_answer(struct turn *turn, const char *text, struct cue *cue)
+{
+    enum remark remark = approval_judge(turn, text);
+    bool has_seen_question = !turn->input->is_early;
+    if (remark == REMARK_IDLE && has_seen_question)
+        approval_repeat(turn);
+    if (remark == REMARK_IDLE || (remark == REMARK_AGREEMENT && !has_seen_question))
+        return false;
+    if (has_seen_question)
+        *cue = decide(turn, remark == REMARK_AGREEMENT,
+                      "the user did not approve this call, so it did not run; their next message says why");
+    else
+        recovery_close_calls(turn, ERROR_CANCELLED,
+                             "not run: the user wrote again before being asked; call it again if it is still wanted");
+    return true;
 }
 
 static void begin_message(struct turn *turn)
@@ -25,7 +49,7 @@ static void begin_message(struct turn *turn)
     const struct responder *responder;
     struct error *error = responder_find(turn, turn->row.agent, &responder);
     /* The user can write to an operator whatever has become of the agent. */
-    if (operator_is_talking(turn) && (error || !responder->is_listener)) {
+    if (error ? turn->row.operator_status != NULL : operator_is_talking(turn) && !responder->is_listener) {
         responder = NULL;
         error = NULL;
     }
@@ -35,14 +59,34 @@ static void begin_message(struct turn *turn)
         turn_refuse(turn, error);
         return;
     }
-    turn_log_message(turn, "user", text);
-    respond(turn, responder,
-            state_get(turn->state, STATE_APPROVAL) && !turn->input->predates_question &&
-                approval_is_plain_yes(text.data),
-            "the user did not approve this call, so it did not run; their next message says why");
+    json *message = turn_log_message(turn, "user", text);
+    if (turn->input->is_early)
+        json_set_boolean(turn->arena, message, "early", true);
+    struct cue cue = {.kind = CUE_INPUT};
+    if (!responder || !state_get(turn->state, STATE_APPROVAL) || take_as_answer(turn, text.data, &cue)) {
+        respond(turn, responder, &cue);
+        return;
+    }
+    turn_accept(turn);
+    turn_finish(turn, NULL);
 }
 
-const struct input_kind input_message = {.begin = begin_message};
+const struct input_kind input_message = {.begin = begin_message, .urgency = INPUT_STOPS_LISTENER};
+
+static void begin_resume(struct turn *turn)
+{
+    const struct event *message = turn_last_message(turn, "user");
+    const struct responder *responder;
+    if (!message || responder_find(turn, turn->row.agent, &responder) || state_get(turn->state, STATE_APPROVAL) ||
+        (operator_is_talking(turn) && !responder->is_listener)) {
+        turn_finish(turn, NULL);
+        return;
+    }
+    turn->input->fields = message->data;
+    respond(turn, responder, &(struct cue){.kind = CUE_INPUT});
+}
+
+const struct input_kind input_resume = {.begin = begin_resume};
 
 static void begin_approval(struct turn *turn)
 {
@@ -52,11 +96,13 @@ static void begin_approval(struct turn *turn)
     if (!error && !json_equal(json_get(state_get(turn->state, STATE_APPROVAL), "id"), json_get(fields, "id")))
         error =
             error_new(turn->arena, ERROR_CONFLICT, "no such approval is waiting; it may have been answered already");
-    if (error)
+    if (error) {
         turn_refuse(turn, error);
-    else
-        respond(turn, responder, json_is_true(json_get(fields, "approve")),
-                "the user declined this call, so it did not run");
+        return;
+    }
+    struct cue cue =
+        decide(turn, json_is_true(json_get(fields, "approve")), "the user declined this call, so it did not run");
+    respond(turn, responder, &cue);
 }
 
 const struct input_kind input_approval = {.begin = begin_approval};
@@ -78,7 +124,10 @@ const struct input_kind input_end = {
 
 static void erase(struct transaction *transaction, void *data)
 {
-    conversations_erase(transaction, ((struct turn *)data)->row.id);
+    const struct turn *turn = data;
+    if (turn->conversation->dialog->before_erasure)
+        turn->conversation->dialog->before_erasure(transaction, turn->row.id);
+    conversations_erase(transaction, turn->row.id);
     transaction->erases = true;
 }
 

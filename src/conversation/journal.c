@@ -22,10 +22,12 @@ void turn_tell_observer(struct turn *turn, size_t event_index)
         observer->on_event(observer, turn, &turn->journal.events.items[event_index]);
 }
 
-void turn_announce(struct turn *turn, const char *type, const json *data)
+bool turn_announce(struct turn *turn, const char *type, const json *data)
 {
+    size_t writes_before = turn->journal.side_writes.list.count;
     turn_log(turn, type, data);
     turn_tell_observer(turn, turn->journal.events.count - 1);
+    return turn->journal.side_writes.list.count > writes_before;
 }
 
 void turn_write_with_log(struct turn *turn, struct side_write write)
@@ -42,6 +44,16 @@ json *turn_log_message(struct turn *turn, const char *role, struct slice text)
     json_set(arena, message, "text", json_new_slice(arena, (struct slice){slice_copy(arena, text), text.length}));
     turn_log(turn, EVENT_MESSAGE, message);
     return message;
+}
+
+const struct event *turn_last_message(const struct turn *turn, const char *role)
+{
+    for (size_t i = turn->journal.events.count; i-- > 0;) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, EVENT_MESSAGE) && (!role || text_equal(json_get_text(event->data, "role"), role)))
+            return event;
+    }
+    return NULL;
 }
 
 static void publish(struct turn *turn, const struct event *event, bool is_for_sender)

@@ -2,10 +2,9 @@
 
 #include "conversation/alarm.h"
 #include "conversation/recovery.h"
+#include "conversation/waiting.h"
 
-#include <string.h>
-
-#define CONVERSATION_ENDING "conversation.ending" /* its id, a space and the reason */
+#define CONVERSATION_WAITING "conversation.waiting" /* {id, end_reason}, or its id and a struct waiter */
 #define CONVERSATION_STUCK "conversation.stuck"
 
 /* For a notice that was lost, and for the end of a drain. */
@@ -17,7 +16,7 @@ void peers_stop_waiting(struct conversation *conversation)
         return;
     conversation->is_waiting = false;
     timer_close(&conversation->look_again);
-    conversation_note_question(conversation);
+    conversation_note_news(conversation);
     conversation_review(conversation);
 }
 
@@ -29,7 +28,8 @@ static void look_again(void *conversation)
 struct watch {
     struct store_job job;
     struct dialog *dialog;
-    const char *id, *end_reason;
+    const char *id;
+    LIST(const char *) notices;
     bool is_held;
 };
 
@@ -39,9 +39,8 @@ static void write_watch(struct transaction *transaction, void *data)
     conversations_watch(transaction, watch->id);
     watch->is_held =
         conversations_is_held_elsewhere(transaction, &(struct conversation_row){watch->id, .is_running = true});
-    if (watch->end_reason)
-        sql_publish(transaction, CONVERSATION_ENDING,
-                    text_format(transaction->arena, "%s %s", watch->id, watch->end_reason));
+    LIST_EACH (notice, watch->notices)
+        sql_publish(transaction, CONVERSATION_WAITING, *notice);
 }
 
 static void on_watched(void *data, struct error *error)
@@ -54,16 +53,31 @@ static void on_watched(void *data, struct error *error)
     arena_free(watch->job.arena);
 }
 
+static const char *describe_waiting(struct arena *arena, const char *id, const struct dialog_input *input)
+{
+    struct waiter waiter = waiter_of(input, true);
+    json *notice = json_new_object(arena);
+    json_set_text(arena, notice, "id", id);
+    json_set_text(arena, notice, "end_reason", input->kind->ends_for ? input->kind->ends_for(input) : NULL);
+    json_set_integer(arena, notice, "urgency", waiter.urgency);
+    json_set_text(arena, notice, "request_key", waiter.request_key);
+    json_set_boolean(arena, notice, "is_message", waiter.is_message);
+    json_set_integer(arena, notice, "remark", waiter.remark);
+    return json_print(arena, notice).data;
+}
+
 void peers_wait(struct conversation *conversation)
 {
     struct dialog *dialog = conversation->dialog;
-    const struct dialog_input *next = TAILQ_FIRST(&conversation->inbox);
     struct arena *arena = arena_new();
     struct watch *watch = ARENA_NEW(arena, struct watch);
-    *watch = (struct watch){{arena, write_watch, on_watched, watch, .is_concurrent = true},
-                            dialog,
-                            text_copy(arena, conversation->id),
-                            next->kind->ends_for ? text_copy(arena, next->kind->ends_for(next)) : NULL};
+    *watch = (struct watch){.job = {arena, write_watch, on_watched, watch, .is_concurrent = true},
+                            .dialog = dialog,
+                            .id = text_copy(arena, conversation->id)};
+    const struct dialog_input *input;
+    TAILQ_FOREACH (input, &conversation->inbox, link)
+        if (input->kind->ends_for || input->kind->urgency)
+            LIST_PUSH(arena, watch->notices, describe_waiting(arena, watch->id, input));
     conversation->is_waiting = true;
     timer_start(&conversation->look_again, dialog->runtime->loop, LOOK_AGAIN_MS, look_again, conversation);
     dialog_hold(dialog);
@@ -85,16 +99,25 @@ static void on_changed(void *data, const char *id)
         refresh(NULL, id, map_get(&dialog->conversations, id));
 }
 
-static void on_ending(void *data, const char *message)
+static void on_waiting(void *data, const char *message)
 {
     if (!message)
         return;
     struct arena *scratch = arena_new();
-    char *reason = text_copy(scratch, message);
-    const struct conversation *conversation = map_get(&((struct dialog *)data)->conversations, strsep(&reason, " "));
+    const json *notice = json_parse_or_null(scratch, slice_of(message));
+    const char *end_reason = json_get_text(notice, "end_reason");
+    const struct conversation *conversation =
+        map_get(&((struct dialog *)data)->conversations, json_slice(json_get(notice, "id")).data);
     struct turn *turn = conversation ? conversation->turn : NULL;
-    if (turn && !turn->load.arena && turn->row.is_running)
-        turn_interrupt(turn, text_copy(turn->arena, reason));
+    bool is_running = turn && !turn->load.arena && turn->row.is_running;
+    if (is_running && end_reason)
+        turn_interrupt(turn, text_copy(turn->arena, end_reason));
+    else if (is_running)
+        waiting_note_elsewhere(turn,
+                               &(struct waiter){.urgency = (enum input_urgency)json_get_integer(notice, "urgency"),
+                                                .request_key = json_get_text(notice, "request_key"),
+                                                .is_message = json_is_true(json_get(notice, "is_message")),
+                                                .remark = (enum remark)json_get_integer(notice, "remark")});
     arena_free(scratch);
 }
 
@@ -130,7 +153,7 @@ static void on_node_gone(void *data, [[maybe_unused]] const char *node)
 void peers_start(struct dialog *dialog)
 {
     dialog->news[0] = (struct subscription){CONVERSATION_CHANGED, on_changed, dialog};
-    dialog->news[1] = (struct subscription){CONVERSATION_ENDING, on_ending, dialog};
+    dialog->news[1] = (struct subscription){CONVERSATION_WAITING, on_waiting, dialog};
     dialog->news[2] = (struct subscription){STORE_NODE_GONE, on_node_gone, dialog};
     dialog->news[3] = (struct subscription){CONVERSATION_STUCK, on_stuck, dialog};
     for (size_t i = 0; i < COUNT_OF(dialog->news) && store_is_shared(dialog->runtime->store); i++)

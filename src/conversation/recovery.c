@@ -58,7 +58,7 @@ static void close_own_calls(struct turn *turn, const struct error *error)
 void recovery_close_calls(struct turn *turn, enum error_code code, const char *message)
 {
     const struct error *error = error_new(turn->arena, code, "%s", message);
-    const json *unapproved = approval_resolve(turn, false);
+    const json *unapproved = approval_resolve(turn, code == ERROR_DECLINED ? APPROVAL_DECLINED : APPROVAL_WITHDRAWN);
     size_t step_end = after_last(turn, EVENT_MODEL_FINISHED);
     JSON_EACH (call, step_end ? json_get(turn->journal.events.items[step_end - 1].data, "calls") : NULL)
         close_call(turn, step_end, call.value, error);

@@ -20,10 +20,14 @@ properties:
       maxItems: 100
       items: {type: string, maxLength: 200}
   idle_timeout:
-    description: A conversation in which nothing has happened for this long ends, and its hooks fire.
+    description: A conversation in which nothing has happened for this long ends, and its hooks fire, unless it [waits for a person](handoffs.md#operators).
     type: string
     format: time-span
     default: 30m
+  operator_delay_message:
+    description: What a customer is told once they have waited that long for a person. By default an apology, in Russian or English.
+    type: string
+    maxLength: 2000
   retention:
     description: A conversation is [erased](operations.md#retention) this long after its end. By default it is kept.
     type: string

@@ -12,6 +12,8 @@
     X(TEST, "test", "conversation/start.c") \
     X(CHANNEL, "channel", "conversation/start.c") \
     X(END_REASON, "end_reason", "conversation/turn.c") \
+    X(PENDING_END, "pending_end", "conversation/waiting.c") \
+    X(IDLE_SINCE, "idle_since", "conversation/idleness.c") \
     X(TIMER, "timer", "conversation/alarm.c") \
     X(APPROVAL, "approval", "conversation/functions/approval.c") \
     X(OPERATOR, "operator", "conversation/handover/operator.c") \
@@ -28,6 +30,8 @@
     X(FORMS, "forms", "agent/form/form_state.c") \
     X(FIELDS, "fields", "agent/form/form_state.c") \
     X(FORM_STATUS, "form_status", "agent/form/form_state.c") \
+    X(SUBMIT_STATUS, "submit_status", "agent/form/form_state.c") \
+    X(SUBMISSIONS, "submissions", "agent/form/submission_record.c") \
     X(SCENARIOS, "scenarios", "scenario/scenario_turn.c")
 
 enum state_key {

@@ -5,10 +5,12 @@
 #include "conversation/call/call_control.h"
 #include "conversation/conversation.h"
 #include "conversation/handover/operator.h"
+#include "conversation/idleness.h"
 #include "conversation/peers.h"
 #include "conversation/recovery.h"
 #include "conversation/telemetry.h"
 #include "conversation/usage.h"
+#include "conversation/waiting.h"
 
 static void free_turn(struct turn *turn)
 {
@@ -22,8 +24,8 @@ static void end(struct turn *turn, const json *answer, const struct error *error
 {
     struct conversation *conversation = turn->conversation;
     telemetry_end_turn(turn, error);
-    if (turn->has_asked_approval)
-        conversation_note_question(conversation);
+    if (turn->has_news)
+        conversation_note_news(conversation);
     turn->input->on_done(turn->input->user, answer, error);
     free_turn(turn);
     conversation_end_turn(conversation);
@@ -108,6 +110,7 @@ static json *compose_answer(struct turn *turn, size_t first_event)
     json_set_text(arena, answer, "status", turn->row.is_ended ? "ended" : "active");
     json_set(arena, answer, "end_reason", state_get(turn->state, STATE_END_REASON));
     json_set_text(arena, answer, "operator", turn->row.operator_status);
+    json_set(arena, answer, "superseded", turn->has_given_way ? json_new_boolean(arena, true) : NULL);
     json_set(arena, answer, "auth_required", json_count(sign_ins) ? sign_ins : NULL);
     return answer;
 }
@@ -160,6 +163,8 @@ void turn_finish(struct turn *turn, const struct error *error)
     if (!error && turn->is_interrupted && !turn->is_talked_over && !turn->end_reason && turn->row.is_running)
         error = error_new(turn->arena, ERROR_INTERRUPTED, "the server stopped before the turn was finished");
     turn->error = error_copy(turn->arena, error);
+    waiting_settle_end(turn, error);
+    idleness_note_input(turn);
     if (turn->end_reason && !turn->row.is_ended)
         log_end(turn);
     bound_tail(turn);

@@ -4,17 +4,26 @@
  */
 #pragma once
 #include "conversation/dialog.h"
+#include "conversation/remark.h"
 #include "conversation/settings.h"
 #include "conversation/state.h"
 #include "store/store.h"
 
 struct turn;
 
+/* What an input need not wait for. A write that has started always finishes. */
+enum input_urgency {
+    INPUT_WAITS,
+    INPUT_STOPS_LISTENER, /* people talk to each other; the listener catches up afterwards */
+    INPUT_STOPS_ANSWER,   /* it also goes ahead of the inputs that wait */
+};
+
 struct input_kind {
     /* Leads to one turn_refuse or turn_finish, at once or later. */
     void (*begin)(struct turn *turn);
     bool makes_conversation;
     bool allows_ended;
+    enum input_urgency urgency;
     bool needs_no_history; /* so the tail is loaded only where a turn, an approval or a call is open */
     /* If set, the input goes first and interrupts the running turn, which then ends the conversation for this reason.
      */
@@ -71,13 +80,18 @@ struct turn {
     void *interrupt_user;
     bool has_begun; /* it has loaded */
     bool is_interrupted;
-    bool is_talked_over;    /* it was interrupted by the user's voice, which is no failure */
+    bool is_talked_over;    /* it was interrupted by a person, which is no failure */
     const char *end_reason; /* if set, turn_finish ends the conversation */
 
     unsigned switch_count;
-    bool has_asked_approval;
-    LIST(const json *) unknown_outcomes; /* the writes that this turn must not repeat */
-    LIST(const json *) side_usages;      /* of the model calls that are no step of the history */
+    bool has_news;      /* a question or a doubt, which the inputs that wait have not heard of */
+    bool has_new_task;  /* the user has begun something that is not done yet */
+    bool has_given_way; /* to a later message, whose turn answers both */
+    struct {
+        bool has_message;
+        enum remark remark;
+    } elsewhere;                    /* what waits on other nodes */
+    LIST(const json *) side_usages; /* of the model calls that are no step of the history */
 
     struct span span;
     const char *provider; /* of the last model that was asked, for the span */
@@ -116,8 +130,11 @@ json *turn_edit_state(struct turn *turn, enum state_key key);
 void turn_log(struct turn *turn, const char *type, const json *data);
 json *turn_log_message(struct turn *turn, const char *role, struct slice text);
 
-/* As turn_log, for an event that the dialog's observer hears. Change the state first. */
-void turn_announce(struct turn *turn, const char *type, const json *data);
+/* The newest message of this role in the loaded tail, or of any for NULL. Valid until the next event is logged. */
+const struct event *turn_last_message(const struct turn *turn, const char *role);
+
+/* As turn_log, for an event that the dialog's observer hears. Change the state first. True if one passes it on. */
+bool turn_announce(struct turn *turn, const char *type, const json *data);
 
 /* The second half of that, for an event that was logged earlier in this turn. */
 void turn_tell_observer(struct turn *turn, size_t event_index);

@@ -38,6 +38,12 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     set_or_empty(arena, view, "call_parameters", state_get(state, STATE_CALL_PARAMETERS));
     set_or_empty(arena, view, "collectedFields", state_get(state, STATE_FIELDS));
     json_set_text(arena, view, "form_status", context_form_status(state));
+    json_set_text(arena, view, "submit_status", context_submit_status(state));
+    const json *submissions = state_get(state, STATE_SUBMISSIONS), *idle_since = state_get(state, STATE_IDLE_SINCE);
+    json_set(arena, view, "submissions", submissions ? submissions : json_new_array(arena));
+    json_set_integer(arena, view, "duration_ms",
+                     (idle_since ? json_integer(idle_since) : row->updated_at) - row->created_at);
+    json_set(arena, view, "overdue_since", json_get(state_get(state, STATE_OPERATOR), "overdue_since"));
     json_set_text(arena, view, "direction", context_direction(state));
     json_set(arena, view, "custom_data", state_get(state, STATE_CUSTOM_DATA));
     if (state_get(state, STATE_RECORDING))
@@ -46,24 +52,45 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     return view;
 }
 
+/* The question of an approval is a part of the talk, and so is how it came out. */
+static void add_to_transcript(struct arena *arena, json *messages, json **question, struct event event)
+{
+    if (event_is(&event, EVENT_APPROVAL_REQUESTED)) {
+        /* 0.1.0 did not store who asked, and its transcripts stay as they were. */
+        if (!json_get(event.data, "agent"))
+            return;
+        *question = json_push(arena, messages, json_new_object(arena));
+        json_set_text(arena, *question, "role", "assistant");
+        json_set(arena, *question, "agent", json_get(event.data, "agent"));
+        json_set(arena, *question, "text", json_get(event.data, "text"));
+        json_set(arena, *question, "approval", json_get(event.data, "id"));
+    } else if (event_is(&event, EVENT_APPROVAL_RESOLVED)) {
+        if (*question)
+            json_set(arena, *question, "outcome", json_get(event.data, "outcome"));
+    } else if (json_slice(json_get(event.data, "text")).length || !json_get(event.data, "interrupted")) {
+        /* Nothing is left of a message that a caller never heard. */
+        event.seq = 0;
+        json_push(arena, messages, event_view(arena, &event, true));
+    }
+}
+
 json *view_conversation(struct transaction *transaction, const char *id, bool is_guest)
 {
     struct arena *arena = transaction->arena;
     struct conversation_row row;
     conversations_get(transaction, id, &row);
-    struct event_filter newest = {
-        .type = EVENT_MESSAGE, .max_count = VIEW_MAX_MESSAGES, .max_bytes = VIEW_MAX_BYTES, .newest_first = true};
+    struct event_filter newest = {.type = EVENT_MESSAGE,
+                                  .other_types = {EVENT_APPROVAL_REQUESTED, EVENT_APPROVAL_RESOLVED},
+                                  .max_count = VIEW_MAX_MESSAGES,
+                                  .max_bytes = VIEW_MAX_BYTES,
+                                  .newest_first = true};
     struct event_rows rows = conversations_events(transaction, id, newest);
     if (transaction->error)
         return NULL;
     json *view = view_summary(arena, &row, is_guest), *messages = json_set_array(arena, view, "messages");
-    for (size_t i = rows.list.count; i-- > 0;) {
-        struct event message = event_from_row(arena, &rows.list.items[i]);
-        message.seq = 0;
-        /* Nothing is left of a message that a caller never heard. */
-        if (json_slice(json_get(message.data, "text")).length || !json_get(message.data, "interrupted"))
-            json_push(arena, messages, event_view(arena, &message, true));
-    }
+    json *question = NULL;
+    for (size_t i = rows.list.count; i-- > 0;)
+        add_to_transcript(arena, messages, &question, event_from_row(arena, &rows.list.items[i]));
     if (rows.has_more)
         json_set_boolean(arena, view, "has_earlier_messages", true);
     return view;

@@ -67,7 +67,7 @@ static enum attempt_verdict judge_status(int status, bool is_repeatable)
         return ATTEMPT_WORTH_REPEATING;
     if (status == 302 || status == 303)
         return ATTEMPT_UNKNOWN;
-    if (status < 500 || status == 501 || status == 505)
+    if (!fetch_status_leaves_doubt(status))
         return ATTEMPT_HOPELESS;
     return is_repeatable ? ATTEMPT_WORTH_REPEATING : ATTEMPT_UNKNOWN;
 }

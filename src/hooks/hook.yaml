@@ -3,7 +3,7 @@ required: ["on"]
 properties:
   "on":
     description: The event.
-    enum: [conversation.started, conversation.ended, form.completed, handoff, operator.requested, callback.scheduled]
+    enum: [conversation.started, conversation.ended, form.completed, handoff, operator.requested, operator.overdue, callback.scheduled]
   if:
     description: A condition without which it does not fire.
     type: [string, boolean]

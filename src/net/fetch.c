@@ -496,3 +496,8 @@ struct loop *fetcher_loop(const struct fetcher *fetcher)
 {
     return fetcher->loop;
 }
+
+bool fetch_status_leaves_doubt(int status)
+{
+    return status >= 500 && status != 501 && status != 503 && status != 505;
+}

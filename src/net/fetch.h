@@ -81,3 +81,6 @@ const char *fetch_header(const struct fetch_response *response, const char *name
 const char *fetch_header_list(const struct fetch_response *response, const char *name);
 
 bool fetch_succeeded(const struct fetch_response *response);
+
+/* A server may fail after it has done the work, and a gateway may lose its reply. */
+bool fetch_status_leaves_doubt(int status);

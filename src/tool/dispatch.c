@@ -3,10 +3,13 @@
 #include "base/clock.h"
 #include "base/metrics.h"
 #include "base/workers.h"
+#include "store/vault.h"
 #include "tool/arguments.h"
 #include "tool/auth.h"
 #include "tool/cap.h"
 #include "tool/reply/failure.h"
+
+#include <string.h>
 
 /* Reading this much takes about a millisecond. */
 enum { LARGE_REPLY_BYTES = 256 * 1024 };
@@ -98,7 +101,7 @@ static void set_outcome(struct dispatch *dispatch, const json *result, struct er
                           JSON_MAX_DEPTH);
     redact_error(arena, &call->redactor, error);
     dispatch->outcome.error = error;
-    dispatch->outcome.trace = call->trace ? redact_json(arena, &call->redactor, call->trace) : NULL;
+    dispatch->outcome.trace = dispatch->request.wants_trace ? redact_json(arena, &call->redactor, call->trace) : NULL;
     if (!error)
         dispatch->outcome.result =
             cap_result(arena, redact_json(arena, &call->redactor, result ? result : json_new_null(arena)),
@@ -202,6 +205,24 @@ static struct error *admit(struct tool_call *call, const json *given, json **val
     return function->tool->kind->prepare ? function->tool->kind->prepare(call) : NULL;
 }
 
+/* Keyed, since a configuration holds secrets. The address is there because an API's document may have changed. */
+static const char *describe_terms(const struct tool_call *call)
+{
+    struct arena *arena = call->arena;
+    const struct function *function = call->function;
+    const char *url = json_text(json_pointer(call->trace, "/request/url"));
+    json *terms = json_new_array(arena);
+    json_push(arena, terms, json_new_text(arena, function->tool->name));
+    json_push(arena, terms, function->tool->config);
+    json_push(arena, terms, function->signature.parameters);
+    json_push(arena, terms, call->arguments);
+    json_push(arena, terms, call->caller->trusted);
+    json_push(arena, terms, json_pointer(call->trace, "/request/method"));
+    json_push(arena, terms,
+              url ? json_new_text(arena, slice_copy(arena, (struct slice){url, strcspn(url, "?")})) : NULL);
+    return call->runtime->vault ? vault_sign(arena, call->runtime->vault, "approval", json_print(arena, terms)) : "";
+}
+
 static void check(void *data)
 {
     struct dispatch *dispatch = data;
@@ -209,9 +230,13 @@ static void check(void *data)
     const struct dispatch_request *request = &dispatch->request;
     json *valid = NULL;
     struct error *error = admit(call, request->arguments, &valid);
+    bool has_changed = !error && request->approved_terms && !text_equal(request->approved_terms, describe_terms(call));
+    if (has_changed && !call->function->question)
+        error = error_new(call->arena, ERROR_CANCELLED, "not run: the function has changed since the user was asked");
     if (error || dispatch->is_interrupted) {
         dispatch_proceed(dispatch, error);
-    } else if (call->function->question && !request->is_approved) {
+    } else if (call->function->question && (!request->is_approved || has_changed)) {
+        dispatch->outcome.terms = describe_terms(call);
         json *context = json_copy(call->arena, call->caller->context);
         json_set(call->arena, context, "args", valid);
         dispatch->outcome.question = template_render(call->arena, call->function->question, context);
@@ -228,6 +253,7 @@ struct dispatch *dispatch_start(const struct dispatch_request *request)
 {
     struct arena *arena = arena_new();
     struct dispatch *dispatch = ARENA_NEW(arena, struct dispatch);
+    bool is_traced = request->wants_trace || request->function->question || request->approved_terms;
     dispatch->request = *request;
     dispatch->started_at_ms = loop_now_ms(request->runtime->loop);
     dispatch->call = (struct tool_call){.arena = arena,
@@ -235,7 +261,7 @@ struct dispatch *dispatch_start(const struct dispatch_request *request)
                                         .function = request->function,
                                         .caller = request->caller,
                                         .redactor.parent = request->function->tool->redactor,
-                                        .trace = request->wants_trace ? json_new_object(arena) : NULL};
+                                        .trace = is_traced ? json_new_object(arena) : NULL};
     span_begin(&dispatch->call.span, request->caller->span);
     redactor_add(arena, &dispatch->call.redactor, request->caller->user_token);
     task_defer(&dispatch->next_step, request->runtime->loop, check, dispatch);

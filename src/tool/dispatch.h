@@ -15,6 +15,7 @@ struct tool_outcome {
     const struct error *error;
     const char *question; /* nothing ran: the user must approve this first */
 
+    const char *terms;   /* beside question: a fingerprint of what would run, and where */
     const json *sign_in; /* beside ERROR_AUTH_REQUIRED: what auth_sign_in gives. For the user, never the model */
     const json *trace;
     int64_t duration_ms;
@@ -29,6 +30,7 @@ struct dispatch_request {
     const struct caller *caller;
     const char *call_id; /* optional: the model's, for the span */
     bool is_approved;
+    const char *approved_terms; /* optional; if the terms are no longer these, the approval does not hold */
     bool wants_trace;
     /* For a call whose reply no model reads: one that plainly says that it failed becomes ERROR_TOOL_FAILED. */
     bool fails_on_error_reply;

@@ -98,8 +98,7 @@ static struct error *explain_status(struct tool_call *call, const struct reply *
     struct slice text;
     if (decode_text(call->arena, reply, &text))
         text = slice_of("");
-    /* A gateway answers so when it has lost the reply of the server behind it. */
-    bool reply_was_lost = call->function->is_write && (reply->status == 502 || reply->status == 504);
+    bool reply_was_lost = call->function->is_write && fetch_status_leaves_doubt(reply->status);
     return error_new(call->arena, reply_was_lost ? ERROR_NETWORK : ERROR_HTTP_STATUS, "HTTP %d%s%s", reply->status,
                      slice_trim(text).length ? ": " : "", quote(call, text));
 }

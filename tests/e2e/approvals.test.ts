@@ -38,6 +38,9 @@ test('declining tells the model, and runs nothing', async () => {
 for (const [text, approves] of [
   ['Yes, please!', true],
   ['ДА', true],
+  ['Да, отменяйте', true],
+  ['yes, cancel order 7', true],
+  ['yes, order 8', false],
   ['да, но не этот', false],
   ['yes?', false],
   ['What will it cost?', false],

@@ -151,7 +151,7 @@ test('a repeated Idempotency-Key gets the first answer, also while the first is 
   assert.equal((await talk.attempt('Something else', key)).status, 409);
 });
 
-test('messages wait their turn in a bounded inbox', async () => {
+test('messages wait in a bounded inbox, and are answered together', async () => {
   const talk = await server.talkTo('shop');
   const release = gate();
   model.script(async (...request) => release.opened.then(() => says('First')(...request)));
@@ -166,7 +166,7 @@ test('messages wait their turn in a bounded inbox', async () => {
   release.open();
   await Promise.all([first, ...waiting]);
   const roles = (await talk.read()).messages.map(({ role }: any) => role[0]).join('');
-  assert.equal(roles, 'a' + 'ua'.repeat(17));
+  assert.deepEqual([roles, model.requests.length], [`aua${'u'.repeat(16)}a`, 2]);
 });
 
 test('an ended conversation takes no messages, and an erased one is gone', async () => {

@@ -54,6 +54,7 @@ export const eventNames = strings({
   'form.completed': ['The form is completed', 'Анкета заполнена'],
   'conversation.started': ['A conversation starts', 'Разговор начался'],
   handoff: ['A handoff happens', 'Разговор передан'],
+  'operator.overdue': ['No operator came in time', 'Оператор не ответил вовремя'],
   'operator.requested': ['An operator is asked for', 'Запрошен оператор'],
   'callback.scheduled': ['A callback is scheduled', 'Назначен перезвон'],
 });

@@ -5,7 +5,7 @@ import { path } from '../api/client';
 import { useGet } from '../api/queries';
 import { FormBadge } from '../desk/conversations/labels';
 import { t as deskText } from '../desk/conversations/strings';
-import { hasFailed, noticeOf } from '../desk/conversations/Transcript';
+import { hasFailed, noticeOf, whyNotRun } from '../desk/conversations/Transcript';
 import type { Conversation, LogEvent } from '../desk/conversations/types';
 import { useLog } from '../desk/conversations/useLog';
 import { useResponders } from '../desk/data';
@@ -23,7 +23,10 @@ function Call({ started, finished }: { started?: Event; finished?: Event }) {
     <details className="feed-call">
       <summary>
         {finished ? (
-          <Mark size={15} color={`var(--mantine-color-${finished.ok ? 'green' : 'red'}-text)`} />
+          <Mark
+            size={15}
+            color={`var(--mantine-color-${finished.ok ? 'green' : hasFailed(finished) ? 'red' : 'gray'}-text)`}
+          />
         ) : (
           <Loader size={13} />
         )}
@@ -31,7 +34,11 @@ function Call({ started, finished }: { started?: Event; finished?: Event }) {
           {(started ?? finished)?.name}
         </Text>
         <Text span size="xs" c="dimmed">
-          {!finished ? deskText.running : finished.ok ? formatDuration(finished.duration_ms ?? 0) : deskText.error}
+          {!finished
+            ? deskText.running
+            : finished.ok
+              ? formatDuration(finished.duration_ms ?? 0)
+              : (whyNotRun(finished) ?? deskText.error)}
         </Text>
         <IconChevronRight size={14} className="feed-chevron" />
       </summary>

@@ -34,6 +34,7 @@ function Settings({ stored }: { stored: Stored }) {
           <TextField at="/idle_timeout" label={t.idle} description={t.idleHint} placeholder="30m" />
           <TextField at="/token_lifetime" label={t.tokenLifetime} placeholder="24h" />
         </Columns>
+        <TextField at="/operator_delay_message" label={t.delayMessage} description={t.delayMessageHint} />
       </Section>
       <Section title={t.retention} description={t.retentionHint}>
         <Columns>

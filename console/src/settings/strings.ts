@@ -17,6 +17,11 @@ export const t = strings({
   conversations: ['Conversations', 'Разговоры'],
   idle: ['End after silence of', 'Завершать после молчания'],
   idleHint: ['Such as 30m or 2h. Then the hooks fire.', 'Например, 30m или 2h. После этого срабатывают вебхуки.'],
+  delayMessage: ['If no operator comes in that time, say', 'Если оператор за это время не ответил, сказать'],
+  delayMessageHint: [
+    'Such a chat does not end: it stays in the inbox. By default the customer gets an apology.',
+    'Такой чат не завершается, а остаётся во входящих. По умолчанию клиент получает извинение.',
+  ],
   tokenLifetime: ['A conversation’s token lasts', 'Срок токена разговора'],
   retention: ['Keeping data', 'Хранение данных'],
   retentionHint: [

@@ -22,10 +22,10 @@ struct form {
 /* The fields of each ready-made form, by its name. */
 json *form_templates_read(struct arena *arena);
 
-/* How far the form has come. A form is submitted at most once with success, or with an unknown outcome. */
+/* How far the form has come. One filling is submitted at most once with success, or with an unknown outcome. */
 enum form_stage {
     FORM_OPEN,
-    FORM_DUE,        /* complete, and to be submitted or closed now */
+    FORM_DUE,        /* filled, and to be submitted or closed now */
     FORM_SUBMITTING, /* found in a later turn, it means that the outcome is unknown */
     FORM_AWAITING_APPROVAL,
     FORM_DONE,
@@ -35,7 +35,7 @@ enum form_stage form_stage(const struct turn *turn, const struct form *form);
 void form_set_stage(struct turn *turn, const struct form *form, enum form_stage stage);
 
 /* Makes it the conversation's form. The first time, fills the fields that have a "from". */
-void form_enter(struct turn *turn, const struct form *form);
+void form_enter(struct turn *turn, const struct form *form, bool is_by_switch);
 
 /* The built-in save_answers; its data is the form. */
 extern const struct builtin_class form_save_class;

@@ -20,6 +20,9 @@ parameters:
       type: [array, "null"]
       items: {type: string}
       description: Optional fields that the user will not answer, or takes back.
+    new:
+      type: [boolean, "null"]
+      description: Only if this form is done and the user wants another, in addition. Then give all of its answers.
     next_field:
       type: [string, "null"]
       description: The first field that is still unanswered after these. Leave it out if the form is now complete.

@@ -1,14 +1,17 @@
 /*
- * state.forms[AGENT] is {answers, set_aside, prefilled, declined, is_answered, stage, outcome}. state.fields holds
- * every form's answers together, and state.form_status is that of the form that was entered last.
+ * state.forms[AGENT] is {answers, set_aside, prefilled, declined, is_answered, stage, outcome, is_passed_on,
+ * is_revisited, doubted_seq, previous}. state.fields holds every form's answers together, and the two statuses are
+ * those of the form that was entered last.
  */
 #include "agent/form/form.h"
+#include "agent/form/progress.h"
+#include "agent/form/submission_record.h"
 #include "base/clock.h"
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
 #include "tool/cap.h"
 
-enum { MAX_OUTCOME_BYTES = 4096, MAX_SORTING_PASSES = 8 };
+enum { MAX_SORTING_PASSES = 8 };
 
 static json *progress_of(const struct turn *turn, const struct form *form)
 {
@@ -36,6 +39,7 @@ void form_set_stage(struct turn *turn, const struct form *form, enum form_stage 
 {
     json_set_integer(turn->arena, progress_of(turn, form), "stage", stage);
     turn->state_has_changed = true;
+    progress_review(turn, form);
 }
 
 static const json *answer_set_aside(const struct turn *turn, const struct form *form, const struct field *field)
@@ -99,26 +103,43 @@ static void set_skipped_aside(struct turn *turn, const struct form *form)
         continue;
 }
 
-struct standing {
-    const struct field *next; /* to ask for */
-    bool is_complete;
-};
-
-static struct standing review(struct turn *turn, const struct form *form)
+static const char *submit_status(const struct turn *turn, const struct form *form)
 {
+    const char *code = json_get_text(json_get(progress_of(turn, form), "outcome"), "code");
+    enum form_stage stage = form_stage(turn, form);
+    return !form->submit.name                ? NULL
+           : stage == FORM_DONE              ? "succeeded"
+           : stage == FORM_SUBMITTING        ? "unknown"
+           : stage == FORM_AWAITING_APPROVAL ? "awaiting_approval"
+           : code                            ? submission_status_of(error_code_from_name(code))
+                                             : NULL;
+}
+
+struct standing progress_review(struct turn *turn, const struct form *form)
+{
+    set_skipped_aside(turn, form);
     struct arena *arena = turn->arena;
     const json *progress = progress_of(turn, form), *answers = json_get(progress, "answers");
     const json *context = context_with_answers(turn, form);
     bool is_answered = json_get(progress, "is_answered");
-    struct standing standing = {.is_complete = is_answered || (form->has_required && json_count(answers))};
+    struct standing standing = {.is_filled = is_answered || (form->has_required && json_count(answers))};
     LIST_EACH (field, form->fields) {
         if (json_get(answers, field->name) || is_skipped(turn, field, context))
             continue;
-        standing.is_complete &= !field->is_required;
+        standing.is_filled &= !field->is_required;
         if (!standing.next && (field->is_required || !json_get(json_get(progress, "declined"), field->name)))
             standing.next = field;
     }
-    const char *status = standing.is_complete ? "complete" : is_answered ? "partial" : "abandoned";
+    enum form_stage stage = form_stage(turn, form);
+    bool is_complete = form->submit.name ? stage == FORM_DONE : standing.is_filled;
+    bool is_begun = is_answered || stage != FORM_OPEN || json_get(progress, "outcome");
+    const char *status = is_complete ? "complete"
+                         : is_begun  ? "partial"
+                                     : "abandoned",
+               *sent = submit_status(turn, form);
+    if (!text_equal(sent ? sent : "none", context_submit_status(turn->state)) || stage == FORM_AWAITING_APPROVAL ||
+        text_equal(state_text(turn->state, STATE_SUBMIT_STATUS), "awaiting_approval"))
+        turn_set_state(turn, STATE_SUBMIT_STATUS, json_new_text(arena, sent));
     if (!text_equal(status, state_text(turn->state, STATE_FORM_STATUS)))
         turn_set_state(turn, STATE_FORM_STATUS, json_new_text(arena, status));
     return standing;
@@ -134,29 +155,15 @@ static const char *keep_answer(struct turn *turn, const struct form *form, const
     return refusal;
 }
 
-void form_enter(struct turn *turn, const struct form *form)
+const char *progress_answer(struct turn *turn, const struct form *form, const struct field *field, const json *answer)
 {
-    if (!progress_of(turn, form)) {
-        json *progress = member(turn, turn_edit_state(turn, STATE_FORMS), form->agent);
-        const json *context = context_of_turn(turn).context, *answers = member(turn, progress, "answers");
-        LIST_EACH (field, form->fields)
-            if (field->source)
-                keep_answer(turn, form, field, expression_evaluate(turn->arena, field->source, context));
-        set_skipped_aside(turn, form);
-        json_set(turn->arena, progress, "prefilled", json_copy(turn->arena, answers));
-    }
-    review(turn, form);
+    const char *refusal = keep_answer(turn, form, field, answer);
+    if (!refusal)
+        json_set_boolean(turn->arena, progress_of(turn, form), "is_answered", true);
+    return refusal;
 }
 
-static const struct field *find_field(const struct form *form, const char *name)
-{
-    LIST_EACH (field, form->fields)
-        if (text_equal(field->name, name))
-            return field;
-    return NULL;
-}
-
-static const char *decline(struct turn *turn, const struct form *form, const struct field *field)
+const char *progress_decline(struct turn *turn, const struct form *form, const struct field *field)
 {
     if (field->is_required)
         return "is required, so it cannot be declined";
@@ -167,82 +174,76 @@ static const char *decline(struct turn *turn, const struct form *form, const str
     return NULL;
 }
 
-/* Returns {field: why it is refused}. */
-static json *take_answers(struct turn *turn, const struct form *form, const json *arguments)
+bool progress_is_sent(const struct turn *turn, const struct form *form)
 {
-    static const char unknown[] = "is not a field of this form";
-    json *refused = json_new_object(turn->arena);
-    JSON_EACH (name, json_get(arguments, "declined")) {
-        const struct field *field = find_field(form, json_text(name.value));
-        json_set_text(turn->arena, refused, json_text(name.value), field ? decline(turn, form, field) : unknown);
-    }
-    JSON_EACH (answer, json_get(arguments, "answers")) {
-        /* Some models fill every field that they were not told with a null or a blank. */
-        if (!slice_trim(json_to_text(turn->arena, answer.value)).length)
-            continue;
-        const struct field *field = find_field(form, answer.key);
-        const char *refusal = field ? keep_answer(turn, form, field, answer.value) : unknown;
-        if (refusal)
-            json_set_text(turn->arena, refused, answer.key, refusal);
-        else
-            json_set_boolean(turn->arena, progress_of(turn, form), "is_answered", true);
-    }
-    return refused;
+    enum form_stage stage = form_stage(turn, form);
+    return form->submit.name ? stage == FORM_SUBMITTING || stage == FORM_DONE
+                             : json_get(progress_of(turn, form), "is_passed_on") != NULL;
 }
 
-static void describe(struct turn *turn, const struct form *form, struct standing standing, json *result)
+bool progress_is_revisited(const struct turn *turn, const struct form *form)
+{
+    return json_get(progress_of(turn, form), "is_revisited");
+}
+
+static json *replace_progress(struct turn *turn, const struct form *form, const json *progress, const json *answers)
+{
+    LIST_EACH (field, form->fields)
+        withdraw_answer(turn, form, field);
+    json *stored = json_set(turn->arena, turn_edit_state(turn, STATE_FORMS), form->agent, progress);
+    json_set(turn->arena, stored, "answers", json_copy(turn->arena, answers));
+    json_merge(turn->arena, turn_edit_state(turn, STATE_FIELDS), answers);
+    return stored;
+}
+
+void progress_start_anew(struct turn *turn, const struct form *form)
 {
     struct arena *arena = turn->arena;
-    json_set(arena, result, "answers", form_answers(turn, form));
-    json_set(arena, result, "form_status", state_get(turn->state, STATE_FORM_STATUS));
-    if (standing.next && !standing.is_complete) {
-        json_set_text(arena, result, "next_field", standing.next->name);
-        json_set(arena, result, "question", json_get(standing.next->config, "question"));
+    json *previous = json_clone(arena, progress_of(turn, form));
+    json_remove(previous, "previous");
+    json *progress = replace_progress(turn, form, json_new_object(arena), json_get(previous, "prefilled"));
+    json_set(arena, progress, "prefilled", json_get(previous, "prefilled"));
+    json_set(arena, progress, "previous", previous);
+    turn->has_new_task = true;
+}
+
+bool progress_drop_repeat(struct turn *turn, const struct form *form)
+{
+    const json *previous = json_get(progress_of(turn, form), "previous");
+    const struct event *message = turn_last_message(turn, "user");
+    int64_t doubted_seq = json_get_integer(previous, "doubted_seq");
+    if (!previous || !json_equal(json_get(previous, "answers"), form_answers(turn, form)) ||
+        (doubted_seq && message && message->seq > doubted_seq))
+        return false;
+    json *progress = replace_progress(turn, form, json_copy(turn->arena, previous), json_get(previous, "answers"));
+    json_set_integer(turn->arena, progress, "doubted_seq", turn->row.last_seq);
+    return true;
+}
+
+void form_enter(struct turn *turn, const struct form *form, bool is_by_switch)
+{
+    if (is_by_switch && progress_is_sent(turn, form))
+        json_set_boolean(turn->arena, member(turn, turn_edit_state(turn, STATE_FORMS), form->agent), "is_revisited",
+                         true);
+    if (!progress_of(turn, form)) {
+        json *progress = member(turn, turn_edit_state(turn, STATE_FORMS), form->agent);
+        const json *context = context_of_turn(turn).context, *answers = member(turn, progress, "answers");
+        LIST_EACH (field, form->fields)
+            if (field->source)
+                keep_answer(turn, form, field, expression_evaluate(turn->arena, field->source, context));
+        set_skipped_aside(turn, form);
+        json_set(turn->arena, progress, "prefilled", json_copy(turn->arena, answers));
     }
-    if (form->submit.name && form_stage(turn, form) >= FORM_SUBMITTING)
-        json_set_text(arena, result, "note", "The form was sent earlier. Changes are noted, but it is not sent again.");
+    progress_review(turn, form);
 }
-
-/* The model wrote its reply before it knew the verdict, so it stands only if the verdict is what it expected. */
-static bool reply_stands(const struct turn *turn, const struct form *form, struct standing standing,
-                         const char *expected)
-{
-    if (standing.is_complete)
-        return (!expected || !*expected) && !form->submit.name && form_stage(turn, form) != FORM_OPEN;
-    return standing.next && text_equal(standing.next->name, expected);
-}
-
-static struct error *save_answers(struct builtin_scope *scope, const struct builtin *builtin, const json *arguments,
-                                  json *result)
-{
-    struct turn *turn = scope->turn;
-    const struct form *form = builtin->data;
-    if (json_count(json_get(arguments, "answers")) + json_count(json_get(arguments, "declined")) > CONTEXT_MAX_KEYS)
-        return error_new(turn->arena, ERROR_INVALID_ARGUMENTS, "there are far more answers than the form has fields");
-    const json *refused = take_answers(turn, form, arguments);
-    set_skipped_aside(turn, form);
-    struct standing standing = review(turn, form);
-    scope->effects.has_refusal |= json_count(refused) > 0;
-    if (form_stage(turn, form) <= FORM_DUE)
-        form_set_stage(turn, form, standing.is_complete && !scope->effects.has_refusal ? FORM_DUE : FORM_OPEN);
-    scope->effects.is_settled = !json_count(refused);
-    scope->effects.reply = NULL;
-    if (json_count(refused))
-        json_set(turn->arena, result, "refused", refused);
-    else if (reply_stands(turn, form, standing, json_get_text(arguments, "next_field")))
-        scope->effects.reply = json_get_text(arguments, "reply");
-    describe(turn, form, standing, result);
-    return NULL;
-}
-
-const struct builtin_class form_save_class = {.run = save_answers};
 
 void form_conclude(struct turn *turn, const struct form *form, const json *finished)
 {
     struct arena *arena = turn->arena;
     const json *error = json_get(finished, "error"), *outcome = error ? error : json_get(finished, "result");
     if (outcome)
-        json_set(arena, progress_of(turn, form), "outcome", cap_result(arena, outcome, MAX_OUTCOME_BYTES));
+        json_set(arena, progress_of(turn, form), "outcome",
+                 error ? error : cap_result(arena, outcome, SUBMISSION_MAX_OUTCOME_BYTES));
     if (error) {
         enum error_code code = error_code_from_name(json_get_text(error, "code"));
         form_set_stage(turn, form, calls_may_have_acted(code) ? FORM_SUBMITTING : FORM_OPEN);
@@ -252,7 +253,8 @@ void form_conclude(struct turn *turn, const struct form *form, const json *finis
     json *completed = json_new_object(arena);
     json_set_text(arena, completed, "agent", form->agent);
     json_set(arena, completed, "fields", json_copy(arena, form_answers(turn, form)));
-    turn_announce(turn, EVENT_FORM_COMPLETED, completed);
+    if (turn_announce(turn, EVENT_FORM_COMPLETED, completed))
+        json_set_boolean(arena, progress_of(turn, form), "is_passed_on", true);
 }
 
 void form_add_to_prompt(struct buffer *prompt, const struct turn *turn, const struct form *form)
@@ -266,13 +268,18 @@ void form_add_to_prompt(struct buffer *prompt, const struct turn *turn, const st
                       "Answered already, unless corrected later: %s\nIf that leaves nothing to ask, call save_answers "
                       "with no answers.\n\n",
                       json_print(prompt->arena, known).data);
-    if (stage == FORM_SUBMITTING)
+    if (stage == FORM_DUE)
+        buffer_add_text(prompt,
+                        "The form is filled but not sent yet, because the user wrote again. If that changes an "
+                        "answer, call save_answers. Otherwise reply to it, and the form is sent after that.\n\n");
+    else if (stage == FORM_SUBMITTING)
         buffer_add_text(prompt, "The form was sent, but whether it arrived is unknown, and it will not be sent again. "
                                 "Tell the user that this must be checked.\n\n");
     else if (outcome)
         buffer_format(prompt,
-                      stage == FORM_DONE ? "The form has been sent. The result: %s\n\n"
-                                         : "Sending the form failed: %s\nTell the user. If they correct an answer or "
-                                           "want to try again, call save_answers.\n\n",
+                      stage == FORM_DONE
+                          ? "The form has been sent, and its answers cannot be changed. The result: %s\n\n"
+                          : "Sending the form failed: %s\nTell the user. If they correct an answer or "
+                            "want to try again, call save_answers.\n\n",
                       json_print(prompt->arena, outcome).data);
 }

@@ -1,5 +1,6 @@
 #include "agent/form/submission.h"
 
+#include "agent/form/submission_record.h"
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
 
@@ -10,6 +11,7 @@ struct submission {
     struct toolset toolset;
     struct calls calls;
     struct task task;
+    bool has_started;
     void (*on_done)(void *user);
     void *user;
 };
@@ -39,12 +41,23 @@ static void close_form(struct submission *submission, const json *result)
 static void conclude(struct submission *submission, const json *finished)
 {
     struct effects *effects = &submission->scope->effects;
+    if (submission->has_started)
+        submission_record_close(submission->scope->turn, finished);
     form_conclude(submission->scope->turn, submission->form, finished);
     if (json_get(finished, "error"))
         *effects = (struct effects){0};
     else
         close_form(submission, json_get(finished, "result"));
     submission->on_done(submission->user);
+}
+
+static void on_start(void *data)
+{
+    struct submission *submission = data;
+    struct turn *turn = submission->scope->turn;
+    submission->has_started = true;
+    form_set_stage(turn, submission->form, FORM_SUBMITTING);
+    submission_record_open(turn, submission->form->agent, form_answers(turn, submission->form));
 }
 
 static void on_submitted(void *data)
@@ -85,12 +98,14 @@ static void on_tools_ready(void *data)
         conclude(submission, calls_log_result(turn, call, &(struct tool_outcome){.error = error}));
         return;
     }
-    form_set_stage(turn, submission->form, FORM_SUBMITTING);
     submission->calls = (struct calls){.turn = turn,
                                        .functions = &submission->toolset.functions,
                                        .caller = &submission->scope->caller,
                                        .on_done = on_submitted,
-                                       .user = submission};
+                                       .user = submission,
+                                       .on_start = on_start,
+                                       .gives_way = submission->approved_call,
+                                       .fails_on_error_reply = true};
     calls_run(&submission->calls, compose_call(submission, function),
               (struct calls_options){.is_approved = submission->approved_call});
 }
@@ -126,15 +141,34 @@ void submission_interrupt(struct submission *submission)
     calls_interrupt(&submission->calls);
 }
 
-const json *submission_take_decision(struct turn *turn, const struct form *form, const json *approved_call)
+/* Whether nothing that the user has written since the form was filled may be against it. */
+static bool is_unopposed(const struct turn *turn)
+{
+    for (size_t i = turn->journal.events.count; i-- > 0;) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, EVENT_MODEL_FINISHED))
+            return true;
+        if (event_is(event, EVENT_OPERATOR_LEFT) ||
+            (event_is_from_user(event) &&
+             remark_classify(json_get_text(event->data, "text"), NULL) == REMARK_OBJECTION))
+            return false;
+    }
+    return false;
+}
+
+const json *submission_take_decision(struct turn *turn, const struct form *form, const struct cue *cue)
 {
     static const struct error declined = {ERROR_DECLINED, "the user did not approve it", ""},
-                              put_off = {ERROR_CANCELLED, "the turn ended before it was sent", ""};
+                              put_off = {ERROR_CANCELLED, "it was held back, because the user had more to say", ""};
     enum form_stage stage = form_stage(turn, form);
-    if (approved_call)
-        return stage == FORM_AWAITING_APPROVAL ? approved_call : NULL;
-    /* The user has written since, and may have changed their mind. */
-    if (stage == FORM_AWAITING_APPROVAL || stage == FORM_DUE)
-        form_conclude(turn, form, failure_of(turn->arena, stage == FORM_DUE ? &put_off : &declined));
+    if (cue->approved_call)
+        return stage == FORM_AWAITING_APPROVAL ? cue->approved_call : NULL;
+    if (stage != FORM_AWAITING_APPROVAL && stage != FORM_DUE)
+        return NULL;
+    if (cue->kind == CUE_INPUT && !cue->has_declined && is_unopposed(turn))
+        form_set_stage(turn, form, FORM_DUE);
+    else
+        form_conclude(turn, form,
+                      failure_of(turn->arena, stage != FORM_DUE && cue->has_declined ? &declined : &put_off));
     return NULL;
 }

@@ -10,4 +10,4 @@ struct submission *submission_start(struct builtin_scope *scope, const struct fo
 void submission_interrupt(struct submission *submission);
 
 /* For the start of a turn. Returns approved_call if it is the form's submit, and notes a submit that was declined. */
-const json *submission_take_decision(struct turn *turn, const struct form *form, const json *approved_call);
+const json *submission_take_decision(struct turn *turn, const struct form *form, const struct cue *cue);

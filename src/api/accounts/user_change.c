@@ -85,13 +85,21 @@ static void write_user(struct transaction *transaction, void *data)
               text_format(arena, "users/%s", changing->user.login), details);
 }
 
+static void report_change(void *data)
+{
+    struct changing *changing = data;
+    changing->asked.on_changed(changing->request, &changing->user);
+}
+
 static void on_done(void *data, [[maybe_unused]] struct snapshot *snapshot, struct error *errors)
 {
     struct changing *changing = data;
     if (errors)
         request_fail(changing->request, errors);
+    else if (changing->asked.kind == USER_REMOVE)
+        dialog_drop_operator(changing->request->api->options.dialog, changing->user.login, report_change, changing);
     else
-        changing->asked.on_changed(changing->request, &changing->user);
+        report_change(changing);
 }
 
 static void change_with_hash(struct request *request, const char *hash)

@@ -100,6 +100,7 @@ static void run_test(struct request *request, const void *hook)
     json *state = request->body, *event_data = json_new_object(arena);
     json_set_boolean(arena, state, "test", true);
     json_set_text(arena, state, "form_status", json_get(state, "fields") ? "complete" : NULL);
+    json_set_text(arena, state, "submit_status", json_get(state, "fields") ? "succeeded" : NULL);
     json_remove(state, "config");
     struct conversation_row sample = {.id = "test",
                                       .agent = "test",

@@ -60,6 +60,6 @@ Statistics:
     step: {enum: [hour, day]}
     total: {$ref: "#/components/schemas/Figures"}
     series: {type: array, items: {$ref: "#/components/schemas/Figures"}}
-    functions: {type: object, description: "By name: tool_calls, tool_failures and tool_ms. A zero is left out."}
+    functions: {type: object, description: "By name: tool_calls, tool_failures, tool_declined and tool_ms. A zero is left out."}
     agents: {type: object, description: "By name: conversations."}
     indexing: *indexing

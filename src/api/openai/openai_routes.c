@@ -97,7 +97,7 @@ static bool was_just_approved(const struct chat *chat, const char *question)
 {
     return chat->input.kind == &input_message && chat->last_answer &&
            ends_with_paragraph(chat->completion.request->arena, chat->last_answer, question) &&
-           approval_is_plain_yes(json_get_text(chat->fields, "text"));
+           remark_classify(json_get_text(chat->fields, "text"), NULL) == REMARK_AGREEMENT;
 }
 
 static void on_event(void *data, const struct event *event)

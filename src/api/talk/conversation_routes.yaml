@@ -85,6 +85,8 @@ Message:
     operator: {type: string}
     buttons: {type: array, items: {type: object}}
     interrupted: {type: boolean}
+    approval: {type: string, description: "In a transcript, the id of the approval whose question this is."}
+    outcome: {enum: [approved, declined, withdrawn], description: Of that approval.}
 Approval:
   type: object
   required: [id, text]
@@ -102,6 +104,7 @@ Answer:
     status: {enum: [active, ended]}
     end_reason: {type: string}
     operator: {enum: [requested, active]}
+    superseded: {type: boolean, description: "A later message was waiting, and its reply answers this one too."}
     auth_required:
       description: Links by which the user can sign in to a tool.
       type: array
@@ -142,6 +145,22 @@ Conversation:
     recording: {type: boolean, description: Its call is recorded.}
     collectedFields: {type: object}
     form_status: {enum: [none, abandoned, partial, complete]}
+    submit_status: {enum: [none, awaiting_approval, declined, cancelled, failed, unknown, succeeded]}
+    submissions:
+      description: Every submit that was sent, oldest first.
+      type: array
+      items:
+        type: object
+        required: [agent, fields, status, at]
+        properties:
+          agent: {type: string}
+          fields: {type: object}
+          status: {enum: [failed, unknown, succeeded]}
+          at: {type: string, format: date-time}
+          result: {}
+          error: {type: object}
+    duration_ms: {type: integer, description: "From its start to its last event, without the wait for an idle end."}
+    overdue_since: {type: string, format: date-time, description: When its user was told that no person had come.}
     messages: {type: array, items: {$ref: "#/components/schemas/Message"}}
     has_earlier_messages: {type: boolean}
 Events:

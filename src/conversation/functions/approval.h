@@ -1,12 +1,22 @@
 /* A call that waits for the user's yes. It lives in the conversation's state, so it survives a restart. */
 #pragma once
+#include "conversation/remark.h"
 #include "conversation/turn.h"
 
-/* call is {id, name, arguments}, as the model made it. */
-void approval_request(struct turn *turn, const json *call, const char *question);
+enum approval_outcome {
+    APPROVAL_APPROVED,
+    APPROVAL_DECLINED,
+    APPROVAL_WITHDRAWN, /* the user never decided */
+};
 
-/* Logs the decision. Returns the call that was waiting, or NULL if none was. */
-const json *approval_resolve(struct turn *turn, bool approved);
+/* call is {id, name, arguments}, as the model made it, and terms what the dispatcher gave with the question. */
+void approval_request(struct turn *turn, const json *call, const char *question, const char *terms);
 
-/* True only for a message that is nothing but agreement, in English or Russian. */
-bool approval_is_plain_yes(const char *text);
+/* Asks the waiting question once more. */
+void approval_repeat(struct turn *turn);
+
+/* What a message amounts to as an answer to the waiting question. */
+enum remark approval_judge(struct turn *turn, const char *text);
+
+/* Logs the outcome. Returns the call that was waiting, with its "terms", or NULL if none was. */
+const json *approval_resolve(struct turn *turn, enum approval_outcome outcome);

@@ -3,6 +3,7 @@
 #include "base/token.h"
 #include "conversation/functions/approval.h"
 #include "conversation/functions/builtin.h"
+#include "conversation/waiting.h"
 #include "tool/invoke.h"
 #include "tool/kind.h"
 
@@ -84,15 +85,6 @@ static void refuse_behind_approval(struct call *call)
                      "not run, because another call was waiting for the user's approval; call it again if needed"));
 }
 
-/* While a server is down, its function's name may pass to another server, which must not inherit the approval. */
-static const json *pin_tool(struct arena *arena, const struct call *call)
-{
-    json *pinned = json_copy(arena, call->request);
-    if (!builtin_of(call->function) && call->function->tool->kind->list)
-        json_set_text(arena, pinned, "tool", text_copy(arena, call->function->tool->name));
-    return pinned;
-}
-
 static void proceed(void *dispatch, const struct error *error)
 {
     dispatch_proceed(dispatch, error);
@@ -103,17 +95,12 @@ static void record_intent(void *data, struct dispatch *dispatch, const json *arg
     struct call *call = data;
     struct turn *turn = call->calls->turn;
     calls_log_start(turn, call->request, arguments, call->function->is_write);
+    if (call->calls->on_start)
+        call->calls->on_start(call->calls->user);
     if (!builtin_of(call->function))
         turn_commit(turn, call->function->is_write ? proceed : NULL, dispatch);
     if (!call->function->is_write)
         dispatch_proceed(dispatch, NULL);
-}
-
-static json *fingerprint(struct arena *arena, const struct call *call)
-{
-    json *identity = json_new_object(arena);
-    json_set(arena, identity, call->function->signature.name, call->arguments);
-    return identity;
 }
 
 static void advance(void *data);
@@ -130,22 +117,58 @@ static void on_outcome(void *data, const struct tool_outcome *outcome)
     else if (state_get(turn->state, STATE_APPROVAL))
         refuse_behind_approval(call);
     else
-        approval_request(turn, pin_tool(turn->arena, call), outcome->question);
+        approval_request(turn, call->request, outcome->question, outcome->terms);
     if (outcome->error && call->function->is_write && calls_may_have_acted(outcome->error->code))
-        LIST_PUSH(turn->arena, turn->unknown_outcomes, fingerprint(turn->arena, call));
+        turn->has_news = true;
     task_defer(&calls->next_step, turn->runtime->loop, advance, calls);
     /* A built-in's result commits with its effect. */
     if (!outcome->question && !builtin_of(call->function))
         turn_commit(turn, NULL, NULL);
 }
 
+static bool is_users_decision(const struct event *event)
+{
+    return (event_is_from_user(event) && !json_get(event->data, "early")) ||
+           (event_is(event, EVENT_APPROVAL_RESOLVED) && json_is_true(json_get(event->data, "approved")));
+}
+
+/* A model that tries again may word the arguments anew, so only a call of the same step counts as another one. */
+static bool repeats(const struct call *call, const struct event *started)
+{
+    if (!json_is_true(json_get(started->data, "write")))
+        return false;
+    LIST_EACH (sibling, call->calls->list)
+        if (json_equal(json_get(sibling->request, "id"), json_get(started->data, "call_id")))
+            return json_equal(sibling->arguments, call->arguments);
+    return true;
+}
+
 /* Asking the model not to repeat such a write is not enough: only the user can know that it is wanted twice. */
 static bool repeats_unknown_write(const struct call *call)
 {
-    LIST_EACH (earlier, call->calls->turn->unknown_outcomes)
-        if (json_equal(*earlier, fingerprint(call->calls->turn->arena, call)))
+    const struct journal *journal = &call->calls->turn->journal;
+    const json *doubtful_id = NULL;
+    for (size_t i = journal->events.count; i-- > 0 && !is_users_decision(&journal->events.items[i]);) {
+        const struct event *event = &journal->events.items[i];
+        const char *code = json_get_text(json_get(event->data, "error"), "code");
+        if (!json_equal(json_get(event->data, "name"), json_get(call->request, "name")))
+            continue;
+        if (event_is(event, EVENT_TOOL_FINISHED) && code && calls_may_have_acted(error_code_from_name(code)))
+            doubtful_id = json_get(event->data, "call_id");
+        else if (doubtful_id && json_equal(doubtful_id, json_get(event->data, "call_id")) && repeats(call, event))
             return true;
+    }
     return false;
+}
+
+/* "Cancel 1042", then "sorry, 1043": what has not begun waits until the model has read both. */
+static bool must_give_way(const struct call *call)
+{
+    struct turn *turn = call->calls->turn;
+    if (call->calls->gives_way && call->function->is_write &&
+        waiting_remark(turn) >= (call->is_approved ? REMARK_OBJECTION : REMARK_OTHER))
+        waiting_give_way(turn);
+    return turn->has_given_way;
 }
 
 static void start(struct call *call)
@@ -157,22 +180,27 @@ static void start(struct call *call)
         refuse(call, error_new(turn->arena, ERROR_CANCELLED, "the call was cancelled, and changed nothing"));
     } else if (acts && state_get(turn->state, STATE_APPROVAL)) {
         refuse_behind_approval(call);
-    } else if (repeats_unknown_write(call)) {
-        refuse(
-            call,
-            error_new(turn->arena, ERROR_CONFLICT,
-                      "not run: this same call has just had an unknown outcome. Tell the user, and let them decide"));
+    } else if (acts && must_give_way(call)) {
+        refuse(call, error_new(turn->arena, ERROR_CANCELLED,
+                               "not run, because the user wrote again first; call it again if it is still wanted"));
+    } else if (call->function->is_write && repeats_unknown_write(call)) {
+        refuse(call,
+               error_new(turn->arena, ERROR_CONFLICT,
+                         "not run: this function has just had an unknown outcome. Tell the user, and let them decide"));
     } else {
         call->state = RUNNING;
-        call->dispatch = dispatch_start(&(struct dispatch_request){.runtime = turn->runtime,
-                                                                   .function = call->function,
-                                                                   .arguments = call->arguments,
-                                                                   .caller = call->calls->caller,
-                                                                   .call_id = json_get_text(call->request, "id"),
-                                                                   .is_approved = call->is_approved,
-                                                                   .record_intent = record_intent,
-                                                                   .on_done = on_outcome,
-                                                                   .user = call});
+        call->dispatch =
+            dispatch_start(&(struct dispatch_request){.runtime = turn->runtime,
+                                                      .function = call->function,
+                                                      .arguments = call->arguments,
+                                                      .caller = call->calls->caller,
+                                                      .call_id = json_get_text(call->request, "id"),
+                                                      .is_approved = call->is_approved,
+                                                      .approved_terms = json_get_text(call->request, "terms"),
+                                                      .fails_on_error_reply = call->calls->fails_on_error_reply,
+                                                      .record_intent = record_intent,
+                                                      .on_done = on_outcome,
+                                                      .user = call});
     }
 }
 
@@ -214,10 +242,6 @@ static struct error *understand(struct call *call, bool was_cut_off)
     struct slice arguments = json_slice(json_get(call->request, "arguments"));
     if (!(call->function = functions_find(call->calls->functions, name)))
         return functions_not_found(arena, call->calls->functions, name);
-    const char *pinned = json_get_text(call->request, "tool");
-    if (pinned && !text_equal(pinned, call->function->tool->name))
-        return error_new(arena, ERROR_CONFLICT, "not run: %s was approved for the tool %s, which does not offer it now",
-                         name, pinned);
     struct error *error = dispatch_parse_arguments(arena, arguments, &call->arguments);
     if (was_cut_off && (error || !arguments.length))
         return error_new(arena, ERROR_INVALID_ARGUMENTS,

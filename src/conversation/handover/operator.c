@@ -1,10 +1,13 @@
-/* The row holds the status, for the operators' queue. state.operator holds {name, login, returns_to}. */
+/* The row holds the status, for the operators' queue. state.operator holds {name, login, asked_by, returns_to,
+ * overdue_since}. */
 #include "conversation/handover/operator.h"
 
+#include "base/clock.h"
 #include "conversation/alarm.h"
 #include "conversation/call/transfer.h"
 #include "conversation/handover/switch.h"
 #include "conversation/recovery.h"
+#include "conversation/waiting.h"
 
 static void set_status(struct turn *turn, const char *status)
 {
@@ -25,6 +28,12 @@ static const char *noted(const struct turn *turn, const char *key)
     return json_get_text(state_get(turn->state, STATE_OPERATOR), key);
 }
 
+static void forget_delay(struct turn *turn)
+{
+    if (noted(turn, "overdue_since"))
+        json_remove(turn_edit_state(turn, STATE_OPERATOR), "overdue_since");
+}
+
 void operator_request(struct turn *turn, const char *reason)
 {
     if (turn->row.operator_status)
@@ -32,13 +41,15 @@ void operator_request(struct turn *turn, const char *reason)
     json *request = json_new_object(turn->arena);
     json_set_text(turn->arena, request, "reason", text_copy(turn->arena, reason));
     set_status(turn, "requested");
+    note(turn, "asked_by", turn->row.agent);
     turn_announce(turn, EVENT_OPERATOR_REQUESTED, request);
 }
 
 void operator_follow_switch(struct turn *turn, const char *from, bool is_to_listener)
 {
     if (!is_to_listener) {
-        turn_set_state(turn, STATE_OPERATOR, NULL);
+        if (noted(turn, "returns_to"))
+            json_remove(turn_edit_state(turn, STATE_OPERATOR), "returns_to");
         return;
     }
     if (!noted(turn, "returns_to"))
@@ -55,6 +66,13 @@ void operator_follow_switch(struct turn *turn, const char *from, bool is_to_list
 bool operator_is_talking(const struct turn *turn)
 {
     return text_equal(turn->row.operator_status, "active");
+}
+
+bool operator_is_awaited(const struct turn *turn, const char *end_reason)
+{
+    bool has_left_details =
+        text_equal(end_reason, "form_completed") && !text_equal(noted(turn, "asked_by"), turn->row.agent);
+    return turn->row.operator_status && !has_left_details;
 }
 
 void operator_clear(struct turn *turn)
@@ -80,6 +98,7 @@ void operator_join(struct turn *turn, const char *name, const char *login)
     recovery_close_calls(turn, ERROR_CANCELLED, "an operator took over before this call was approved");
     alarm_cancel(turn);
     set_status(turn, "active");
+    forget_delay(turn);
     note(turn, "name", name);
     note(turn, "login", login);
     json *joined = json_new_object(turn->arena);
@@ -104,15 +123,19 @@ static struct error *held_by_another(struct turn *turn)
 static void begin_takeover(struct turn *turn)
 {
     const char *name = json_get_text(turn->input->fields, "operator"), *present = noted(turn, "name");
+    const char *login = json_get_text(turn->input->fields, "login");
+    /* A user who gave no name is listed by their login, which is not for customers. */
+    if (text_equal(name, login))
+        name = NULL;
     if (operator_is_talking(turn) && (is_from_another_user(turn) || (name != present && !text_equal(name, present)))) {
         turn_refuse(turn, held_by_another(turn));
         return;
     }
-    operator_join(turn, name, json_get_text(turn->input->fields, "login"));
+    operator_join(turn, name, login);
     turn_finish(turn, NULL);
 }
 
-const struct input_kind input_takeover = {.begin = begin_takeover};
+const struct input_kind input_takeover = {.begin = begin_takeover, .urgency = INPUT_STOPS_ANSWER};
 
 static struct error *check_operator(struct turn *turn)
 {
@@ -136,11 +159,18 @@ static void begin_operator_message(struct turn *turn)
         return;
     }
     json_set_text(turn->arena, turn_log_message(turn, "operator", text), "operator", noted(turn, "name"));
+    forget_delay(turn);
     turn_accept(turn);
     turn_finish(turn, NULL);
 }
 
-const struct input_kind input_operator_message = {.begin = begin_operator_message};
+const struct input_kind input_operator_message = {.begin = begin_operator_message, .urgency = INPUT_STOPS_LISTENER};
+
+static void leave(struct turn *turn)
+{
+    operator_clear(turn);
+    turn_log(turn, EVENT_OPERATOR_LEFT, json_new_object(turn->arena));
+}
 
 struct error *operator_release(struct turn *turn, const char *name)
 {
@@ -149,8 +179,7 @@ struct error *operator_release(struct turn *turn, const char *name)
     struct error *error = name && !text_equal(name, turn->row.agent) ? responder_find(turn, name, &next) : NULL;
     if (error)
         return error_at(turn->arena, error, "agent");
-    operator_clear(turn);
-    turn_log(turn, EVENT_OPERATOR_LEFT, json_new_object(turn->arena));
+    leave(turn);
     if (next) {
         recovery_close_calls(turn, ERROR_CANCELLED, "the conversation changed hands before this call was approved");
         switch_record(turn, next);
@@ -158,15 +187,75 @@ struct error *operator_release(struct turn *turn, const char *name)
     return NULL;
 }
 
+/* The user's last message, if nobody has replied to it. Our notice of a delay is no reply. */
+static const char *unanswered_text(const struct turn *turn)
+{
+    for (size_t i = turn->journal.events.count; i-- > 0;) {
+        const struct event *event = &turn->journal.events.items[i];
+        if (event_is(event, EVENT_MESSAGE) && !json_get(event->data, "notice"))
+            return event_is_from_user(event) ? json_get_text(event->data, "text") : NULL;
+    }
+    return NULL;
+}
+
+static void answer_what_was_left(struct turn *turn)
+{
+    const char *text = unanswered_text(turn);
+    if (text && remark_classify(text, NULL) >= REMARK_OTHER)
+        waiting_owe_answer(turn);
+}
+
 static void begin_release(struct turn *turn)
 {
     struct error *error = turn->row.operator_status
                               ? operator_release(turn, json_get_text(turn->input->fields, "agent"))
                               : check_operator(turn);
-    if (error)
+    if (error) {
         turn_refuse(turn, error);
-    else
-        turn_finish(turn, NULL);
+        return;
+    }
+    answer_what_was_left(turn);
+    turn_finish(turn, NULL);
 }
 
 const struct input_kind input_release = {.begin = begin_release};
+
+static void begin_operator_gone(struct turn *turn)
+{
+    if (operator_is_talking(turn) && !is_from_another_user(turn)) {
+        if (operator_release(turn, NULL))
+            leave(turn);
+        operator_request(turn, NULL);
+    }
+    turn_finish(turn, NULL);
+}
+
+const struct input_kind input_operator_gone = {.begin = begin_operator_gone, .urgency = INPUT_STOPS_LISTENER};
+
+static const char *delay_notice(struct turn *turn)
+{
+    const char *own = json_get_text(turn->settings->config, "operator_delay_message");
+    const struct event *message = turn_last_message(turn, "user"), *last = turn_last_message(turn, NULL);
+    bool is_russian = (message && text_has_cyrillic(json_slice(json_get(message->data, "text")))) ||
+                      (last && text_has_cyrillic(json_slice(json_get(last->data, "text"))));
+    return own          ? own
+           : is_russian ? "Извините, оператор пока не ответил. Ваше обращение сохранено, ответ придёт в этот чат."
+                        : "Sorry, nobody has been able to answer yet. Your request is kept, and the reply will come in "
+                          "this chat.";
+}
+
+void operator_note_delay(struct turn *turn)
+{
+    const struct event *last = turn_last_message(turn, NULL);
+    bool has_had_last_word = last && text_equal(json_get_text(last->data, "role"), "operator");
+    if (noted(turn, "overdue_since") || state_get(turn->state, STATE_IS_ON_CALL) ||
+        (operator_is_talking(turn) && has_had_last_word))
+        return;
+    note(turn, "overdue_since", clock_format_utc(turn->arena, clock_now_ms()));
+    /* Else a "yes" to the notice would approve the call. */
+    recovery_close_calls(turn, ERROR_CANCELLED, "not run: the user did not answer the question that asks for approval");
+    json *notice = turn_say(turn, delay_notice(turn));
+    if (notice)
+        json_set_boolean(turn->arena, notice, "notice", true);
+    turn_announce(turn, EVENT_OPERATOR_OVERDUE, json_new_object(turn->arena));
+}

@@ -16,5 +16,13 @@ void operator_join(struct turn *turn, const char *name, const char *login);
 
 bool operator_is_talking(const struct turn *turn);
 
+/* Whether ending so would drop a user who waits. A handoff to a form that takes their details settles the request. */
+bool operator_is_awaited(const struct turn *turn, const char *end_reason);
+
+/* For a conversation that has gone idle with a person asked for or there. A user who is kept waiting is told, once. */
+void operator_note_delay(struct turn *turn);
+
+extern const struct input_kind input_operator_gone; /* login */
+
 /* Forgets the request or the takeover, without an event. */
 void operator_clear(struct turn *turn);

@@ -15,6 +15,7 @@ struct cue {
         CUE_EVENT,  /* something has happened on the call */
     } kind;
     const json *approved_call; /* with CUE_INPUT; if set, it is to run first */
+    bool has_declined;         /* with CUE_INPUT: the user has turned a call down */
     const char *state;         /* with CUE_RETURN or CUE_EVENT; may be NULL */
     const char *event;         /* with CUE_EVENT, as a scenario names it; for when there is no state */
     const json *data;          /* what came with the switch, the return or the timer; may be NULL */

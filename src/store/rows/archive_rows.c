@@ -1,21 +1,33 @@
 #include "store/rows/archive_rows.h"
 
-struct archive_rows archive_rows_stale(struct transaction *transaction, const char *after_id, int64_t quiet_since,
-                                       int64_t max_count)
+#define SELECT_UNINDEXED(which) \
+    "SELECT id, COALESCE(number, 0), COALESCE(seq, 0), COALESCE(asked_at, 0), COALESCE(words, '') FROM " \
+    "(SELECT id FROM conversations WHERE workspace = ?1 AND " which ") AS stale " \
+    "LEFT JOIN archive ON conversation = id ORDER BY id"
+
+static struct archive_rows read_unindexed(struct rows rows)
 {
     struct archive_rows found = {0};
-    struct rows rows = SQL_QUERY(
-        transaction,
-        "SELECT id, COALESCE(number, 0), COALESCE(seq, 0), COALESCE(asked_at, 0), COALESCE(words, '') FROM "
-        "(SELECT id FROM conversations WHERE workspace = ?1 AND is_indexed = 0 AND id > ?2 AND "
-        "(is_ended = 1 OR updated_at <= ?3) ORDER BY id LIMIT ?4) AS stale "
-        "LEFT JOIN archive ON conversation = id ORDER BY id",
-        sql_text(transaction->workspace), sql_text(after_id), sql_integer(quiet_since), sql_integer(max_count));
     while (sql_next(&rows))
-        LIST_PUSH(transaction->arena, found.list,
+        LIST_PUSH(rows.transaction->arena, found.list,
                   (struct archive_row){row_text(&rows, 0), row_integer(&rows, 1), row_integer(&rows, 2),
                                        row_integer(&rows, 3), row_text(&rows, 4)});
     return found;
+}
+
+struct archive_rows archive_rows_stale(struct transaction *transaction, const char *after_id, int64_t quiet_since,
+                                       int64_t max_count)
+{
+    return read_unindexed(SQL_QUERY(
+        transaction,
+        SELECT_UNINDEXED("is_indexed = 0 AND id > ?2 AND (is_ended = 1 OR updated_at <= ?3) ORDER BY id LIMIT ?4"),
+        sql_text(transaction->workspace), sql_text(after_id), sql_integer(quiet_since), sql_integer(max_count)));
+}
+
+struct archive_rows archive_row_if_stale(struct transaction *transaction, const char *id)
+{
+    return read_unindexed(SQL_QUERY(transaction, SELECT_UNINDEXED("id = ?2 AND (is_indexed = 0 OR is_ended = 0)"),
+                                    sql_text(transaction->workspace), sql_text(id)));
 }
 
 /* Numbers are shared by all workspaces. */

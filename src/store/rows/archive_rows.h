@@ -17,6 +17,9 @@ struct archive_rows {
 struct archive_rows archive_rows_stale(struct transaction *transaction, const char *after_id, int64_t quiet_since,
                                        int64_t max_count);
 
+/* The same for one conversation, unless it is gone, or has ended and been indexed since. */
+struct archive_rows archive_row_if_stale(struct transaction *transaction, const char *id);
+
 /* The least number from this one on that no conversation has. */
 int64_t archive_free_number(struct transaction *transaction, int64_t from);
 

@@ -107,11 +107,12 @@ static struct event_row read_event(const struct rows *rows)
 
 struct event_rows conversations_events(struct transaction *transaction, const char *id, struct event_filter filter)
 {
-#define SELECT_FILTERED_EVENTS SELECT_EVENTS "AND seq > ?3 AND type = COALESCE(?4, type) ORDER BY seq"
+#define SELECT_FILTERED_EVENTS SELECT_EVENTS "AND seq > ?3 AND type IN (COALESCE(?4, type), ?6, ?7) ORDER BY seq"
     struct rows rows = SQL_QUERY(
         transaction, filter.newest_first ? SELECT_FILTERED_EVENTS " DESC LIMIT ?5" : SELECT_FILTERED_EVENTS " LIMIT ?5",
         sql_text(transaction->workspace), sql_text(id), sql_integer(filter.after_seq), sql_text(filter.type),
-        sql_integer(filter.max_count ? (int64_t)filter.max_count + 1 : INT64_MAX));
+        sql_integer(filter.max_count ? (int64_t)filter.max_count + 1 : INT64_MAX), sql_text(filter.other_types[0]),
+        sql_text(filter.other_types[1]));
     struct event_rows found = {0};
     for (size_t bytes = 0; sql_next(&rows);) {
         if ((filter.max_count && found.list.count == filter.max_count) ||
@@ -198,6 +199,12 @@ void conversations_watch(struct transaction *transaction, const char *id)
 {
     SQL_SEND(transaction, "UPDATE conversations SET is_watched = 1 WHERE workspace = ?1 AND id = ?2 AND is_watched = 0",
              sql_text(transaction->workspace), sql_text(id));
+}
+
+void conversations_watch_idleness(struct transaction *transaction, const char *id, bool is_watched)
+{
+    SQL_SEND(transaction, "UPDATE conversations SET seen_active_at = updated_at * ?3 WHERE workspace = ?1 AND id = ?2",
+             sql_text(transaction->workspace), sql_text(id), sql_integer(is_watched));
 }
 
 static int64_t read_earliest(struct rows rows)

@@ -42,7 +42,8 @@ void conversations_erase(struct transaction *transaction, const char *id);
 
 struct event_filter {
     int64_t after_seq;
-    const char *type;            /* NULL for all */
+    const char *type; /* NULL for all */
+    const char *other_types[2];
     size_t max_count, max_bytes; /* 0 for no limit; one event is returned whatever its size */
     bool newest_first;
 };
@@ -82,6 +83,9 @@ struct sql_names conversations_list_unheld_calls(struct transaction *transaction
 /* From now on each append and its erasure publish its id to the nodes that did not make them. For PostgreSQL. */
 #define CONVERSATION_CHANGED "conversation.changed"
 void conversations_watch(struct transaction *transaction, const char *id);
+
+/* One that is not watched is never due as idle. */
+void conversations_watch_idleness(struct transaction *transaction, const char *id, bool is_watched);
 
 struct conversations_due {
     LIST(const char *) ids;

@@ -7,7 +7,7 @@ import { JsonView } from '../../ui/Text';
 import { useResponders } from '../data';
 import { t } from './strings';
 import { type Span, timeSpent, type Turn, turnsOf } from './timeline';
-import { hasFailed, noticeOf, timeOfDay, useLatest } from './Transcript';
+import { hasFailed, noticeOf, timeOfDay, useLatest, whyNotRun } from './Transcript';
 import type { LogEvent } from './types';
 import { Share, VoiceStages } from './VoiceStages';
 
@@ -48,7 +48,7 @@ function SpanRow({ span, turn, responders }: { span: Span; turn: Turn; responder
           <IconChevronRight size={14} className="span-chevron" style={{ flex: 'none' }} />
           <Text span truncate fw={kind === 'functions' ? 500 : undefined}>
             {title}
-            {event.ok === false && ` · ${t.error.toLowerCase()}`}
+            {event.ok === false && ` · ${whyNotRun(event) ?? t.error.toLowerCase()}`}
           </Text>
         </Group>
         <span className="span-track">

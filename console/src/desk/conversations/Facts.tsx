@@ -6,7 +6,7 @@ import { formatDuration, formatTime, phraseFor } from '../../i18n';
 import { Section } from '../../ui/Page';
 import { useResponders } from '../data';
 import { desk } from '../strings';
-import { FormBadge } from './labels';
+import { FormBadge, SubmitBadge } from './labels';
 import { channels, endReasons, t } from './strings';
 import type { Conversation } from './types';
 
@@ -34,7 +34,8 @@ const factsOf = (values: object) =>
   Object.entries(values).map(([name, value]): [string, string] => [name, textOf(value)]);
 
 export function Facts({ conversation }: { conversation: Conversation }) {
-  const { customer_id, phone_number, created_at, updated_at, end_reason, form_status } = conversation;
+  const { customer_id, phone_number, created_at, duration_ms, end_reason, form_status, submit_status, submissions } =
+    conversation;
   const responders = useResponders();
   const [fields, parameters] = [factsOf(conversation.collectedFields), factsOf(conversation.call_parameters)];
   const others = (query: Record<string, string>, text: string) => (
@@ -47,8 +48,26 @@ export function Facts({ conversation }: { conversation: Conversation }) {
       {(fields.length > 0 || form_status !== 'none') && (
         <Section title={t.fields}>
           <FactList
-            facts={[[t.form, form_status !== 'none' && <FormBadge key="form" status={form_status} />], ...fields]}
+            facts={[
+              [t.form, form_status !== 'none' && <FormBadge key="form" status={form_status} />],
+              [t.sending, submit_status !== 'none' && <SubmitBadge key="submit" status={submit_status} />],
+              ...fields,
+            ]}
           />
+        </Section>
+      )}
+      {submissions.length > (submit_status === 'succeeded' ? 1 : 0) && (
+        <Section title={t.submissions}>
+          {submissions.map(({ at, status, error, fields: sent }, index) => (
+            <FactList
+              key={index}
+              facts={[
+                [formatTime(at), <SubmitBadge key="status" status={status} />],
+                [t.error, error?.message],
+                ...factsOf(sent),
+              ]}
+            />
+          ))}
         </Section>
       )}
       <Section title={t.details}>
@@ -59,7 +78,7 @@ export function Facts({ conversation }: { conversation: Conversation }) {
             [t.customer, customer_id && others({ customer_id }, customer_id)],
             [t.phone, phone_number && others({ q: phone_number }, phone_number)],
             [t.started, formatTime(created_at)],
-            [t.lasted, formatDuration(Date.parse(updated_at) - Date.parse(created_at))],
+            [t.lasted, formatDuration(duration_ms)],
             [t.outcome, end_reason && phraseFor(endReasons, end_reason)],
             [t.id, conversation.id],
           ]}

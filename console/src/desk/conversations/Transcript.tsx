@@ -2,7 +2,7 @@ import { Alert, Button, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
 import { language, phraseFor } from '../../i18n';
 import { useResponders } from '../data';
-import { endReasons, happenings, t } from './strings';
+import { endReasons, happenings, notRun, t } from './strings';
 import type { LogEvent } from './types';
 import type { Log } from './useLog';
 
@@ -10,15 +10,22 @@ type Titles = Record<string, string>;
 
 export const timeOfDay = (at: string): string => new Date(at).toLocaleTimeString(language());
 
-export const hasFailed = (event: LogEvent): boolean => event.ok === false || /^error$|\.failed$/.test(event.type);
+/** Why a call neither worked nor failed, if that is so. */
+export const whyNotRun = ({ error }: LogEvent): string | undefined =>
+  error && Object.hasOwn(notRun, error.code) ? phraseFor(notRun, error.code) : undefined;
+
+export const hasFailed = (event: LogEvent): boolean =>
+  event.type === 'tool.finished' ? !event.ok && !whyNotRun(event) : /^error$|\.failed$/.test(event.type);
 
 /** What happened, in a few words, if it is worth a line in the transcript. */
 export function noticeOf(event: LogEvent, responders: Titles): string | undefined {
   const { type, name = '' } = event;
+  if (type === 'tool.finished' && whyNotRun(event)) return `${name}: ${whyNotRun(event)}`;
   if (type === 'tool.finished') return event.ok ? t.called(name) : t.callFailed(name);
   if (type === 'handoff') return t.handedTo(phraseFor(responders, event.to ?? ''));
   if (type === 'operator.joined') return t.joined(event.operator ?? event.login ?? t.operator);
-  if (type === 'approval.resolved') return event.approved ? t.approved : t.declined;
+  if (type === 'approval.resolved')
+    return event.outcome === 'withdrawn' ? t.withdrawn : event.approved ? t.approved : t.declined;
   if (type === 'conversation.ended') return phraseFor(endReasons, event.end_reason ?? '');
   if (!Object.hasOwn(happenings, type)) return undefined;
   return [phraseFor(happenings, type), event.reason ?? event.text].filter(Boolean).join(': ');

@@ -1,12 +1,12 @@
 import { Badge, Group } from '@mantine/core';
 import { StatusBadge } from '../parts';
-import { formStatuses, operatorStatuses, statuses, t } from './strings';
+import { formStatuses, operatorStatuses, statuses, submitStatuses, t } from './strings';
 import type { Conversation } from './types';
 
 export const whoOf = (conversation: Conversation): string =>
   conversation.customer_id ?? conversation.phone_number ?? t.guest;
 
-export function Standing({ conversation: { operator, status, test } }: { conversation: Conversation }) {
+export function Standing({ conversation: { operator, status, test, overdue_since } }: { conversation: Conversation }) {
   return (
     <Group gap={4}>
       {operator ? (
@@ -14,6 +14,7 @@ export function Standing({ conversation: { operator, status, test } }: { convers
       ) : (
         <StatusBadge value={status} phrases={statuses} colors={{ active: 'green' }} />
       )}
+      {overdue_since && <Badge color="red">{t.overdue}</Badge>}
       {test && <Badge color="gray">{t.test}</Badge>}
     </Group>
   );
@@ -22,6 +23,11 @@ export function Standing({ conversation: { operator, status, test } }: { convers
 export function FormBadge({ status }: { status: string }) {
   const colors = { complete: 'green', partial: 'yellow' };
   return status !== 'none' && <StatusBadge value={status} phrases={formStatuses} colors={colors} />;
+}
+
+export function SubmitBadge({ status }: { status: string }) {
+  const colors = { succeeded: 'green', unknown: 'yellow', failed: 'red' };
+  return <StatusBadge value={status} phrases={submitStatuses} colors={colors} />;
 }
 
 export function Preview({ conversation }: { conversation: Conversation }) {

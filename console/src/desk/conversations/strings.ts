@@ -63,6 +63,10 @@ export const t = strings({
   joined: [(name: string) => `${name} took over`, (name: string) => `Разговор ведёт ${name}`],
   approved: ['Approved', 'Подтверждено'],
   declined: ['Declined', 'Отклонено'],
+  withdrawn: ['The question was withdrawn', 'Вопрос снят'],
+  sending: ['Sending', 'Отправка'],
+  submissions: ['What was sent', 'Что было отправлено'],
+  overdue: ['Kept waiting', 'Долго ждёт'],
   model: ['Model', 'Модель'],
   functions: ['Functions', 'Функции'],
   untilSound: ['From the end of speech to the first sound', 'От конца речи до первого звука'],
@@ -106,6 +110,20 @@ export const formStatuses = strings({
   none: ['No form', 'Без анкеты'],
 });
 
+export const submitStatuses = strings({
+  awaiting_approval: ['Waits for approval', 'Ждёт подтверждения'],
+  declined: ['Declined by the customer', 'Клиент отказался'],
+  cancelled: ['Not sent', 'Не отправлена'],
+  failed: ['Refused', 'Не принята'],
+  unknown: ['Unknown: check it', 'Неизвестно: проверьте'],
+  succeeded: ['Accepted', 'Принята'],
+});
+
+export const notRun = strings({
+  declined: ['declined by the customer', 'клиент отказался'],
+  cancelled: ['cancelled', 'вызов отменён'],
+});
+
 export const endReasons = strings({
   ended_by_user: ['Ended by the customer', 'Завершил клиент'],
   ended_by_api: ['Ended by the company', 'Завершён компанией'],
@@ -130,6 +148,7 @@ export const endReasons = strings({
 
 export const happenings = strings({
   'operator.requested': ['An operator was asked for', 'Запрошен оператор'],
+  'operator.overdue': ['Nobody came in time', 'Оператор не ответил вовремя'],
   'operator.left': ['Handed back to the agent', 'Разговор возвращён агенту'],
   'approval.requested': ['Approval was asked for', 'Запрошено подтверждение'],
   'auth.required': ['The customer was asked to sign in', 'Клиента попросили войти'],

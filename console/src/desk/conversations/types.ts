@@ -16,6 +16,10 @@ export interface Conversation {
   call_parameters: Record<string, unknown>;
   collectedFields: Record<string, unknown>;
   form_status: string;
+  submit_status: string;
+  submissions: { agent: string; fields: Record<string, unknown>; status: string; at: string; error?: Fault }[];
+  duration_ms: number;
+  overdue_since?: string;
   recording?: boolean;
   preview?: { role: string; parts: { text: string; match?: boolean }[] };
 }
@@ -48,6 +52,7 @@ export interface LogEvent {
   result?: unknown;
   error?: Fault;
   approved?: boolean;
+  outcome?: string;
   to?: string;
   reason?: string;
   message?: string;

@@ -32,6 +32,7 @@ export const events = strings({
   'conversation.ended': ['A conversation ended', 'Разговор завершён'],
   'form.completed': ['A form was completed', 'Анкета заполнена'],
   handoff: ['A handoff', 'Передача агенту'],
+  'operator.overdue': ['No operator came in time', 'Оператор не ответил вовремя'],
   'operator.requested': ['An operator was asked for', 'Запрошен оператор'],
   'callback.scheduled': ['A callback was scheduled', 'Назначен перезвон'],
 });

@@ -1,4 +1,4 @@
-import { Box, Card, Center, Flex, Group, Text } from '@mantine/core';
+import { Badge, Box, Card, Center, Flex, Group, Text } from '@mantine/core';
 import { IconInbox } from '@tabler/icons-react';
 import { Link, useParams } from 'wouter';
 import { path } from '../../api/client';
@@ -7,6 +7,7 @@ import { language } from '../../i18n';
 import { Empty, Loaded, Page } from '../../ui/Page';
 import { Facts } from '../conversations/Facts';
 import { Preview, whoOf } from '../conversations/labels';
+import { t as words } from '../conversations/strings';
 import type { Conversation } from '../conversations/types';
 import { desk } from '../strings';
 import { useQueue } from './queue';
@@ -37,6 +38,7 @@ function Queue({ status, chosen }: { status: 'requested' | 'active'; chosen?: st
                   {new Date(row.updated_at).toLocaleTimeString(language(), { timeStyle: 'short' })}
                 </Text>
               </Group>
+              {row.overdue_since && <Badge color="red">{words.overdue}</Badge>}
               <Text c="dimmed" truncate>
                 <Preview conversation={row} />
               </Text>

@@ -70,7 +70,7 @@ function Functions({ statistics }: { statistics: Statistics }) {
           cell: ({ name, tool_failures: failures, tool_calls: calls }) =>
             failures ? link(name, true, `${formatNumber(failures)} (${percent(failures, calls)})`) : '0',
         },
-        { title: t.meanTime, cell: (row) => formatDuration(row.tool_ms / row.tool_calls) },
+        { title: t.meanTime, cell: (row) => duration(row.tool_calls ? row.tool_ms / row.tool_calls : null) },
       ]}
     />
   );
@@ -92,6 +92,7 @@ function Report({ statistics }: { statistics: Statistics }) {
             <FactList
               facts={[
                 [t.operatorRequests, formatNumber(total.operator_requests)],
+                [t.declined, formatNumber(total.tool_declined)],
                 [t.failedTurns, formatNumber(total.failed_turns)],
                 [t.inputTokens, formatNumber(total.input_tokens)],
                 [t.outputTokens, formatNumber(total.output_tokens)],

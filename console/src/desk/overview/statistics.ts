@@ -7,6 +7,7 @@ export interface Figures {
   operator_requests: number;
   tool_calls: number;
   tool_failures: number;
+  tool_declined: number;
   forms_complete: number;
   forms_partial: number;
   forms_abandoned: number;

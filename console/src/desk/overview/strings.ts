@@ -32,6 +32,7 @@ export const t = strings({
   meanTime: ['Mean time', 'Среднее время'],
   other: ['Also in this period', 'Ещё за период'],
   operatorRequests: ['Requests for an operator', 'Запросы оператора'],
+  declined: ['Calls that customers declined', 'Вызовы, от которых отказались клиенты'],
   failedTurns: ['Messages that got no reply', 'Сообщения без ответа'],
   inputTokens: ['Tokens sent', 'Токенов отправлено'],
   outputTokens: ['Tokens received', 'Токенов получено'],

@@ -1,0 +1,187 @@
+/* A message agrees only if every word of it is known to be harmless: what is not understood approves nothing. */
+#include "conversation/remark.h"
+
+#include "base/buffer.h"
+#include "conversation/remark_words.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+enum { MAX_TEXT_BYTES = 1000, MAX_SUBJECT_BYTES = 4000, MAX_STEM_CUT_BYTES = 4, MIN_STEM_BYTES = 8 };
+
+static void add_character(struct buffer *words, int32_t character)
+{
+    utf8proc_uint8_t bytes[4];
+    buffer_add(words, (struct slice){(const char *)bytes, (size_t)utf8proc_encode_char(character, bytes)});
+}
+
+/* " word word ", with one space between words. A symbol is a word, and a letter that is drawn out counts twice. */
+static char *split_into_words(struct arena *arena, struct slice text)
+{
+    char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)slice_copy(arena, text));
+    struct slice rest = slice_of(folded);
+    struct buffer words = {.arena = arena};
+    buffer_add_text(&words, " ");
+    int32_t previous = 0, repeats = 0;
+    for (size_t offset = 0; offset < rest.length;) {
+        int32_t character = text_take_character(rest, &offset);
+        char kind = *utf8proc_category_string(character);
+        repeats = character == previous ? repeats + 1 : 0;
+        previous = character;
+        if (character == '\'' || character == L'’' || (kind == 'L' && repeats > 1) ||
+            utf8proc_category(character) == UTF8PROC_CATEGORY_SK)
+            continue;
+        if (kind == 'L' || kind == 'N') {
+            add_character(&words, character == L'ё' ? L'е' : character);
+            continue;
+        }
+        if (words.data[words.length - 1] != ' ')
+            buffer_add_text(&words, " ");
+        if (kind == 'S' && utf8proc_category(character) != UTF8PROC_CATEGORY_SC) {
+            add_character(&words, character);
+            buffer_add_text(&words, " ");
+        }
+    }
+    free(folded);
+    buffer_add_text(&words, " ");
+    return words.data;
+}
+
+static char *replace_idioms(struct arena *arena, char *words)
+{
+    for (size_t i = 0; i < COUNT_OF(idioms); i++) {
+        const char *phrase = text_format(arena, " %s ", idioms[i].phrase);
+        for (char *found; (found = strstr(words, phrase));)
+            words =
+                text_format(arena, "%.*s %s %s", (int)(found - words), words, idioms[i].word, found + strlen(phrase));
+    }
+    return words;
+}
+
+static bool next_word(const char **rest, struct slice *word)
+{
+    *rest += strspn(*rest, " ");
+    *word = (struct slice){*rest, strcspn(*rest, " ")};
+    *rest += word->length;
+    return word->length;
+}
+
+static bool starts_with(struct slice word, struct slice start)
+{
+    return word.length >= start.length && memcmp(word.data, start.data, start.length) == 0;
+}
+
+/* "Yess" and "даа" too. */
+static bool is_listed(const char *list, struct slice word)
+{
+    size_t last = (unsigned char)word.data[word.length - 1] < 0x80 ? 1 : 2;
+    bool ends_doubled =
+        word.length > 2 * last && memcmp(word.data + word.length - last, word.data + word.length - 2 * last, last) == 0;
+    return text_has_word(list, word) ||
+           (ends_doubled && text_has_word(list, (struct slice){word.data, word.length - last}));
+}
+
+static bool has_sense(const char *subject, enum verb_sense sense)
+{
+    for (struct slice word; next_word(&subject, &word);) {
+        const char *signs = verbs[sense].signs;
+        for (struct slice sign; next_word(&signs, &sign);)
+            if (starts_with(word, sign))
+                return true;
+    }
+    return false;
+}
+
+static bool find_verb(struct slice word, enum verb_sense *out)
+{
+    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
+        bool is_found = text_has_word(verbs[i].english, word);
+        const char *stems = verbs[i].russian;
+        for (struct slice stem; !is_found && next_word(&stems, &stem);)
+            is_found = word.length > stem.length && starts_with(word, stem) &&
+                       text_has_word(verb_endings, (struct slice){word.data + stem.length, word.length - stem.length});
+        if (is_found) {
+            *out = verbs[i].sense;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool fits(enum verb_sense sense, const char *subject)
+{
+    return sense == SENSE_ANY || (sense == SENSE_MAKE ? !has_sense(subject, SENSE_UNDO) : has_sense(subject, sense));
+}
+
+static bool has_digit(struct slice word)
+{
+    return strcspn(word.data, "0123456789") < word.length;
+}
+
+/* A number must be the same; a long word may have another ending. */
+static bool is_same_word(struct slice word, struct slice other)
+{
+    size_t shared = 0;
+    while (shared < word.length && shared < other.length && word.data[shared] == other.data[shared])
+        shared++;
+    return slice_equal(word, other) ||
+           (!has_digit(word) && shared >= MIN_STEM_BYTES && word.length - shared <= MAX_STEM_CUT_BYTES &&
+            other.length - shared <= MAX_STEM_CUT_BYTES);
+}
+
+/* "Yes, 2" to "A table for 4 at 2?" may well be a change, so a number repeats only a question that has no other. */
+static bool repeats_subject(struct slice word, const char *subject)
+{
+    bool is_found = false;
+    for (struct slice other; next_word(&subject, &other);) {
+        if (text_has_word(two_sided, other) || (has_digit(word) && has_digit(other) && !slice_equal(word, other)))
+            return false;
+        is_found |= is_same_word(word, other);
+    }
+    return is_found;
+}
+
+struct reading {
+    struct slice previous;
+    bool agrees, hesitates, says_more, objects;
+};
+
+static void read_word(struct reading *reading, struct slice word, const char *subject)
+{
+    enum verb_sense sense;
+    if (is_listed(objecting, word)) {
+        reading->objects = true;
+    } else if (is_listed(agreeing, word)) {
+        reading->agrees = true;
+    } else if (is_listed(hesitant, word)) {
+        reading->hesitates = true;
+    } else if (is_listed(polite, word)) {
+        return;
+    } else if (find_verb(word, &sense) && fits(sense, subject)) {
+        /* A bare "cancel" may mean the order or the question, and "my order" is no verb. */
+        reading->agrees |= sense != SENSE_UNDO && !text_has_word("a an the my this that", reading->previous);
+    } else if (!repeats_subject(word, subject)) {
+        reading->says_more = true;
+        reading->objects |= has_digit(word) || (find_verb(word, &sense) && sense >= SENSE_MOVE);
+    }
+}
+
+enum remark remark_classify(const char *text, const char *subject)
+{
+    if (strnlen(text, MAX_TEXT_BYTES + 1) > MAX_TEXT_BYTES)
+        return REMARK_OBJECTION;
+    struct arena *scratch = arena_new();
+    const char *words = replace_idioms(scratch, split_into_words(scratch, slice_of(text)));
+    const char *subject_words = split_into_words(scratch, text_shorten(slice_of(subject), MAX_SUBJECT_BYTES));
+    struct reading reading = {.previous = slice_of("")};
+    for (struct slice word; next_word(&words, &word); reading.previous = word)
+        read_word(&reading, word, subject_words);
+    arena_free(scratch);
+    bool asks = strchr(text, '?') || strstr(text, "？");
+    if (reading.objects)
+        return REMARK_OBJECTION;
+    if (reading.says_more || (asks && reading.agrees))
+        return REMARK_OTHER;
+    return reading.agrees && !reading.hesitates ? REMARK_AGREEMENT : REMARK_IDLE;
+}

@@ -1,0 +1,13 @@
+/* What a user's message amounts to, in English or Russian. It is judged here, so that no model ever approves. */
+#pragma once
+
+/* In the order of how much it can change. */
+enum remark {
+    REMARK_IDLE,      /* thanks, a greeting, "are you there?" */
+    REMARK_AGREEMENT, /* a yes, with no condition, change or question */
+    REMARK_OTHER,
+    REMARK_OBJECTION, /* it may refuse, correct or put off what was said before */
+};
+
+/* subject is the question that was asked, with its function's name, or NULL. A yes may repeat its words. */
+enum remark remark_classify(const char *text, const char *subject);

@@ -1,0 +1,113 @@
+#include "conversation/waiting.h"
+
+#include "conversation/conversation.h"
+#include "conversation/handover/operator.h"
+
+#include <sys/param.h>
+
+struct waiter waiter_of(const struct dialog_input *input, bool with_remark)
+{
+    struct slice text = json_slice(json_get(input->fields, "text"));
+    bool is_message = input->kind == &input_message && slice_trim(text).length;
+    return (struct waiter){.urgency = input->kind->urgency,
+                           .request_key = input->request_key,
+                           .is_message = is_message,
+                           .remark = is_message && with_remark ? remark_classify(text.data, NULL) : REMARK_IDLE};
+}
+
+static bool is_repeat(const struct turn *turn, const struct waiter *waiter)
+{
+    return text_equal(waiter->request_key, turn->input->request_key);
+}
+
+bool waiting_has_message(const struct turn *turn)
+{
+    const struct dialog_input *input;
+    TAILQ_FOREACH (input, &turn->conversation->inbox, link) {
+        struct waiter waiter = waiter_of(input, false);
+        if (waiter.is_message && !is_repeat(turn, &waiter))
+            return true;
+    }
+    return turn->elsewhere.has_message;
+}
+
+enum remark waiting_remark(const struct turn *turn)
+{
+    enum remark weightiest = turn->elsewhere.remark;
+    const struct dialog_input *input;
+    TAILQ_FOREACH (input, &turn->conversation->inbox, link) {
+        struct waiter waiter = waiter_of(input, true);
+        if (!is_repeat(turn, &waiter))
+            weightiest = MAX(weightiest, waiter.remark);
+    }
+    return weightiest;
+}
+
+bool waiting_is_next(const struct turn *turn)
+{
+    const struct dialog_input *next = TAILQ_FIRST(&turn->conversation->inbox);
+    if (!next)
+        return false;
+    struct waiter waiter = waiter_of(next, false);
+    return !is_repeat(turn, &waiter) && (waiter.is_message || (waiter.urgency && operator_is_talking(turn)));
+}
+
+void waiting_owe_answer(struct turn *turn)
+{
+    turn->conversation->owes_answer = true;
+}
+
+void waiting_give_way(struct turn *turn)
+{
+    turn->has_given_way = true;
+    if (!turn->elsewhere.has_message)
+        waiting_owe_answer(turn);
+}
+
+void waiting_make_room(struct turn *turn, const struct waiter *waiter)
+{
+    bool is_listening = turn->has_begun && turn->on_interrupt && operator_is_talking(turn);
+    if (turn->is_interrupted || is_repeat(turn, waiter) ||
+        waiter->urgency < (is_listening ? INPUT_STOPS_LISTENER : INPUT_STOPS_ANSWER))
+        return;
+    if (is_listening)
+        waiting_owe_answer(turn);
+    turn->is_talked_over = true;
+    turn_interrupt(turn, NULL);
+}
+
+void waiting_note_elsewhere(struct turn *turn, const struct waiter *waiter)
+{
+    if (waiter->is_message && !is_repeat(turn, waiter)) {
+        turn->elsewhere.has_message = true;
+        turn->elsewhere.remark = MAX(turn->elsewhere.remark, waiter->remark);
+    }
+    waiting_make_room(turn, waiter);
+}
+
+/* The late message has led to something new, so the talk is not over after all. */
+static bool has_moved_on(const struct turn *turn)
+{
+    return turn->switch_count || turn->has_new_task || state_get(turn->state, STATE_APPROVAL);
+}
+
+void waiting_settle_end(struct turn *turn, bool has_failed)
+{
+    const char *put_off = state_text(turn->state, STATE_PENDING_END);
+    if (put_off && turn->row.is_running) {
+        turn_set_state(turn, STATE_PENDING_END, NULL);
+        if (!turn->end_reason && !has_failed && !turn->is_interrupted && !has_moved_on(turn))
+            turn->end_reason = put_off;
+    }
+    bool is_own = !turn->is_interrupted && text_has_word("ended_by_agent ended_by_scenario form_completed",
+                                                         slice_of(turn->end_reason ? turn->end_reason : "none"));
+    /* On a call the floor decides who has the last word. */
+    if (!is_own || !turn->row.is_running || state_get(turn->state, STATE_CHANNEL))
+        return;
+    if (operator_is_awaited(turn, turn->end_reason)) {
+        turn->end_reason = NULL;
+    } else if (waiting_has_message(turn)) {
+        turn_set_state(turn, STATE_PENDING_END, json_new_text(turn->arena, turn->end_reason));
+        turn->end_reason = NULL;
+    }
+}
