@@ -123,7 +123,7 @@ test("a message waits for another node's turn, and a repeated one gets that turn
   assert.deepEqual(await transcript(talk), ['1', 'One', '2', 'Two']);
 });
 
-test('messages that reach all nodes at once are each answered once, in whole turns', async () => {
+test('messages that reach all nodes at once are each stored once, and answered in whole turns', async () => {
   model.otherwise = (response, body, request) => {
     const { role, content } = body.messages.at(-1);
     return (role === 'user' ? calls(['book', { content }]) : says('Done'))(response, body, request);
@@ -133,11 +133,21 @@ test('messages that reach all nodes at once are each answered once, in whole tur
   await Promise.all(sent.map((text, index) => on([a, b, c][index % 3]!, talk).say(text)));
   model.otherwise = says('OK');
   const order = backend.requests.map(({ body }) => JSON.parse(body).content);
-  assert.deepEqual(order.toSorted(), sent.toSorted());
+  const said: string[] = await transcript(talk);
+  assert.deepEqual([said.filter((text) => text !== 'Done').toSorted(), said.at(-1)], [sent.toSorted(), 'Done']);
   assert.deepEqual(
-    await transcript(talk),
-    order.flatMap((text) => [text, 'Done']),
+    order,
+    said.filter((_, index) => said[index + 1] === 'Done'),
   );
+});
+
+test('a takeover on one node stops a model that hangs on another', async () => {
+  model.script(() => new Promise(() => {}));
+  const talk = await a.talkTo('shop');
+  const first = talk.say('Hello?');
+  await until(() => model.requests.length);
+  assert.equal((await b.ok('POST', `${talk.path}/takeover`)).operator, 'active');
+  assert.deepEqual(texts(await first), []);
 });
 
 test('a yes that was sent to another node before the question approves nothing', async () => {
