@@ -1,9 +1,7 @@
 #include "archive/indexer.h"
 
 #include "archive/entry.h"
-#include "archive/purger.h"
 #include "base/clock.h"
-#include "base/log.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -15,40 +13,34 @@ enum {
     PASS_INTERVAL_MS = 5 * SECOND_MS,
     QUIET_MS = MINUTE_MS,
     MAX_WAIT_MS = 5 * SECOND_MS,
-    MAX_ATTEMPTS = 3,
-};
-
-/* A pass goes through the stale conversations in the order of their ids. */
-struct indexer {
-    struct loop *loop;
-    struct store *store;
-    struct timer timer;
-    struct purger *purger;
-    TAILQ_HEAD(, index_waiter) waiters;
-    int64_t pass, quiet_since;
-    struct buffer last_id;
-    int failures;
-    bool is_eager, is_idle, is_stopping;
 };
 
 struct batch {
-    struct store_job job;
-    struct indexer *indexer;
     LIST(struct entry) entries;
     const struct entry *first_left_out;
     bool is_last;
 };
 
+/* A pass goes through the stale conversations in the order of their ids, a batch in each round. */
+struct indexer {
+    struct work_source source;
+    struct loop *loop;
+    TAILQ_HEAD(, index_waiter) waiters;
+    enum { PASS_NONE, PASS_OF_QUIET, PASS_OF_ALL } pass_kind;
+    int64_t pass, quiet_since;
+    struct buffer last_id;
+    struct batch batch;
+};
+
 static void read_batch(struct transaction *transaction, void *data)
 {
-    struct batch *batch = data;
-    struct archive_rows stale = archive_rows_stale(transaction, buffer_text(&batch->indexer->last_id),
-                                                   batch->indexer->quiet_since, BATCH_COUNT);
+    struct indexer *indexer = data;
+    struct batch *batch = &indexer->batch;
+    struct archive_rows stale = archive_rows_stale(transaction, buffer_text(&indexer->last_id), indexer->quiet_since, BATCH_COUNT);
     struct term_maker *maker = stale.list.count ? term_maker_new(transaction->arena, transaction->workspace) : NULL;
     int64_t newest_number = 0;
     size_t bytes = 0;
-    batch->entries.count = 0;
-    batch->is_last = false;
+    *batch = (struct batch){0};
     LIST_EACH (row, stale.list) {
         if (!row->number)
             row->number = newest_number = archive_free_number(
@@ -65,7 +57,7 @@ static void read_batch(struct transaction *transaction, void *data)
 /* What another node is writing, has indexed or has erased meanwhile is left out: so nothing is counted twice. */
 static void write_batch(struct transaction *transaction, void *data)
 {
-    struct batch *batch = data;
+    struct batch *batch = &((struct indexer *)data)->batch;
     struct arena *arena = transaction->arena;
     json *ids = json_new_array(arena);
     LIST_EACH (entry, batch->entries)
@@ -87,19 +79,6 @@ static void write_batch(struct transaction *transaction, void *data)
     archive_rows_put(transaction, &rows);
 }
 
-static void start_batch(struct indexer *indexer);
-
-static void start_pass(void *data)
-{
-    struct indexer *indexer = data;
-    timer_stop(&indexer->timer);
-    indexer->pass++;
-    indexer->is_eager = !TAILQ_EMPTY(&indexer->waiters);
-    indexer->quiet_since = indexer->is_eager ? INT64_MAX : clock_now_ms() - QUIET_MS;
-    buffer_truncate(&indexer->last_id, 0);
-    start_batch(indexer);
-}
-
 static void release_waiters(struct indexer *indexer, bool has_ended, const struct error *failure)
 {
     for (struct index_waiter *waiter; (waiter = TAILQ_FIRST(&indexer->waiters));) {
@@ -111,67 +90,64 @@ static void release_waiters(struct indexer *indexer, bool has_ended, const struc
     }
 }
 
-static void take_next_step(struct indexer *indexer, bool has_ended)
+static void finish_batch(void *data)
 {
-    bool is_awaited = !TAILQ_EMPTY(&indexer->waiters);
-    indexer->is_idle = true;
-    if (indexer->is_stopping)
-        return;
-    if (is_awaited && (has_ended || !indexer->is_eager))
-        start_pass(indexer);
-    else if (has_ended)
-        timer_start(&indexer->timer, indexer->loop, PASS_INTERVAL_MS, start_pass, indexer);
-    else
-        start_batch(indexer);
-}
-
-/* A batch fails, rarely, when another indexer takes one of its numbers; so it is tried again. */
-static void finish_batch(void *data, struct error *error)
-{
-    struct batch *batch = data;
-    struct indexer *indexer = batch->indexer;
-    indexer->failures = error ? indexer->failures + 1 : 0;
+    struct indexer *indexer = data;
+    const struct batch *batch = &indexer->batch;
     /* Whoever waits must find that one too, so the pass goes on from it. */
     const struct entry *still_due = TAILQ_EMPTY(&indexer->waiters) ? NULL : batch->first_left_out;
-    bool has_failed = indexer->failures >= MAX_ATTEMPTS, has_ended = error ? has_failed : batch->is_last && !still_due;
-    if (error && indexer->failures == MAX_ATTEMPTS)
-        log_warning("conversations cannot be indexed for now: %s", error->message);
+    bool has_ended = batch->is_last && !still_due;
     LIST_EACH (entry, batch->entries)
-        if (!error && !entry->has_more && (!still_due || entry < still_due)) {
+        if (!entry->has_more && (!still_due || entry < still_due)) {
             buffer_truncate(&indexer->last_id, 0);
             buffer_add_text(&indexer->last_id, entry->row.conversation);
         }
-    release_waiters(indexer, has_ended, has_failed ? error : NULL);
-    arena_free(batch->job.arena);
-    take_next_step(indexer, has_ended);
+    if (has_ended)
+        indexer->pass_kind = PASS_NONE;
+    release_waiters(indexer, has_ended, NULL);
+    work_end_round(&indexer->source, has_ended && TAILQ_EMPTY(&indexer->waiters)
+                                         ? indexer->source.round.now_ms + PASS_INTERVAL_MS
+                                         : WORK_AT_ONCE);
 }
 
-static void on_read(void *data, struct error *error)
+static void on_read(void *data)
 {
-    struct batch *batch = data;
-    if (error || !batch->entries.count) {
-        finish_batch(batch, error);
-        return;
+    struct indexer *indexer = data;
+    if (indexer->batch.entries.count)
+        work_step(&indexer->source, WORK_WRITE, write_batch, finish_batch);
+    else
+        finish_batch(indexer);
+}
+
+static void begin_batch(void *data)
+{
+    struct indexer *indexer = data;
+    bool is_awaited = !TAILQ_EMPTY(&indexer->waiters);
+    if (indexer->pass_kind == PASS_NONE || (indexer->pass_kind == PASS_OF_QUIET && is_awaited)) {
+        indexer->pass++;
+        indexer->pass_kind = is_awaited ? PASS_OF_ALL : PASS_OF_QUIET;
+        indexer->quiet_since = is_awaited ? INT64_MAX : indexer->source.round.now_ms - QUIET_MS;
+        buffer_truncate(&indexer->last_id, 0);
     }
-    batch->job = (struct store_job){.arena = batch->job.arena, .run = write_batch, .done = finish_batch, .user = batch};
-    store_write(batch->indexer->store, &batch->job);
+    work_step(&indexer->source, WORK_SEARCH, read_batch, on_read);
 }
 
-static void start_batch(struct indexer *indexer)
+static void on_failure(void *data, const struct error *error)
 {
-    struct arena *arena = arena_new();
-    struct batch *batch = ARENA_NEW(arena, struct batch);
-    *batch = (struct batch){{.arena = arena, .run = read_batch, .done = on_read, .user = batch}, indexer};
-    indexer->is_idle = false;
-    store_search(indexer->store, &batch->job);
+    struct indexer *indexer = data;
+    indexer->pass_kind = PASS_NONE;
+    release_waiters(indexer, true, error);
 }
 
-struct indexer *indexer_start(struct loop *loop, struct store *store)
+struct indexer *indexer_start(struct scheduler *scheduler, struct loop *loop)
 {
     struct indexer *indexer = memory_zeroed(sizeof *indexer);
-    *indexer = (struct indexer){.loop = loop, .store = store, .purger = purger_start(loop, store)};
+    /* A batch fails, rarely, when another indexer takes one of its numbers. */
+    *indexer = (struct indexer){
+        .source = {.name = "the indexer", .begin = begin_batch, .on_failure = on_failure, .user = indexer, .quiet_retries = 2},
+        .loop = loop};
     TAILQ_INIT(&indexer->waiters);
-    take_next_step(indexer, true);
+    work_start(&indexer->source, scheduler, scheduler_now_ms(scheduler) + PASS_INTERVAL_MS);
     return indexer;
 }
 
@@ -179,10 +155,7 @@ void indexer_stop(struct indexer *indexer)
 {
     if (!indexer)
         return;
-    indexer->is_stopping = true;
-    timer_close(&indexer->timer);
-    loop_run_until(indexer->loop, &indexer->is_idle);
-    purger_stop(indexer->purger);
+    work_stop(&indexer->source);
     buffer_free(&indexer->last_id);
     free(indexer);
 }
@@ -192,6 +165,5 @@ void indexer_catch_up(struct indexer *indexer, struct index_waiter *waiter)
     waiter->pass = indexer->pass + 1;
     waiter->deadline = loop_now_ms(indexer->loop) + MAX_WAIT_MS;
     TAILQ_INSERT_TAIL(&indexer->waiters, waiter, link);
-    if (indexer->is_idle)
-        start_pass(indexer);
+    work_wake(&indexer->source);
 }

@@ -3,12 +3,12 @@
  * the row that it writes anyway. A conversation is taken once it has ended or fallen quiet, or when someone asks.
  */
 #pragma once
-#include "store/store.h"
+#include "work/scheduler.h"
 
 struct indexer;
 
 /* Both are borrowed. */
-struct indexer *indexer_start(struct loop *loop, struct store *store);
+struct indexer *indexer_start(struct scheduler *scheduler, struct loop *loop);
 
 /* Blocks until the batch under way is stored. Nothing may be waiting. Accepts NULL. */
 void indexer_stop(struct indexer *indexer);

@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "archive/entry.h"
+#include "archive/purger.h"
 #include "archive/retention.h"
 #include "cli/workspaces.h"
 #include "hooks/hook.h"
@@ -51,6 +52,7 @@ void app_end(struct app *app)
     workspaces_free(app->workspaces);
     retention_stop(app->retention);
     indexer_stop(app->indexer);
+    purger_stop(app->purger);
     telephone_close(app->telephone);
     sip_process_stop(app->sip);
     if (app->voice)
@@ -58,6 +60,7 @@ void app_end(struct app *app)
     voice_free(app->voice);
     outbox_stop(app->outbox);
     dialog_free(app->dialog);
+    scheduler_free(app->runtime.scheduler);
     trace_export_stop(app->traces);
     project_close(app->project);
     snapshot_unref(app->snapshot);
@@ -196,6 +199,7 @@ struct error *app_start_dialog(struct app *app)
     struct error *error = app->project ? NULL : open_store(app, &(struct store_options){0}, false);
     if (error)
         return error;
+    app->runtime.scheduler = scheduler_new(app->runtime.loop, app->runtime.store, NULL);
     app->dialog = dialog_new(&app->runtime, app->project ? project_catalogs(app->project) : &app->from_folder);
     return NULL;
 }
@@ -215,8 +219,9 @@ struct error *app_start_services(struct app *app)
     dialog_before_erasure(app->dialog, entry_count_before_erasure);
     app->outbox = outbox_start(app->arena, &app->runtime, project_catalogs(app->project), app->dialog);
     dialog_recover(app->dialog); /* after the outbox, since the calls that it ends fire hooks */
-    app->retention = retention_start(app->runtime.loop, app->runtime.store, project_catalogs(app->project));
-    app->indexer = indexer_start(app->runtime.loop, app->runtime.store);
+    app->retention = retention_start(app->runtime.scheduler, app->runtime.store, project_catalogs(app->project));
+    app->indexer = indexer_start(app->runtime.scheduler, app->runtime.loop);
+    app->purger = purger_start(app->runtime.scheduler, app->runtime.store);
     app->voice = voice_new(&app->runtime, app->dialog, app->home ? app->home->voice : NULL);
     app->speech_observer = (struct project_observer){prepare_voice, app};
     project_observe(app->project, &app->speech_observer);

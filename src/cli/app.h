@@ -23,6 +23,7 @@ struct app {
     struct outbox *outbox;
     struct retention *retention;
     struct indexer *indexer;
+    struct purger *purger;
     struct voice *voice;
     struct project_observer speech_observer; /* while there is a voice */
     struct sip_process *sip;                 /* in a server's own app, if it has a telephone */

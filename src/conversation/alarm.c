@@ -2,8 +2,8 @@
 #include "conversation/alarm.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "conversation/conversation.h"
+#include "work/scheduler.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -12,13 +12,12 @@
 enum { TICK_MS = SECOND_MS, PAUSE_MS = 20, BATCH = 200, MAX_RINGING = 5 * BATCH };
 
 struct alarms {
+    struct work_source source;
     struct dialog *dialog;
     int64_t next_wake_at, oldest_activity_at;
-    struct timer tick;
     size_t ringing;
 
-    struct store_job sweep; /* its arena is set while it runs */
-    int64_t swept_at, idle_since;
+    int64_t idle_since;
     struct conversations_due due;
 };
 
@@ -67,73 +66,66 @@ static bool ring_unless_busy(struct alarms *alarms, const char *id)
     return true;
 }
 
-static void tick(void *data);
-
 static int64_t idle_timeout_ms(const struct alarms *alarms)
 {
     const struct catalog_source *catalogs = alarms->dialog->catalogs;
     return settings_of(catalogs->current(catalogs))->idle_timeout_ms;
 }
 
-static int64_t time_to_next_ms(const struct alarms *alarms)
+static int64_t next_due_at(const struct alarms *alarms)
 {
-    return MIN(alarms->next_wake_at, alarms->oldest_activity_at + idle_timeout_ms(alarms)) - clock_now_ms();
+    return MIN(alarms->next_wake_at, alarms->oldest_activity_at + idle_timeout_ms(alarms));
 }
 
 static void wait_for_next(struct alarms *alarms, int64_t least_ms)
 {
-    timer_start(&alarms->tick, alarms->dialog->runtime->loop, MAX(least_ms, MIN(time_to_next_ms(alarms), TICK_MS)),
-                tick, alarms);
+    int64_t now = scheduler_now_ms(alarms->source.scheduler);
+    work_end_round(&alarms->source, MAX(now + least_ms, MIN(next_due_at(alarms), now + TICK_MS)));
 }
 
 static void find_due(struct transaction *transaction, void *data)
 {
     struct alarms *alarms = data;
-    alarms->due = conversations_find_due(transaction, alarms->swept_at, alarms->idle_since, BATCH);
+    alarms->due = conversations_find_due(transaction, alarms->source.round.now_ms, alarms->idle_since, BATCH);
 }
 
-static void on_swept(void *data, struct error *error)
+static void on_found(void *data)
 {
     struct alarms *alarms = data;
-    bool is_stuck = error || alarms->due.ids.count;
-    if (error) {
-        log_error("cannot look for timers and idle conversations: %s", error->message);
-        alarms->next_wake_at = 0;
-    } else {
-        alarms->next_wake_at = MIN(alarms->next_wake_at, alarms->due.next_wake_at);
-        alarms->oldest_activity_at = MIN(alarms->swept_at, alarms->due.oldest_activity_at);
-        LIST_EACH (id, alarms->due.ids)
-            is_stuck &= !ring_unless_busy(alarms, *id);
-    }
-    arena_free(alarms->sweep.arena);
-    alarms->sweep.arena = NULL;
+    bool is_stuck = alarms->due.ids.count;
+    alarms->next_wake_at = MIN(alarms->next_wake_at, alarms->due.next_wake_at);
+    alarms->oldest_activity_at = MIN(alarms->source.round.now_ms, alarms->due.oldest_activity_at);
+    LIST_EACH (id, alarms->due.ids)
+        is_stuck &= alarms->dialog->is_draining || !ring_unless_busy(alarms, *id);
     wait_for_next(alarms, is_stuck ? TICK_MS / 4 : PAUSE_MS);
-    dialog_let_go(alarms->dialog);
 }
 
-static void tick(void *data)
+static void begin_round(void *data)
 {
     struct alarms *alarms = data;
-    if (alarms->dialog->is_draining)
-        return;
-    if (time_to_next_ms(alarms) > 0 || alarms->ringing >= MAX_RINGING) {
+    int64_t now = alarms->source.round.now_ms;
+    if (alarms->source.round.takes_over)
+        alarms->next_wake_at = 0;
+    if (alarms->dialog->is_draining) {
+        work_end_round(&alarms->source, WORK_NEVER);
+    } else if (next_due_at(alarms) > now || alarms->ringing >= MAX_RINGING) {
         wait_for_next(alarms, PAUSE_MS);
-        return;
+    } else {
+        alarms->next_wake_at = WORK_NEVER;
+        alarms->idle_since = now - idle_timeout_ms(alarms);
+        work_step(&alarms->source, WORK_CONCURRENT_WRITE, find_due, on_found);
     }
-    alarms->next_wake_at = INT64_MAX;
-    alarms->swept_at = clock_now_ms();
-    alarms->idle_since = alarms->swept_at - idle_timeout_ms(alarms);
-    alarms->sweep = (struct store_job){
-        .arena = arena_new(), .run = find_due, .done = on_swept, .user = alarms, .is_concurrent = true};
-    dialog_hold(alarms->dialog);
-    store_write(alarms->dialog->runtime->store, &alarms->sweep);
 }
 
 struct alarms *alarms_start(struct dialog *dialog)
 {
     struct alarms *alarms = memory_zeroed(sizeof *alarms);
-    alarms->dialog = dialog;
-    wait_for_next(alarms, 0);
+    *alarms = (struct alarms){.source = {.name = "the search for timers and idle conversations",
+                                         .begin = begin_round,
+                                         .user = alarms,
+                                         .wakes_to_take_over = true},
+                              .dialog = dialog};
+    work_start(&alarms->source, dialog->runtime->scheduler, WORK_AT_ONCE);
     return alarms;
 }
 
@@ -142,13 +134,12 @@ void alarms_expect(struct alarms *alarms, int64_t time_ms)
     if (!alarms || time_ms >= alarms->next_wake_at)
         return;
     alarms->next_wake_at = time_ms;
-    if (!alarms->sweep.arena)
-        wait_for_next(alarms, 0);
+    work_wake_at(&alarms->source, time_ms);
 }
 
 void alarms_stop(struct alarms *alarms)
 {
     if (alarms)
-        timer_close(&alarms->tick);
+        work_stop(&alarms->source);
     free(alarms);
 }

@@ -6,12 +6,9 @@
 #include "model/retry.h"
 #include "tool/invoke.h"
 
-#include <math.h>
 #include <openssl/hmac.h>
-#include <sys/param.h>
 
-enum { MAX_TRACED_BYTES = 2000 };
-enum { MAX_REPLY_BYTES = 1024 * 1024, MAX_QUOTE_BYTES = 200, LONGEST_PAUSE_MS = 2 * HOUR_MS };
+enum { MAX_REPLY_BYTES = 1024 * 1024, MAX_QUOTE_BYTES = 200, MAX_TRACED_BYTES = 2000 };
 
 struct caller delivery_caller(struct arena *arena, struct caller caller, const char *agent, const json *event_data)
 {
@@ -46,78 +43,72 @@ struct slice delivery_body(struct arena *arena, const struct delivery_row *row, 
     return json_print(arena, body);
 }
 
-int64_t delivery_retry_time(int64_t attempts, int64_t now, int64_t gives_up_at, int64_t retry_after_ms, double jitter)
+static void conclude(struct sending *sending, enum work_verdict verdict, const struct error *error)
 {
-    double pause_ms = fmin(SECOND_MS * pow(3, (double)attempts - 1), LONGEST_PAUSE_MS) * (1 - (jitter / 5));
-    return now >= gives_up_at ? 0 : MIN(now + MAX((int64_t)pause_ms, retry_after_ms), gives_up_at);
+    sending->fetch = NULL;
+    sending->error = error_copy(sending->arena, error);
+    sending->outcome.verdict = verdict;
+    sending->outcome.error = error ? sending->error->message : NULL;
+    task_defer(&sending->task, sending->runtime->loop, sending->on_done, sending->user);
 }
 
-static void conclude(struct attempt *attempt, enum attempt_verdict verdict, const struct error *error)
-{
-    attempt->fetch = NULL;
-    attempt->verdict = verdict;
-    attempt->error = error_copy(attempt->arena, error);
-    task_defer(&attempt->task, attempt->runtime->loop, attempt->on_done, attempt->user);
-}
-
-/* 302 and 303 are also how a form's handler says "done". 501 and 505 refuse a request before it is handled. */
-static enum attempt_verdict judge_status(int status, bool is_repeatable)
+/* 302 and 303 are also how a form's handler says "done". */
+static enum work_verdict judge_status(int status, bool is_repeatable)
 {
     if (status == 408 || status == 425 || status == 429 || status == 503)
-        return ATTEMPT_WORTH_REPEATING;
+        return WORK_RETRY;
     if (status == 302 || status == 303)
-        return ATTEMPT_UNKNOWN;
+        return WORK_UNKNOWN;
     if (!fetch_status_leaves_doubt(status))
-        return ATTEMPT_HOPELESS;
-    return is_repeatable ? ATTEMPT_WORTH_REPEATING : ATTEMPT_UNKNOWN;
+        return WORK_FAILED;
+    return is_repeatable ? WORK_RETRY : WORK_UNKNOWN;
 }
 
-static void heed_retry_after(struct attempt *attempt, const char *header)
+static void heed_retry_after(struct sending *sending, const char *header)
 {
     if (header)
-        attempt->retry_after_ms =
-            MIN(retry_delay_ms(0, &(struct retry_headers){.retry_after = header}, clock_now_ms()), LONGEST_PAUSE_MS);
+        sending->outcome.retry_after_ms = retry_delay_ms(0, &(struct retry_headers){.retry_after = header}, clock_now_ms());
 }
 
-static const char *quote_reply(const struct attempt *attempt, const struct fetch_response *response, size_t max_bytes)
+static const char *quote_reply(const struct sending *sending, const struct fetch_response *response, size_t max_bytes)
 {
-    return redact_excerpt(attempt->arena, attempt->hook->redactor, response->body, max_bytes);
+    return redact_excerpt(sending->arena, sending->hook->redactor, response->body, max_bytes);
 }
 
-static const json *trace_post(const struct attempt *attempt, const struct fetch_response *response, bool is_whole)
+static const json *trace_post(const struct sending *sending, const struct fetch_response *response, bool is_whole)
 {
-    struct arena *arena = attempt->arena;
+    struct arena *arena = sending->arena;
     json *trace = json_new_object(arena), *request = json_set_object(arena, trace, "request");
     json_set_text(arena, request, "method", "POST");
-    json_set_text(arena, request, "url", attempt->hook->url);
-    json_set_text(arena, request, "body", attempt->row->body.data);
+    json_set_text(arena, request, "url", sending->hook->url);
+    json_set_text(arena, request, "body", sending->row->body.data);
     if (response->status) {
         json *reply = json_set_object(arena, trace, "response");
         json_set_integer(arena, reply, "status", response->status);
-        json_set_text(arena, reply, "body", is_whole ? quote_reply(attempt, response, MAX_TRACED_BYTES) : NULL);
+        json_set_text(arena, reply, "body", is_whole ? quote_reply(sending, response, MAX_TRACED_BYTES) : NULL);
     }
-    return json_clone(arena, redact_json(arena, attempt->hook->redactor, trace));
+    return json_clone(arena, redact_json(arena, sending->hook->redactor, trace));
 }
 
 static void on_posted(void *data, const struct fetch_response *response, const struct error *failure)
 {
-    struct attempt *attempt = data;
-    struct arena *arena = attempt->arena;
-    if (attempt->wants_trace)
-        attempt->trace = trace_post(attempt, response, !failure);
+    struct sending *sending = data;
+    struct arena *arena = sending->arena;
+    if (sending->wants_trace)
+        sending->trace = trace_post(sending, response, !failure);
     if (fetch_succeeded(response)) {
-        conclude(attempt, ATTEMPT_DELIVERED, NULL);
+        conclude(sending, WORK_DONE, NULL);
         return;
     }
     struct error *error = error_copy(arena, failure);
-    redact_error(arena, attempt->hook->redactor, error);
+    redact_error(arena, sending->hook->redactor, error);
     if (!error) {
-        const char *quote = quote_reply(attempt, response, MAX_QUOTE_BYTES);
+        const char *quote = quote_reply(sending, response, MAX_QUOTE_BYTES);
         error = error_new(arena, ERROR_HTTP_STATUS, "HTTP %d%s%s", response->status, *quote ? ": " : "", quote);
     }
-    heed_retry_after(attempt, response->status ? fetch_header(response, "Retry-After") : NULL);
+    heed_retry_after(sending, response->status ? fetch_header(response, "Retry-After") : NULL);
     /* Its webhook-id is an idempotency key. */
-    conclude(attempt, response->status >= 300 ? judge_status(response->status, true) : ATTEMPT_WORTH_REPEATING, error);
+    conclude(sending, response->status >= 300 ? judge_status(response->status, true) : WORK_RETRY, error);
 }
 
 /* As Standard Webhooks specifies: the id stays the same between attempts, and the timestamp is each attempt's. */
@@ -143,43 +134,43 @@ static struct headers sign(struct arena *arena, const struct hook *hook, const s
     return headers;
 }
 
-static void post(struct attempt *attempt)
+static void post(struct sending *sending)
 {
-    const struct hook *hook = attempt->hook;
-    attempt->fetch = fetch_start(attempt->runtime->fetcher,
+    const struct hook *hook = sending->hook;
+    sending->fetch = fetch_start(sending->runtime->fetcher,
                                  &(struct fetch_request){.method = "POST",
                                                          .url = hook->url,
-                                                         .headers = sign(attempt->arena, hook, attempt->row),
-                                                         .body = attempt->row->body,
+                                                         .headers = sign(sending->arena, hook, sending->row),
+                                                         .body = sending->row->body,
                                                          .trust = GATE_CONFIGURED,
                                                          .ca_file = hook->ca_file,
                                                          .is_write = true,
                                                          .timeout_ms = hook->timeout_ms,
                                                          .max_bytes = MAX_REPLY_BYTES,
                                                          .on_done = on_posted,
-                                                         .user = attempt});
+                                                         .user = sending});
 }
 
-static enum attempt_verdict judge_failed_call(enum error_code code, const struct tool_exchange *exchange)
+static enum work_verdict judge_failed_call(enum error_code code, const struct tool_exchange *exchange)
 {
     if (code == ERROR_OUTCOME_UNKNOWN && exchange->is_repeatable)
-        return ATTEMPT_WORTH_REPEATING;
+        return WORK_RETRY;
     if (calls_may_have_acted(code))
-        return ATTEMPT_UNKNOWN;
+        return WORK_UNKNOWN;
     if (code == ERROR_INVALID_ARGUMENTS || code == ERROR_FORBIDDEN || code == ERROR_TOOL_FAILED)
-        return ATTEMPT_HOPELESS;
+        return WORK_FAILED;
     if (exchange->http_status >= 300)
         return judge_status(exchange->http_status, exchange->is_repeatable);
-    return ATTEMPT_WORTH_REPEATING;
+    return WORK_RETRY;
 }
 
 static void on_called(void *data, const struct tool_outcome *outcome)
 {
-    struct attempt *attempt = data;
+    struct sending *sending = data;
     const struct error *error = outcome->error;
-    attempt->trace = outcome->trace ? json_clone(attempt->arena, outcome->trace) : NULL;
-    heed_retry_after(attempt, outcome->exchange.retry_after);
-    conclude(attempt, error ? judge_failed_call(error->code, &outcome->exchange) : ATTEMPT_DELIVERED, error);
+    sending->trace = outcome->trace ? json_clone(sending->arena, outcome->trace) : NULL;
+    heed_retry_after(sending, outcome->exchange.retry_after);
+    conclude(sending, error ? judge_failed_call(error->code, &outcome->exchange) : WORK_DONE, error);
 }
 
 static const char *transcript_of(struct arena *arena, struct slice body)
@@ -193,51 +184,51 @@ static const char *transcript_of(struct arena *arena, struct slice body)
 }
 
 /* The arguments are made now, so that mending a hook and replaying its deliveries is enough. */
-static void call(struct attempt *attempt)
+static void call(struct sending *sending)
 {
-    struct arena *arena = attempt->arena;
-    const struct function_ref *function = &attempt->hook->function;
-    const json *kept = json_parse_or_null(arena, attempt->row->caller);
+    struct arena *arena = sending->arena;
+    const struct function_ref *function = &sending->hook->function;
+    const json *kept = json_parse_or_null(arena, sending->row->caller);
     json *context = json_get(kept, "context");
-    json_set_text(arena, context, "transcript", transcript_of(arena, attempt->row->body));
+    json_set_text(arena, context, "transcript", transcript_of(arena, sending->row->body));
     struct caller *caller = ARENA_NEW(arena, struct caller);
     *caller = (struct caller){.context = context,
                               .trusted = json_get(kept, "trusted"),
-                              .allowed_networks = &settings_of(attempt->catalog)->allowed_networks};
+                              .allowed_networks = &settings_of(sending->catalog)->allowed_networks};
     struct invocation *invocation = ARENA_NEW(arena, struct invocation);
     *invocation =
-        (struct invocation){.toolset = function_ref_toolset(arena, function, attempt->runtime, caller),
+        (struct invocation){.toolset = function_ref_toolset(arena, function, sending->runtime, caller),
                             .name = function->name,
                             .arguments = function->arguments ? json_template_render(arena, function->arguments, context)
                                                              : json_new_object(arena),
                             .is_approved = true, /* by the owner, who wrote the hook */
-                            .wants_trace = attempt->wants_trace,
+                            .wants_trace = sending->wants_trace,
                             .fails_on_error_reply = true,
                             .on_done = on_called,
-                            .user = attempt};
+                            .user = sending};
     invocation_start(invocation);
 }
 
-void attempt_start(struct attempt *attempt)
+void sending_start(struct sending *sending)
 {
     static const struct error gone = {ERROR_NOT_FOUND, "the hook has been deleted, or has faults", ""},
                               changed = {ERROR_CONFLICT, "this was a webhook, and the hook now calls a function", ""};
-    attempt->hook = attempt->catalog->find(attempt->catalog, hook_type.name, attempt->row->hook);
-    if (!attempt->hook)
-        conclude(attempt, ATTEMPT_WORTH_REPEATING, &gone);
-    else if (attempt->hook->url)
-        post(attempt);
-    else if (attempt->row->caller.length)
-        call(attempt);
+    sending->hook = sending->catalog->find(sending->catalog, hook_type.name, sending->row->hook);
+    if (!sending->hook)
+        conclude(sending, WORK_RETRY, &gone);
+    else if (sending->hook->url)
+        post(sending);
+    else if (sending->row->caller.length)
+        call(sending);
     else
-        conclude(attempt, ATTEMPT_HOPELESS, &changed);
+        conclude(sending, WORK_FAILED, &changed);
 }
 
-void attempt_hurry(struct attempt *attempt)
+void sending_hurry(struct sending *sending)
 {
     static const struct error stopped = {ERROR_INTERRUPTED, "the server stopped before the receiver answered", ""};
-    if (!attempt->fetch)
+    if (!sending->fetch)
         return;
-    fetch_cancel(attempt->fetch);
-    conclude(attempt, ATTEMPT_WORTH_REPEATING, &stopped);
+    fetch_cancel(sending->fetch);
+    conclude(sending, WORK_RETRY, &stopped);
 }

@@ -1,4 +1,4 @@
-/* The outbox: a hook's delivery commits with its event, and is attempted from the store until it succeeds. */
+/* The outbox: a hook's delivery commits with its event, and is attempted from the work queue until it is settled. */
 #pragma once
 #include "conversation/dialog.h"
 

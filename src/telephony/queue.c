@@ -1,4 +1,4 @@
-/* One round runs at a time, and what happens meanwhile waits for the next. */
+/* A source of work. What happens to lines during a round waits for the next. */
 #include "telephony/queue.h"
 
 #include "base/clock.h"
@@ -7,6 +7,7 @@
 #include "telephony/orphan_call.h"
 #include "telephony/round.h"
 #include "telephony/trunks.h"
+#include "work/scheduler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,19 +15,16 @@
 
 struct batch {
     struct arena *arena;
-    struct queue *queue;
     struct round round;
-    struct store_job job;
 };
 
 struct queue {
+    struct work_source source;
     struct telephone *telephone;
     struct batch *next, *running;
-    struct subscription queued, cancelled, node_gone;
+    struct subscription queued, cancelled;
     struct buffer cancelled_meanwhile; /* ids, of which the running round may have claimed some */
-    struct timer timer;
     int64_t tidy_at_ms;
-    bool wants_round;
 };
 
 static struct batch *next_batch(struct queue *queue)
@@ -34,7 +32,7 @@ static struct batch *next_batch(struct queue *queue)
     if (!queue->next) {
         struct arena *arena = arena_new();
         queue->next = ARENA_NEW(arena, struct batch);
-        *queue->next = (struct batch){arena, queue};
+        *queue->next = (struct batch){.arena = arena};
     }
     return queue->next;
 }
@@ -87,43 +85,43 @@ static void act_on(struct queue *queue, const struct round *round)
     }
 }
 
-static void run_round(struct transaction *transaction, void *batch)
+static void run_round(struct transaction *transaction, void *data)
 {
-    round_run(transaction, &((struct batch *)batch)->round);
+    const struct queue *queue = data;
+    round_run(transaction, &queue->running->round, queue->source.round.now_ms);
 }
 
-static void wake(void *queue)
+static void free_running(struct queue *queue)
 {
-    queue_wake(queue);
-}
-
-static void on_round(void *data, struct error *error)
-{
-    struct batch *batch = data;
-    struct queue *queue = batch->queue;
-    struct telephone *telephone = queue->telephone;
-    const struct catalog *catalog = batch->round.catalog;
-    int64_t delay_ms = error ? SECOND_MS : batch->round.next_due_at - clock_now_ms();
-    if (!error)
-        act_on(queue, &batch->round);
-    else if (!telephone->is_draining)
-        keep_for_another_try(queue, &batch->round);
-    if (error)
-        log_error("the queue of calls cannot use the store: %s", error->message);
-    arena_free(batch->arena);
+    const struct catalog *catalog = queue->running->round.catalog;
+    arena_free(queue->running->arena);
     catalog->unref(catalog);
     buffer_free(&queue->cancelled_meanwhile);
     queue->running = NULL;
-    telephone->has_moved = true;
-    /* The timer is monotonic and due_at is not, and another node may free a line, so it never sleeps for long. */
-    if (queue->wants_round && (!error || telephone->is_draining))
-        queue_wake(queue);
-    else
-        timer_start(&queue->timer, telephone->loop,
-                    MAX(1, MIN(delay_ms, telephone->trunks.count ? 5 * SECOND_MS : MINUTE_MS)), wake, queue);
+    queue->telephone->has_moved = true;
+}
+
+static void on_round(void *data)
+{
+    struct queue *queue = data;
+    /* Another node may free a line, and tells nobody. */
+    int64_t look_again_at = queue->source.round.now_ms + (queue->telephone->trunks.count ? 5 * SECOND_MS : MINUTE_MS);
+    int64_t due_at = MAX(queue->running->round.next_due_at, queue->source.round.now_ms + 1);
+    act_on(queue, &queue->running->round);
+    free_running(queue);
+    work_end_round(&queue->source, MIN(due_at, look_again_at));
+}
+
+static void on_failure(void *data, [[maybe_unused]] const struct error *error)
+{
+    struct queue *queue = data;
+    if (!queue->telephone->is_draining)
+        keep_for_another_try(queue, &queue->running->round);
+    free_running(queue);
 }
 
 struct survey {
+    const struct telephone *telephone;
     struct batch *batch;
     struct buffer names;
 };
@@ -132,37 +130,38 @@ static void survey_trunk(void *data, const void *compiled)
 {
     struct survey *survey = data;
     struct batch *batch = survey->batch;
-    const struct telephone *telephone = batch->queue->telephone;
+    const struct telephone *telephone = survey->telephone;
     const struct trunk *trunk = compiled;
     buffer_format(&survey->names, ",%s,", trunk->name);
     if (!telephone->is_draining && trunks_can_dial(batch->arena, telephone, trunk->name))
         LIST_PUSH(batch->arena, batch->round.trunks, trunk);
 }
 
-void queue_wake(struct queue *queue)
+static void begin_round(void *data)
 {
+    struct queue *queue = data;
     struct telephone *telephone = queue->telephone;
-    queue->wants_round = queue->running;
-    if (queue->running)
-        return;
-    timer_stop(&queue->timer);
     struct batch *batch = queue->running = next_batch(queue);
     queue->next = NULL;
     const struct catalog *catalog = batch->round.catalog = telephone_catalog(telephone);
     catalog->ref(catalog);
-    struct survey survey = {batch, {.arena = batch->arena}};
+    struct survey survey = {telephone, batch, {.arena = batch->arena}};
     catalog->each(catalog, trunk_type.name, survey_trunk, &survey);
     if (loop_now_ms(telephone->loop) >= queue->tidy_at_ms) {
         queue->tidy_at_ms = loop_now_ms(telephone->loop) + MINUTE_MS;
         batch->round.known_trunks = buffer_text(&survey.names);
     }
-    batch->job = (struct store_job){.arena = batch->arena, .run = run_round, .done = on_round, .user = batch};
-    store_write(telephone->options.runtime->store, &batch->job);
+    work_step(&queue->source, WORK_WRITE, run_round, on_round);
+}
+
+void queue_wake(struct queue *queue)
+{
+    work_wake(&queue->source);
 }
 
 bool queue_is_still(const struct queue *queue)
 {
-    return !queue->running;
+    return work_is_still(&queue->source);
 }
 
 struct taking {
@@ -204,7 +203,7 @@ void queue_take_line(struct queue *queue, const char *id, const struct trunk *tr
     store_write(queue->telephone->options.runtime->store, &taking->job);
 }
 
-static void on_news(void *data, [[maybe_unused]] const char *message)
+static void on_queued(void *data, [[maybe_unused]] const char *message)
 {
     struct queue *queue = data;
     if (!queue->telephone->is_draining)
@@ -223,12 +222,12 @@ struct queue *queue_new(struct telephone *telephone)
 {
     struct store *store = telephone->options.runtime->store;
     struct queue *queue = memory_zeroed(sizeof *queue);
-    *queue = (struct queue){telephone, .queued = {CALLS_QUEUED, on_news, queue},
-                            .cancelled = {CALLS_CANCELLED, on_cancelled, queue},
-                            .node_gone = {STORE_NODE_GONE, on_news, queue}};
+    *queue = (struct queue){.source = {.name = "the queue of calls", .begin = begin_round, .on_failure = on_failure, .user = queue, .wakes_to_take_over = true},
+                            .telephone = telephone, .queued = {CALLS_QUEUED, on_queued, queue},
+                            .cancelled = {CALLS_CANCELLED, on_cancelled, queue}};
     store_subscribe(store, &queue->queued);
     store_subscribe(store, &queue->cancelled);
-    store_subscribe(store, &queue->node_gone);
+    work_start(&queue->source, telephone->options.runtime->scheduler, WORK_NEVER);
     return queue;
 }
 
@@ -236,8 +235,7 @@ void queue_free(struct queue *queue)
 {
     store_unsubscribe(&queue->queued);
     store_unsubscribe(&queue->cancelled);
-    store_unsubscribe(&queue->node_gone);
-    timer_close(&queue->timer);
+    work_stop(&queue->source);
     if (queue->next)
         arena_free(queue->next->arena);
     free(queue);

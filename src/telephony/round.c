@@ -98,9 +98,8 @@ static void claim(struct transaction *transaction, struct round *round, const st
         round->next_due_at = MIN(round->next_due_at, calls_next_due(transaction, trunk->name));
 }
 
-void round_run(struct transaction *transaction, struct round *round)
+void round_run(struct transaction *transaction, struct round *round, int64_t now)
 {
-    int64_t now = clock_now_ms();
     round->claims.count = 0;
     round->next_due_at = INT64_MAX;
     LIST_EACH (note, round->notes)

@@ -20,4 +20,4 @@ struct round {
 };
 
 /* Writes take turns among all nodes, so a trunk's lines cannot be counted twice. */
-void round_run(struct transaction *transaction, struct round *round);
+void round_run(struct transaction *transaction, struct round *round, int64_t now);

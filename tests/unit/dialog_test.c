@@ -1,6 +1,5 @@
 /* Fields, opening hours and retries, at chosen times. */
 #include "agent/form/field.h"
-#include "hooks/delivery.h"
 #include "locale/moment.h"
 #include "support.h"
 
@@ -104,17 +103,4 @@ TEST(hours_are_read_or_refused)
     }
 }
 
-TEST(retries_back_off_and_last_three_days)
-{
-    int64_t now = 1, gives_up_at = now + DELIVERY_PATIENCE_MS, pause = 0, attempts = 1;
-    for (int64_t next; (next = delivery_retry_time(attempts, now, gives_up_at, 0, 0)); attempts++) {
-        assert_true(next - now >= pause || next == gives_up_at);
-        pause = next - now;
-        now = next;
-    }
-    assert_int_equal(now, 1 + (3 * DAY_MS));
-    assert_in_range(attempts, 30, 60);
-}
-
-RUN_TESTS(cmocka_unit_test(answers_are_read_or_refused), cmocka_unit_test(hours_are_read_or_refused),
-          cmocka_unit_test(retries_back_off_and_last_three_days))
+RUN_TESTS(cmocka_unit_test(answers_are_read_or_refused), cmocka_unit_test(hours_are_read_or_refused))

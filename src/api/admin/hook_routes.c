@@ -1,8 +1,11 @@
 #include "api/trials/trial.h"
+#include "base/clock.h"
 #include "base/embed.h"
 #include "conversation/context.h"
 #include "conversation/view.h"
 #include "hooks/delivery.h"
+
+#include <sys/param.h>
 
 EMBED(hook_schemas, "api/admin/hook_routes.yaml");
 
@@ -22,20 +25,28 @@ static json *describe(struct arena *arena, const struct delivery_row *row)
     return view;
 }
 
-static void read_list(struct transaction *transaction, void *data)
+/* With one row more than the limit. */
+static struct delivery_rows read_page(struct transaction *transaction, const struct request *request, const char *status)
 {
-    struct request *request = data;
-    struct arena *arena = request->arena;
-    int64_t limit = json_get_integer(request->query, "limit");
-    struct delivery_rows rows = deliveries_list(
+    return deliveries_list(
         transaction, &(struct delivery_filter){.before_id = json_get_text(request->query, "before"),
                                                .conversation = json_get_text(request->query, "conversation_id"),
                                                .hook = json_get_text(request->query, "hook"),
-                                               .status = json_get_text(request->query, "status"),
-                                               .max_count = limit + 1});
-    json *list = json_set_array(arena, request->state = json_new_object(arena), "deliveries");
+                                               .status = status,
+                                               .max_count = json_get_integer(request->query, "limit") + 1});
+}
+
+static void describe_page(struct request *request, struct delivery_rows rows)
+{
+    json *list = json_set_array(request->arena, request->state = json_new_object(request->arena), "deliveries");
     LIST_EACH (row, rows.list)
-        request_add_to_page(request, list, describe(arena, row));
+        request_add_to_page(request, list, describe(request->arena, row));
+}
+
+static void read_list(struct transaction *transaction, void *data)
+{
+    struct request *request = data;
+    describe_page(request, read_page(transaction, request, json_get_text(request->query, "status")));
 }
 
 static void list_deliveries(struct request *request)
@@ -43,10 +54,9 @@ static void list_deliveries(struct request *request)
     request_reply_from_store(request, store_search, read_list);
 }
 
-static void reset(struct transaction *transaction, struct request *request, const char *status)
+static void report_reset(struct transaction *transaction, struct request *request, bool is_reset)
 {
     const char *id = request_path_part(request, "delivery");
-    bool is_reset = deliveries_reset(transaction, id, status, clock_now_ms());
     struct delivery_rows rows = deliveries_list(transaction, &(struct delivery_filter){.id = id, .max_count = 1});
     if (!rows.list.count)
         transaction_fail(transaction, error_new(request->arena, ERROR_NOT_FOUND, "there is no such delivery"));
@@ -59,20 +69,45 @@ static void reset(struct transaction *transaction, struct request *request, cons
 
 static void make_pending(struct transaction *transaction, void *request)
 {
-    reset(transaction, request, "pending");
+    report_reset(transaction, request, deliveries_replay(transaction, request_path_part(request, "delivery"), clock_now_ms()));
 }
 
 static void make_delivered(struct transaction *transaction, void *request)
 {
-    reset(transaction, request, "delivered");
+    report_reset(transaction, request, deliveries_resolve(transaction, request_path_part(request, "delivery")));
+}
+
+/* The oldest first, which is the order that they keep. */
+static void make_failed_pending(struct transaction *transaction, void *data)
+{
+    struct request *request = data;
+    struct delivery_rows rows = read_page(transaction, request, "failed");
+    int64_t now = clock_now_ms();
+    for (size_t i = MIN(rows.list.count, (size_t)json_get_integer(request->query, "limit")); i-- > 0;) {
+        struct delivery_row *row = &rows.list.items[i];
+        deliveries_replay(transaction, row->id, now);
+        row->status = "pending";
+        row->due_at = now;
+    }
+    describe_page(request, rows);
 }
 
 /* Writes run in order, so the outbox's own comes after this one. */
-static void replay_delivery(struct request *request)
+static void replay(struct request *request, void (*write)(struct transaction *transaction, void *request))
 {
     struct outbox *outbox = request->api->options.outbox;
-    request_reply_from_store(request, store_write, make_pending);
+    request_reply_from_store(request, store_write, write);
     outbox_wake(outbox);
+}
+
+static void replay_delivery(struct request *request)
+{
+    replay(request, make_pending);
+}
+
+static void replay_failed(struct request *request)
+{
+    replay(request, make_failed_pending);
 }
 
 static void resolve_delivery(struct request *request)
@@ -80,15 +115,15 @@ static void resolve_delivery(struct request *request)
     request_reply_from_store(request, store_write, make_delivered);
 }
 
-static void on_attempted(void *data)
+static void on_sent(void *data)
 {
     struct request *request = data;
-    const struct attempt *attempt = request->state;
-    const struct error *error = attempt->error;
+    const struct sending *sending = request->state;
+    const struct error *error = sending->error;
     json *reply = json_new_object(request->arena);
     json_set_boolean(request->arena, reply, "ok", !error);
     json_set(request->arena, reply, "error", error ? json_from_error(request->arena, error) : NULL);
-    json_merge(request->arena, reply, attempt->trace);
+    json_merge(request->arena, reply, sending->trace);
     request_reply(request, 200, reply);
 }
 
@@ -115,10 +150,9 @@ static void run_test(struct request *request, const void *hook)
     struct delivery_row *row = ARENA_NEW(arena, struct delivery_row);
     *row = delivery_new(arena, hook, sample.id, &caller);
     row->body = delivery_body(arena, row, conversation, event_data);
-    struct attempt *attempt = request->state = ARENA_NEW(arena, struct attempt);
-    *attempt = (struct attempt){
-        arena, request->api->options.runtime, catalog, row, on_attempted, request, .wants_trace = true};
-    attempt_start(attempt);
+    struct sending *sending = request->state = ARENA_NEW(arena, struct sending);
+    *sending = (struct sending){.arena = arena, .runtime = request->api->options.runtime, .catalog = catalog, .row = row, .on_done = on_sent, .user = request, .wants_trace = true};
+    sending_start(sending);
 }
 
 static void test_hook(struct request *request)
@@ -131,6 +165,8 @@ static void test_hook(struct request *request)
 static const struct route routes[] = {
     {"GET", "/v1/admin/deliveries", "List the hooks' deliveries, newest first", list_deliveries,
      .scope = SCOPE_ADMIN_READ, .query = "DeliveryQuery", .reply = "Deliveries"},
+    {"POST", "/v1/admin/deliveries/replay", "Attempt a page of the failed deliveries again", replay_failed,
+     .scope = SCOPE_ADMIN_WRITE, .query = "ReplayQuery", .reply = "Deliveries"},
     {"POST", DELIVERY "/replay", "Attempt a delivery again", replay_delivery, .scope = SCOPE_ADMIN_WRITE,
      .reply = "Delivery"},
     {"POST", DELIVERY "/resolve", "Mark a delivery as delivered", resolve_delivery, .scope = SCOPE_ADMIN_WRITE,

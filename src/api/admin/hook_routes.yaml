@@ -24,6 +24,13 @@ DeliveryQuery:
     status: {enum: [pending, running, delivered, failed, unknown]}
     before: {type: string, description: The `next` of the page before.}
     limit: {type: integer, minimum: 1, maximum: 1000, default: 50}
+ReplayQuery:
+  type: object
+  additionalProperties: false
+  properties:
+    hook: {type: string}
+    before: {type: string, description: The `next` of the page before.}
+    limit: {type: integer, minimum: 1, maximum: 200, default: 200}
 Delivery:
   type: object
   required: [id, hook, event, conversation_id, status, attempts, created_at]

@@ -1,5 +1,7 @@
 #include "store/rows/conversations.h"
 
+#include "store/rows/work_rows.h"
+
 #define SELECT_CONVERSATIONS \
     "SELECT id, entry_agent, agent, customer_id, is_ended, is_running, last_seq, context_seq, created_at, " \
     "updated_at, state, wake_at, operator FROM conversations WHERE workspace = ?1 "
@@ -94,6 +96,7 @@ void conversations_erase(struct transaction *transaction, const char *id)
             workspace, sql_text(id));
     SQL_RUN(transaction, "DELETE FROM callbacks WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
     SQL_SEND(transaction, "DELETE FROM archive WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
+    work_rows_erase_conversation(transaction, id);
     SQL_RUN(transaction, "DELETE FROM deliveries WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
 }
 

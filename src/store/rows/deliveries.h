@@ -1,13 +1,13 @@
-/* The outbox's rows. A status is pending, running, delivered, failed or unknown. */
+/* What hooks deliver, and what became of it. While one is pending it also has an item in the work queue. */
 #pragma once
-#include "base/clock.h"
 #include "store/sql.h"
 
-enum { DELIVERY_PATIENCE_MS = 3 * DAY_MS };
+#define DELIVERY_WORK "delivery"
 
 struct delivery_row {
-    const char *id, *conversation, *hook, *event, *status, *error;
-    int64_t attempts, created_at, due_at, gives_up_at;
+    const char *id, *conversation, *hook, *event, *error;
+    const char *status; /* pending, running, delivered, failed or unknown */
+    int64_t attempts, created_at, due_at;
     struct slice body;
     struct slice caller; /* empty for a webhook */
 };
@@ -19,25 +19,14 @@ struct delivery_rows {
 /* It is pending, and due when it was created. */
 void deliveries_add(struct transaction *transaction, const struct delivery_row *row);
 
-struct delivery_claim {
-    struct delivery_rows rows;
-    int64_t next_due_at; /* among the hooks that have room for more; INT64_MAX where there is none */
-};
+/* With its body and caller; NULL where there is none. */
+struct delivery_row *deliveries_get(struct transaction *transaction, const char *id);
 
-/* Marks those that are due as running, and counts the attempt, until each hook has this many on this node. */
-struct delivery_claim deliveries_claim(struct transaction *transaction, int64_t now, int64_t running_per_hook);
-
-/* Stores the status, error and due_at of one that was claimed, unless a later attempt has begun. */
+/* Stores its status, error and attempts. */
 void deliveries_record(struct transaction *transaction, const struct delivery_row *row);
 
-/*
- * Of a node that has gone, a webhook is sent again, and a function's call has an unknown outcome. Those of this node
- * that own_ids does not contain were claimed by a commit whose answer was lost, and never began.
- */
-void deliveries_settle_running(struct transaction *transaction, const char *own_ids);
-
-/* Deletes a few of those that were delivered, if they were created before this time. */
-void deliveries_prune(struct transaction *transaction, int64_t before);
+/* Deletes a batch of those that were delivered and were created before this time. Returns whether there were any. */
+bool deliveries_prune(struct transaction *transaction, int64_t before);
 
 struct delivery_filter {
     const char *id, *before_id, *conversation, *hook, *status; /* each may be NULL */
@@ -47,5 +36,6 @@ struct delivery_filter {
 /* Newest first, without body and caller. */
 struct delivery_rows deliveries_list(struct transaction *transaction, const struct delivery_filter *filter);
 
-/* Gives one that is not running this status, and three days from now. Returns whether there was such a one. */
-bool deliveries_reset(struct transaction *transaction, const char *id, const char *status, int64_t now);
+/* These return false for one that is running or is not there. A replay is due now, and has three days again. */
+bool deliveries_replay(struct transaction *transaction, const char *id, int64_t now);
+bool deliveries_resolve(struct transaction *transaction, const char *id);

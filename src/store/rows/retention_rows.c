@@ -11,7 +11,7 @@ struct sql_names retention_find_conversations(struct transaction *transaction, i
         "SELECT id FROM conversations WHERE id > ?3 AND id < ?4 AND workspace = ?1 AND is_ended = 1 AND updated_at < "
         "?2 "
         "AND NOT EXISTS (SELECT 1 FROM deliveries WHERE conversation = conversations.id AND "
-        "status IN ('pending', 'running')) "
+        "status = 'pending') "
         "AND NOT EXISTS (SELECT 1 FROM callbacks WHERE conversation = conversations.id AND due_at >= ?2) "
         "AND NOT EXISTS (SELECT 1 FROM calls WHERE workspace = ?1 AND last_conversation = conversations.id "
         "AND " UNFINISHED ") "

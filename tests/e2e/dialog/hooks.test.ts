@@ -110,6 +110,21 @@ test('a webhook is retried with the same id, after a failure and after a crash, 
   assert.equal(new Set(backend.requests.map(({ headers, body }) => headers['webhook-id'] + body)).size, 1);
 });
 
+test("a conversation's second event does not overtake a first that is being retried", async () => {
+  await agent('ping', { handoffs: [{ to: 'front', when: 'front' }] });
+  await webhook('moves', 'handoff');
+  backend.handler = ({ url }, response) =>
+    url === '/moves' && sent('/moves').length === 1 ? response.writeHead(503).end() : {};
+  const talk = await server.talkTo('ping');
+  model.script(calls(['transfer_to_front']), calls(['transfer_to_sales']));
+  await talk.say('Go');
+  await until(() => sent('/moves').length === 3);
+  assert.deepEqual(
+    sent('/moves').map(({ data }) => data.event.to),
+    ['front', 'front', 'sales'],
+  );
+});
+
 test('a receiver that hangs delays no other hook, nor a stop', async () => {
   await webhook('stuck', 'conversation.started', { timeout: '10m' });
   await webhook('quick', 'conversation.started');
@@ -210,6 +225,25 @@ test('arguments that cannot pass fail at once, and a mended hook delivers the re
   await hook('lead', { ...newLead, with: { phone: '{{ fields.phone | default("none") }}' } });
   await server.ok('POST', `/v1/admin/deliveries/${id}/replay`);
   assert.deepEqual(await until(() => sent('/lead')[0]), { phone: 'none' });
+});
+
+test("a hook's failed deliveries are replayed in pages, and no unknown one with them", async () => {
+  await hook('lead', newLead);
+  await webhook('other', 'conversation.ended');
+  for (const answer of [401, 500, 401, 401]) {
+    backend.handler = ({ url }, response) => response.writeHead(url === '/lead' ? answer : 400).end();
+    const talk = await completeForm();
+    await until(async () => (await deliveries(talk)).every(({ error }) => error));
+  }
+  reset();
+  const first = await server.ok('POST', '/v1/admin/deliveries/replay?hook=lead&limit=2');
+  const rest = await server.ok('POST', `/v1/admin/deliveries/replay?hook=lead&limit=2&before=${first.next}`);
+  assert.deepEqual([first.deliveries.length, rest.deliveries.length, rest.next], [2, 1, undefined]);
+  await until(async () => (await server.ok('GET', '/v1/admin/deliveries?status=delivered')).deliveries.length === 3);
+  assert.deepEqual(
+    backend.requests.map(({ url }) => url),
+    ['/lead', '/lead', '/lead'],
+  );
 });
 
 test('erasing a conversation erases its deliveries', async () => {
