@@ -132,4 +132,13 @@ browserTest('a failed delivery is sent again', async () => {
   await tab.choose('Status', 'Delivered');
   await tab.see('Delivered', tab.page.locator('tbody'));
   assert.equal(receiver.requests.length, 2);
+
+  receiver.handler = (_, response) => response.writeHead(401).end();
+  for (const name of ['Анна', 'Борис']) await book(server, { name, phone: '89035550012' });
+  await until(async () => (await server.ok('GET', '/v1/admin/deliveries?status=failed')).deliveries.length === 2);
+  receiver.handler = () => ({});
+  await tab.choose('Status', 'Failed');
+  await tab.click('Retry all');
+  await tab.page.getByRole('dialog').getByRole('button', { name: 'Send again' }).click();
+  await until(() => receiver.requests.length === 6);
 });

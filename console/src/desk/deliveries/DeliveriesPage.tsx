@@ -46,6 +46,25 @@ function Actions({ delivery: { id, status } }: { delivery: Delivery }) {
   );
 }
 
+async function replayFailed(hook?: string): Promise<void> {
+  let before: string | undefined;
+  do {
+    const query = new URLSearchParams({ ...(hook && { hook }), ...(before && { before }) });
+    before = (await api.post<{ next?: string }>(`${deliveriesPath}/replay?${query}`)).next;
+  } while (before);
+}
+
+function ReplayAll({ hook }: { hook?: string }) {
+  const act = useAction(() => replayFailed(hook), deliveriesPath);
+  const askFirst = () =>
+    confirmAction({ title: t.replayAllTitle, text: t.replayAllText, action: t.replay, onConfirm: () => act.mutate() });
+  return (
+    <Button variant="default" loading={act.isPending} onClick={askFirst}>
+      {t.replayAll}
+    </Button>
+  );
+}
+
 const columnsFor = (hooks: Record<string, string>): Column<Delivery>[] => [
   {
     title: t.hook,
@@ -92,6 +111,7 @@ export default function DeliveriesPage() {
           value={filters.status}
           onChange={(status) => change({ status })}
         />
+        {filters.status === 'failed' && <ReplayAll hook={filters.hook} />}
       </Group>
       <PagedRows
         query={usePages<{ deliveries: Delivery[]; next?: string }>(deliveriesPath, filters, 3000)}

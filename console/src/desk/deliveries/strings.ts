@@ -16,6 +16,12 @@ export const t = strings({
     'The receiver may have it already, and would then get it twice.',
     'Возможно, получатель её уже принял; тогда он получит её дважды.',
   ],
+  replayAll: ['Retry all', 'Повторить все'],
+  replayAllTitle: ['Send all of these again?', 'Отправить их все ещё раз?'],
+  replayAllText: [
+    'Mend the cause first, such as an expired token or a wrong address.',
+    'Сначала устраните причину, например истёкший токен или неверный адрес.',
+  ],
   resolve: ['It has arrived', 'Уже получено'],
 });
 
