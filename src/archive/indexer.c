@@ -36,7 +36,8 @@ static void read_batch(struct transaction *transaction, void *data)
 {
     struct indexer *indexer = data;
     struct batch *batch = &indexer->batch;
-    struct archive_rows stale = archive_rows_stale(transaction, buffer_text(&indexer->last_id), indexer->quiet_since, BATCH_COUNT);
+    struct archive_rows stale =
+        archive_rows_stale(transaction, buffer_text(&indexer->last_id), indexer->quiet_since, BATCH_COUNT);
     struct term_maker *maker = stale.list.count ? term_maker_new(transaction->arena, transaction->workspace) : NULL;
     int64_t newest_number = 0;
     size_t bytes = 0;
@@ -143,9 +144,12 @@ struct indexer *indexer_start(struct scheduler *scheduler, struct loop *loop)
 {
     struct indexer *indexer = memory_zeroed(sizeof *indexer);
     /* A batch fails, rarely, when another indexer takes one of its numbers. */
-    *indexer = (struct indexer){
-        .source = {.name = "the indexer", .begin = begin_batch, .on_failure = on_failure, .user = indexer, .quiet_retries = 2},
-        .loop = loop};
+    *indexer = (struct indexer){.source = {.name = "the indexer",
+                                           .begin = begin_batch,
+                                           .on_failure = on_failure,
+                                           .user = indexer,
+                                           .quiet_retries = 2},
+                                .loop = loop};
     TAILQ_INIT(&indexer->waiters);
     work_start(&indexer->source, scheduler, scheduler_now_ms(scheduler) + PASS_INTERVAL_MS);
     return indexer;

@@ -4,7 +4,8 @@
 #include "work/scheduler.h"
 
 /* All are borrowed. */
-struct retention *retention_start(struct scheduler *scheduler, struct store *store, const struct catalog_source *catalogs);
+struct retention *retention_start(struct scheduler *scheduler, struct store *store,
+                                  const struct catalog_source *catalogs);
 
 /* Waits for the batch under way. Accepts NULL. */
 void retention_stop(struct retention *retention);

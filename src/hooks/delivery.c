@@ -67,7 +67,8 @@ static enum work_verdict judge_status(int status, bool is_repeatable)
 static void heed_retry_after(struct sending *sending, const char *header)
 {
     if (header)
-        sending->outcome.retry_after_ms = retry_delay_ms(0, &(struct retry_headers){.retry_after = header}, clock_now_ms());
+        sending->outcome.retry_after_ms =
+            retry_delay_ms(0, &(struct retry_headers){.retry_after = header}, clock_now_ms());
 }
 
 static const char *quote_reply(const struct sending *sending, const struct fetch_response *response, size_t max_bytes)

@@ -27,7 +27,7 @@ struct sending {
 
     struct work_outcome outcome;
     const struct error *error;
-    const json *trace;      /* if wanted and anything was sent: {request, response?}, without secrets */
+    const json *trace; /* if wanted and anything was sent: {request, response?}, without secrets */
     const struct hook *hook;
     struct fetch *fetch;
     struct task task;

@@ -60,8 +60,12 @@ static void start(void *data, struct work_attempt *attempt, const void *loaded)
                                  .body = slice_of(slice_copy(arena, stored->body)),
                                  .caller = slice_of(slice_copy(arena, stored->caller))};
     struct sending *sending = attempt->state = ARENA_NEW(arena, struct sending);
-    *sending = (struct sending){
-        .arena = arena, .runtime = outbox->runtime, .catalog = catalog, .row = row, .on_done = on_sent, .user = attempt};
+    *sending = (struct sending){.arena = arena,
+                                .runtime = outbox->runtime,
+                                .catalog = catalog,
+                                .row = row,
+                                .on_done = on_sent,
+                                .user = attempt};
     sending_start(sending);
 }
 
@@ -72,10 +76,10 @@ static void hurry(struct work_attempt *attempt)
 
 static void record(struct transaction *transaction, const struct work_row *row, const struct work_outcome *outcome)
 {
-    deliveries_record(
-        transaction,
-        &(struct delivery_row){
-            .id = row->id, .status = statuses[outcome->verdict], .error = outcome->error, .attempts = row->attempts});
+    deliveries_record(transaction, &(struct delivery_row){.id = row->id,
+                                                          .status = statuses[outcome->verdict],
+                                                          .error = outcome->error,
+                                                          .attempts = row->attempts});
 }
 
 /* Each hook is a lane. */

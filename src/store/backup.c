@@ -1,10 +1,14 @@
 #include "store/backup.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "store/copy.h"
 #include "store/engine.h"
 #include "store/file_parts.h"
+#include "store/folder_lock.h"
 #include "store/rows/blobs.h"
+#include "store/rows/calls.h"
+#include "store/rows/work_rows.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -14,6 +18,8 @@
 
 /* In SQLite's header. It tells a backup from a store's own database, which lacks the files. */
 #define APPLICATION_ID "1112753218"
+/* Its user_version, if the store was being served, and so may have gone on. */
+#define WAS_SERVED "1"
 enum { DIGEST_DIGITS = 64 };
 
 static struct transaction open_sqlite(struct arena *arena, const char *path, enum database_access access)
@@ -94,6 +100,9 @@ static struct error *fill(struct transaction *source, const struct store_options
     /* It gets its name only when it is whole and on disk. */
     sqlite_driver.run_script(&backup, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16384;"
                                       "PRAGMA application_id = " APPLICATION_ID "; BEGIN");
+    if (store->url ? sql_single_integer(SQL_QUERY(source, "SELECT COUNT(*) FROM nodes"))
+                   : folder_lock_is_held(source->arena, store->folder))
+        sqlite_driver.run_script(&backup, "PRAGMA user_version = " WAS_SERVED);
     *row_count = copy_store(source, &backup, NULL);
     if (!store->url)
         pack_files(&backup, store->folder);
@@ -139,6 +148,10 @@ struct error *backup_restore(struct arena *arena, const struct store_options *st
         *row_count = copy_store(&backup, &target, store->url ? NULL : "file_parts");
     if (!target.error && !store->url)
         unpack_files(&backup, store->folder);
+    if (sql_single_integer(SQL_QUERY(&backup, "SELECT user_version = " WAS_SERVED " FROM pragma_user_version"))) {
+        work_rows_doubt_due(&target, clock_now_ms());
+        calls_doubt_due(&target, clock_now_ms());
+    }
     transaction_fail(&target, close_transaction(&backup));
     if (!target.error)
         target.database->driver->commit(&target);

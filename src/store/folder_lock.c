@@ -1,3 +1,5 @@
+#include "store/folder_lock.h"
+
 #include "base/file.h"
 #include "store/engine.h"
 
@@ -34,9 +36,24 @@ struct error *sqlite_make_file(struct arena *arena, const struct store_options *
     return error;
 }
 
+static const char *lock_path(struct arena *arena, const char *folder)
+{
+    return text_format(arena, "%s/beseda.lock", folder);
+}
+
+bool folder_lock_is_held(struct arena *arena, const char *folder)
+{
+    int descriptor = open(lock_path(arena, folder), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool is_held = flock(descriptor, LOCK_SH | LOCK_NB);
+    close(descriptor);
+    return is_held;
+}
+
 struct error *folder_lock_open(struct arena *arena, struct engine *engine, const struct store_options *options)
 {
-    const char *folder = options->folder, *path = text_format(arena, "%s/beseda.lock", folder);
+    const char *folder = options->folder, *path = lock_path(arena, folder);
     struct error *error = sqlite_make_file(arena, options);
     if (error)
         return error;

@@ -222,8 +222,13 @@ struct queue *queue_new(struct telephone *telephone)
 {
     struct store *store = telephone->options.runtime->store;
     struct queue *queue = memory_zeroed(sizeof *queue);
-    *queue = (struct queue){.source = {.name = "the queue of calls", .begin = begin_round, .on_failure = on_failure, .user = queue, .wakes_to_take_over = true},
-                            .telephone = telephone, .queued = {CALLS_QUEUED, on_queued, queue},
+    *queue = (struct queue){.source = {.name = "the queue of calls",
+                                       .begin = begin_round,
+                                       .on_failure = on_failure,
+                                       .user = queue,
+                                       .wakes_to_take_over = true},
+                            .telephone = telephone,
+                            .queued = {CALLS_QUEUED, on_queued, queue},
                             .cancelled = {CALLS_CANCELLED, on_cancelled, queue}};
     store_subscribe(store, &queue->queued);
     store_subscribe(store, &queue->cancelled);

@@ -48,7 +48,8 @@ static void take_over(struct transaction *transaction, const struct work_queue *
         if (!sql_has_name(queue->running_ids, row->id))
             record(transaction, queue->kind, row,
                    &(struct work_outcome){.verdict = row->is_repeatable ? WORK_RETRY : WORK_UNKNOWN,
-                                          .error = "the server stopped during the attempt, or was restored from a backup"});
+                                          .error =
+                                              "the server stopped during the attempt, or was restored from a backup"});
 }
 
 static void run_round(struct transaction *transaction, void *data)

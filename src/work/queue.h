@@ -30,8 +30,8 @@ struct work_attempt {
 };
 
 struct work_kind {
-    const char *name;  /* as in its rows */
-    const char *title; /* for the log */
+    const char *name;          /* as in its rows */
+    const char *title;         /* for the log */
     int64_t attempts_per_lane; /* at once, on each node */
 
     /* Optional. In the transaction that claims an item: reads what its attempt needs. */

@@ -257,6 +257,7 @@ TEST(a_clock_that_is_set_back_does_not_stall_a_source)
 RUN_TESTS(ON_BENCH(retries_back_off_and_last_three_days), ON_BENCH(a_pause_that_is_asked_for_is_kept_up_to_two_hours),
           ON_BENCH(an_item_waits_until_it_is_due_and_can_be_brought_forward), ON_BENCH(a_full_lane_delays_no_other),
           ON_BENCH(those_with_one_key_go_in_the_order_of_adding_through_retries),
-          ON_BENCH(an_erased_item_lets_the_next_go_ahead), ON_BENCH(of_a_node_that_is_gone_only_the_repeatable_is_repeated),
+          ON_BENCH(an_erased_item_lets_the_next_go_ahead),
+          ON_BENCH(of_a_node_that_is_gone_only_the_repeatable_is_repeated),
           ON_BENCH(a_failure_of_the_store_loses_no_outcome_and_repeats_no_attempt),
           ON_BENCH(a_clock_that_is_set_back_does_not_stall_a_source))

@@ -26,14 +26,15 @@ static json *describe(struct arena *arena, const struct delivery_row *row)
 }
 
 /* With one row more than the limit. */
-static struct delivery_rows read_page(struct transaction *transaction, const struct request *request, const char *status)
+static struct delivery_rows read_page(struct transaction *transaction, const struct request *request,
+                                      const char *status)
 {
-    return deliveries_list(
-        transaction, &(struct delivery_filter){.before_id = json_get_text(request->query, "before"),
-                                               .conversation = json_get_text(request->query, "conversation_id"),
-                                               .hook = json_get_text(request->query, "hook"),
-                                               .status = status,
-                                               .max_count = json_get_integer(request->query, "limit") + 1});
+    return deliveries_list(transaction,
+                           &(struct delivery_filter){.before_id = json_get_text(request->query, "before"),
+                                                     .conversation = json_get_text(request->query, "conversation_id"),
+                                                     .hook = json_get_text(request->query, "hook"),
+                                                     .status = status,
+                                                     .max_count = json_get_integer(request->query, "limit") + 1});
 }
 
 static void describe_page(struct request *request, struct delivery_rows rows)
@@ -69,7 +70,8 @@ static void report_reset(struct transaction *transaction, struct request *reques
 
 static void make_pending(struct transaction *transaction, void *request)
 {
-    report_reset(transaction, request, deliveries_replay(transaction, request_path_part(request, "delivery"), clock_now_ms()));
+    report_reset(transaction, request,
+                 deliveries_replay(transaction, request_path_part(request, "delivery"), clock_now_ms()));
 }
 
 static void make_delivered(struct transaction *transaction, void *request)
@@ -151,7 +153,13 @@ static void run_test(struct request *request, const void *hook)
     *row = delivery_new(arena, hook, sample.id, &caller);
     row->body = delivery_body(arena, row, conversation, event_data);
     struct sending *sending = request->state = ARENA_NEW(arena, struct sending);
-    *sending = (struct sending){.arena = arena, .runtime = request->api->options.runtime, .catalog = catalog, .row = row, .on_done = on_sent, .user = request, .wants_trace = true};
+    *sending = (struct sending){.arena = arena,
+                                .runtime = request->api->options.runtime,
+                                .catalog = catalog,
+                                .row = row,
+                                .on_done = on_sent,
+                                .user = request,
+                                .wants_trace = true};
     sending_start(sending);
 }
 

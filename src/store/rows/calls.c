@@ -126,6 +126,17 @@ void calls_fail_stranded(struct transaction *transaction, const char *trunks, in
              sql_text(transaction->workspace), sql_slice(slice_of(trunks)), sql_integer(due_before));
 }
 
+void calls_doubt_due(struct transaction *transaction, int64_t now)
+{
+    SQL_SEND(transaction, "UPDATE phone_lines SET queued_call = NULL WHERE queued_call IN "
+                          "(SELECT id FROM calls WHERE status = 'ringing')");
+    SQL_SEND(transaction,
+             "UPDATE calls SET status = 'failed', end_reason = 'failed', updated_at = ?1, error = 'the server was "
+             "restored from a backup, and this call may have been made after that was taken' "
+             "WHERE status IN ('queued', 'ringing') AND due_at <= ?1",
+             sql_integer(now));
+}
+
 void calls_prune(struct transaction *transaction, int64_t finished_before)
 {
     SQL_SEND(transaction,

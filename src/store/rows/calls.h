@@ -56,4 +56,7 @@ void calls_cancel_callback(struct transaction *transaction, const char *conversa
 /* Fails those that were due before this time on any trunk but these, which are written ",a,,b,". */
 void calls_fail_stranded(struct transaction *transaction, const char *trunks, int64_t due_before);
 
+/* In every workspace, fails those that are due or ringing: another server may have made them. */
+void calls_doubt_due(struct transaction *transaction, int64_t now);
+
 void calls_prune(struct transaction *transaction, int64_t finished_before);

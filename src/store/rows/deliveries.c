@@ -9,18 +9,18 @@ enum { PATIENCE_MS = 3 * DAY_MS };
 static void queue(struct transaction *transaction, const struct delivery_row *row, int64_t now)
 {
     bool comes_once = text_starts_with(row->event, "conversation.");
-    work_rows_add(transaction,
-                  &(struct work_row){
-                      .kind = DELIVERY_WORK,
-                      .id = row->id,
-                      .lane = row->hook,
-                      .ordering_key =
-                          comes_once ? NULL : text_format(transaction->arena, "%s %s", row->conversation, row->hook),
-                      .conversation = row->conversation,
-                      .is_repeatable = !row->caller.length,
-                      .attempts = row->attempts,
-                      .due_at = now,
-                      .gives_up_at = now + PATIENCE_MS});
+    work_rows_add(
+        transaction,
+        &(struct work_row){
+            .kind = DELIVERY_WORK,
+            .id = row->id,
+            .lane = row->hook,
+            .ordering_key = comes_once ? NULL : text_format(transaction->arena, "%s %s", row->conversation, row->hook),
+            .conversation = row->conversation,
+            .is_repeatable = !row->caller.length,
+            .attempts = row->attempts,
+            .due_at = now,
+            .gives_up_at = now + PATIENCE_MS});
 }
 
 void deliveries_add(struct transaction *transaction, const struct delivery_row *row)

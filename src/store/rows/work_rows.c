@@ -145,9 +145,9 @@ int64_t work_rows_next_due(struct transaction *transaction, const char *kind, in
 
 bool work_rows_release(struct transaction *transaction, const struct work_row *row)
 {
-    return SQL_RUN(transaction, "UPDATE work_items SET state = 'ready', node = NULL, due_at = ?5" OF_KIND IS_THIS_ATTEMPT,
-                   KIND(transaction, row->kind), sql_text(row->id), sql_integer(row->attempts),
-                   sql_integer(row->due_at));
+    return SQL_RUN(
+        transaction, "UPDATE work_items SET state = 'ready', node = NULL, due_at = ?5" OF_KIND IS_THIS_ATTEMPT,
+        KIND(transaction, row->kind), sql_text(row->id), sql_integer(row->attempts), sql_integer(row->due_at));
 }
 
 bool work_rows_finish(struct transaction *transaction, const struct work_row *row)
@@ -169,7 +169,8 @@ struct work_rows work_rows_own(struct transaction *transaction, const char *kind
 
 struct work_rows work_rows_orphaned(struct transaction *transaction, const char *kind)
 {
-    return read_all(SQL_QUERY(transaction, SELECT_RUNNING SQL_NODE_IS_GONE("work_items.node"), KIND(transaction, kind)));
+    return read_all(
+        SQL_QUERY(transaction, SELECT_RUNNING SQL_NODE_IS_GONE("work_items.node"), KIND(transaction, kind)));
 }
 
 void work_rows_doubt_due(struct transaction *transaction, int64_t now)

@@ -34,7 +34,8 @@ struct work_rows work_rows_claim(struct transaction *transaction, const char *ki
 /* Among the lanes that have room for more; INT64_MAX where there is none. */
 int64_t work_rows_next_due(struct transaction *transaction, const char *kind, int64_t per_lane);
 
-/* These end a claimed row's attempt: it waits for its due_at, or is over. False if that attempt is no longer running. */
+/* These end a claimed row's attempt: it waits for its due_at, or is over. False if that attempt is no longer running.
+ */
 bool work_rows_release(struct transaction *transaction, const struct work_row *row);
 bool work_rows_finish(struct transaction *transaction, const struct work_row *row);
 
