@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(beseda VERSION 0.1.0 LANGUAGES C)
 
 option(BESEDA_SANITIZE "Build with ASan and UBSan, and build the unit tests" OFF)
+option(BESEDA_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(BESEDA_FUZZ "With BESEDA_SANITIZE and Clang, build the fuzz targets on libFuzzer" OFF)
 set(BESEDA_DEPS "${CMAKE_SOURCE_DIR}/build/deps" CACHE PATH "Where scripts/setup.sh unpacks library sources")
 
@@ -19,6 +20,9 @@ if(BESEDA_SANITIZE)
     if(BESEDA_FUZZ)
         add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__) # which GCC defines by itself
     endif()
+elseif(BESEDA_SANITIZE_THREADS)
+    add_compile_options(-O1 -g1 -fsanitize=thread -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=thread -fuse-ld=mold)
 else()
     add_compile_options(-O2 -g -D_FORTIFY_SOURCE=3 -D_GLIBCXX_ASSERTIONS -fstack-protector-strong -fstack-clash-protection
                         -ffunction-sections -fdata-sections)
