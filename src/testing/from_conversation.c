@@ -2,11 +2,15 @@
 
 #include "base/yaml.h"
 #include "conversation/view.h"
+#include "testing/suite.h"
+
+#include <string.h>
 
 struct draft {
     struct arena *arena;
     json *test, *steps, *step;
     json *arguments; /* as the model gave them, by the call's id */
+    json *started;   /* the ids of the calls that ran */
     bool follows_message;
 };
 
@@ -21,19 +25,47 @@ static void add_step(struct draft *draft, const json *text)
     json_set(draft->arena, draft->step, "user", text);
 }
 
+/* The test holds a function's first outcome, and a step holds one that differs. Of several in a step, the last counts.
+ */
+static void add_stand_in(struct draft *draft, const char *name, const json *finished)
+{
+    const json *failure = json_pointer(finished, "/error/message");
+    const json *outcome = failure ? failure : json_get(finished, "result");
+    const char *key = failure ? "failures" : "mocks", *other_key = failure ? "mocks" : "failures";
+    json *holder = draft->step && suite_stands_in(draft->test, name) ? draft->step : draft->test;
+    if (holder == draft->step && !suite_stands_in(holder, name) &&
+        json_equal(json_get(json_get(draft->test, key), name), outcome))
+        return;
+    json_remove(json_get(holder, other_key), name);
+    json_set(draft->arena, member(draft->arena, holder, key), name, outcome);
+}
+
 /* The wording that a form's answers come with differs in every run, so the fields are expected in place of that call.
  */
 static void add_result(struct draft *draft, const json *finished)
 {
     struct arena *arena = draft->arena;
-    const char *name = json_get_text(finished, "name");
-    const json *arguments = json_get(draft->arguments, json_get_text(finished, "call_id"));
-    if (!json_is_true(json_get(finished, "ok")) || text_equal(name, "save_answers") ||
-        text_starts_with(name, "transfer_to_") || text_equal(name, "search_functions"))
+    const char *name = json_get_text(finished, "name"), *id = json_get_text(finished, "call_id");
+    if (!json_get(draft->started, id) || text_equal(name, "save_answers") || text_starts_with(name, "transfer_to_") ||
+        text_equal(name, "search_functions"))
         return;
-    json_set(arena, member(arena, draft->test, "mocks"), name, json_get(finished, "result"));
-    if (draft->step && json_is_object(arguments))
-        json_set(arena, member(arena, draft->step, "calls"), name, arguments);
+    add_stand_in(draft, name, finished);
+    /* A form's submit or a scenario's call has no arguments from a model. */
+    const json *arguments = json_get(draft->arguments, id);
+    if (draft->step)
+        json_set(arena, member(arena, draft->step, "calls"), name,
+                 json_is_object(arguments) ? arguments : json_new_object(arena));
+}
+
+static const char *pattern_for(struct arena *arena, const char *text)
+{
+    struct buffer pattern = {.arena = arena};
+    for (; *text; text++) {
+        if (strchr("\\^$.|?*+()[]{}", *text))
+            buffer_add_byte(&pattern, '\\');
+        buffer_add_byte(&pattern, *text);
+    }
+    return buffer_text(&pattern);
 }
 
 static void add_event(struct draft *draft, const struct event *event)
@@ -48,8 +80,12 @@ static void add_event(struct draft *draft, const struct event *event)
     } else if (event_is_from_user(event)) {
         add_step(draft, json_get(event->data, "text"));
     } else if (event_is(event, EVENT_APPROVAL_RESOLVED) && !draft->follows_message &&
-               json_is_true(json_get(event->data, "approved"))) {
-        add_step(draft, json_new_text(arena, "yes"));
+               !text_equal(json_get_text(event->data, "outcome"), "withdrawn")) {
+        add_step(draft, json_new_text(arena, json_is_true(json_get(event->data, "approved")) ? "yes" : "no"));
+    } else if (event_is(event, EVENT_APPROVAL_REQUESTED) && draft->step) {
+        json_set_text(arena, draft->step, "approval", pattern_for(arena, json_get_text(event->data, "text")));
+    } else if (event_is(event, EVENT_TOOL_STARTED)) {
+        json_set_boolean(arena, draft->started, json_get_text(event->data, "call_id"), true);
     } else if (event_is(event, EVENT_MODEL_FINISHED)) {
         JSON_EACH (call, json_get(event->data, "calls"))
             json_add(arena, draft->arguments, json_slice(json_get(call.value, "id")),
@@ -83,7 +119,11 @@ struct slice test_from_conversation(struct transaction *transaction, const char 
         const json *value = json_get(summary, kept[i]);
         json_set(arena, test, kept[i], json_is_string(value) || json_count(value) ? value : NULL);
     }
-    struct draft draft = {arena, test, json_new_array(arena), .arguments = json_new_object(arena)};
+    struct draft draft = {.arena = arena,
+                          .test = test,
+                          .steps = json_new_array(arena),
+                          .arguments = json_new_object(arena),
+                          .started = json_new_object(arena)};
     LIST_EACH (stored, rows.list) {
         struct event event = event_from_row(arena, stored);
         add_event(&draft, &event);

@@ -4,13 +4,14 @@
 #include "conversation/view.h"
 #include "testing/expectations.h"
 #include "testing/helper.h"
+#include "testing/suite.h"
 
 #include <stdlib.h>
 
 struct play {
     struct arena *arena;
     const struct stage *stage;
-    const json *test;
+    const json *test, *step;
     struct tape *tape;
     struct tool_stand_in stand_in;
     struct helper helper;
@@ -28,12 +29,14 @@ static bool stand_in(struct tool_stand_in *self, struct arena *arena, const stru
                      const json *arguments, const json **result, struct error **error)
 {
     struct play *play = CONTAINER_OF(self, struct play, stand_in);
-    const char *name = function->signature.name, *failure = json_get_text(json_get(play->test, "failures"), name);
+    const char *name = function->signature.name;
+    const json *holder = suite_stands_in(play->step, name) ? play->step : play->test;
+    const char *failure = json_get_text(json_get(holder, "failures"), name);
     const struct catalog *catalog = play->stage->catalog;
     /* Built-ins and the search act on the conversation itself, and are what is being tested. */
     if (catalog->find(catalog, tool_type.name, function->tool->name) != function->tool)
         return false;
-    *result = json_get(json_get(play->test, "mocks"), name);
+    *result = json_get(json_get(holder, "mocks"), name);
     if (failure)
         *error = error_new(arena, ERROR_TOOL_FAILED, "%s", failure);
     else if (!*result && function->is_write && !json_has_text(json_get(play->test, "real"), name))
@@ -165,6 +168,7 @@ static struct error *play_step(struct play *play, const json *step)
 {
     struct arena *arena = play->arena;
     const char *line = json_get_text(step, "user"), *criterion = json_get_text(step, "judge");
+    play->step = step;
     clear_happenings(play);
     struct error *errors = line ? say(play, line) : pursue_goal(play, step);
     if (errors || (errors = store_write_now(play->stage->runtime->store, arena, read_conversation, play)) ||
@@ -184,12 +188,12 @@ static const struct model *helping_model(const struct catalog *catalog, const js
 struct error *play_test(struct arena *arena, const struct stage *stage, const json *test, struct tape *tape,
                         const char **transcript)
 {
-    struct play play = {arena,
-                        stage,
-                        test,
-                        tape,
-                        {stand_in},
-                        {arena, stage->runtime->fetcher, helping_model(stage->catalog, test)},
+    struct play play = {.arena = arena,
+                        .stage = stage,
+                        .test = test,
+                        .tape = tape,
+                        .stand_in = {stand_in},
+                        .helper = {arena, stage->runtime->fetcher, helping_model(stage->catalog, test)},
                         .transcript.arena = arena,
                         .spoken.arena = arena,
                         .started_calls = json_new_object(arena),

@@ -37,6 +37,11 @@ const json *suite_as_list(struct arena *arena, const json *value)
     return list;
 }
 
+bool suite_stands_in(const json *holder, const char *name)
+{
+    return json_get(json_get(holder, "mocks"), name) || json_get(json_get(holder, "failures"), name);
+}
+
 /* holder[key] has the names as its keys or as its items. */
 static struct error *check_functions(const struct checker *checker, const json *holder, const char *key)
 {
@@ -61,6 +66,8 @@ static struct error *check_step(const struct checker *checker, const json *step)
     struct arena *arena = checker->arena;
     struct error *errors = check_functions(checker, step, "calls");
     error_append(&errors, check_functions(checker, step, "not_calls"));
+    error_append(&errors, check_functions(checker, step, "mocks"));
+    error_append(&errors, check_functions(checker, step, "failures"));
     if (!json_get(step, "user") == !json_get(step, "goal"))
         error_append(&errors, error_new(arena, ERROR_INVALID, "a step has either \"user\" or \"goal\""));
     for (size_t i = 0; i < COUNT_OF(with_patterns); i++) {

@@ -22,3 +22,6 @@ struct error *suite_locate(const struct suite *suite, struct error *errors);
 
 /* A value that may be one item or a list, as a list. */
 const json *suite_as_list(struct arena *arena, const json *value);
+
+/* Whether a test or a step has a mock or a failure of its own for the function. */
+bool suite_stands_in(const json *holder, const char *name);

@@ -42,6 +42,8 @@ properties:
               user: {type: string, minLength: 1}
               goal: {type: string, minLength: 1}
               max_turns: {type: integer, minimum: 1, maximum: 100, default: 10}
+              mocks: {type: object}
+              failures: {type: object, additionalProperties: {type: string}}
               calls: {type: object, additionalProperties: {type: [object, "null"]}}
               not_calls: {type: array, items: {type: string}}
               handoff: {type: string}

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, test } from 'node:test';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { beseda, root, writeProject } from './support/cli.ts';
 import { calls, says } from './support/model.ts';
 import { startShop } from './support/shop.ts';
@@ -184,4 +184,35 @@ test('a stored conversation becomes a test that passes for the same behaviour, a
   assert.deepEqual([(await run(folder)).stdout, backend.requests], ['1 passed, 0 failed\n', []]);
   model.script(...behaviour(5));
   assert.match((await run(folder)).stdout, /expected {"guests":4}/);
+});
+
+test('a conversation whose call failed becomes a test that has the failure and the calls', async (t) => {
+  const { handler } = backend;
+  t.after(() => (backend.handler = handler));
+  const lookUp = [calls(['get_order', { id: '7' }]), says('Let me see.')];
+  const behaviour = [...lookUp, ...lookUp, calls(['cancel', { id: '7' }]), says('It stays.')];
+  model.script(...behaviour);
+  const talk = await server.talkTo('shop');
+  backend.handler = (_, response) => response.writeHead(403).end('no access');
+  await talk.say('Where is order 7?');
+  backend.handler = handler;
+  await talk.say('Try again');
+  await server.ok('POST', `${talk.path}/approvals/${(await talk.say('Cancel it')).approval.id}`, { approve: false });
+
+  const { text } = await server.request('GET', `${talk.path}/test`);
+  const [{ failures, steps }] = parse(text).tests;
+  assert.match(failures.get_order, /403.*no access/);
+  assert.deepEqual(steps, [
+    { user: 'Where is order 7?', calls: { get_order: { id: '7' } } },
+    { user: 'Try again', calls: { get_order: { id: '7' } }, mocks: { get_order: { status: 'shipped' } } },
+    { user: 'Cancel it', approval: 'Cancel order 7\\?' },
+    { user: 'no' },
+  ]);
+  const folder = withTests(text);
+  model.script(...behaviour);
+  assert.equal((await run(folder)).stdout, '1 passed, 0 failed\n');
+  assert.match(JSON.stringify(model.results[0]), /403.*no access/);
+  assert.deepEqual(model.results[1], { status: 'shipped' });
+  model.script(says('No idea.'));
+  assert.match((await run(folder)).stdout, /expected get_order {"id":"7"}/);
 });
