@@ -85,13 +85,17 @@ static void read_message(struct reading *reading, const json *data)
     *asked_at = text_equal(role, "user") ? reading->now : 0;
 }
 
-/* A model may make up any number of names. A call that the user declined or cut short neither ran nor failed. */
+/*
+ * A model may make up any number of names. A call neither ran nor failed if the user declined it or cut it short, or
+ * if the server held it back, as it does the repeat of a write whose outcome is unknown.
+ */
 static void read_result(struct reading *reading, const json *data)
 {
     const char *code = json_get_text(json_get(data, "error"), "code");
     enum error_code error = code ? error_code_from_name(code) : ERROR_INTERNAL;
     const char *name = error == ERROR_UNKNOWN_FUNCTION ? "?" : json_get_text(data, "name");
-    bool has_run = error != ERROR_CANCELLED && error != ERROR_DECLINED, has_failed = code && has_run;
+    bool has_run = error != ERROR_CANCELLED && error != ERROR_DECLINED && error != ERROR_CONFLICT;
+    bool has_failed = code && has_run;
     add_facet(reading, &reading->words, "function", name);
     add_facet(reading, &reading->words, "failed", has_failed ? "true" : NULL);
     tally(reading, "tool_calls", name, has_run);

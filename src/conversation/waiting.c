@@ -72,6 +72,8 @@ void waiting_make_room(struct turn *turn, const struct waiter *waiter)
         return;
     if (is_listening)
         waiting_owe_answer(turn);
+    else
+        turn->has_given_way = true; /* to the person who takes over */
     turn->is_talked_over = true;
     turn_interrupt(turn, NULL);
 }

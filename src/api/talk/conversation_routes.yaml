@@ -104,7 +104,7 @@ Answer:
     status: {enum: [active, ended]}
     end_reason: {type: string}
     operator: {enum: [requested, active]}
-    superseded: {type: boolean, description: "A later message was waiting, and its reply answers this one too."}
+    superseded: {type: boolean, description: "A later message was waiting, and its reply answers this one too; or an operator has taken over."}
     auth_required:
       description: Links by which the user can sign in to a tool.
       type: array
