@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { execFileSync, execSync } from 'node:child_process';
+import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import type { Client, Conversation } from '../support/client.ts';
+import { readCsv } from '../support/csv.ts';
 import { root } from '../support/cli.ts';
 import { fails, says } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
@@ -128,13 +129,10 @@ test('statistics count each thing once, however often a conversation is indexed'
   assert.deepEqual([hourly.step, hourly.series.length, hourly.total.conversations], ['hour', 48, 2]);
 });
 
-/** Read by Python's csv module. */
 async function exported(query: string, separator: string, client: Client = server): Promise<Record<string, string>[]> {
   const input = Buffer.from(await (await client.send('GET', `/v1/conversations/export?${query}`)).arrayBuffer());
   assert.equal(input.subarray(0, 3).toString('hex'), 'efbbbf');
-  const script = `import csv, json, sys
-json.dump(list(csv.DictReader(open(0, encoding="utf-8-sig", newline=""), delimiter=sys.argv[1], strict=True)), sys.stdout)`;
-  return JSON.parse(execFileSync('python3', ['-c', script, separator], { input, maxBuffer: 1 << 26 }).toString());
+  return readCsv(input, separator);
 }
 
 test('an export has a column for each field, in which text stays text', async () => {

@@ -3,21 +3,18 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Conversation } from '../support/client.ts';
 import { calls, deltas, fails, says, sendDelta, type Step } from '../support/model.ts';
+import { Random } from '../support/random.ts';
 import { sleep } from '../support/wait.ts';
 import { startStage } from './support.ts';
 
 const seed = Number(process.env.SEED ?? 1);
 const [rounds, talksPerRound, inputsPerTalk] = [3, 21, 8];
 
-/** Each party to each conversation has its own numbers, so that their order does not depend on the others. */
-const generators = new Map<string, number>();
-function below(party: string, bound: number): number {
-  const first = [...party].reduce((hash, letter) => Math.imul(hash ^ letter.charCodeAt(0), 16777619), seed);
-  const state = (Math.imul(generators.get(party) ?? first, 1664525) + 1013904223) >>> 0;
-  generators.set(party, state);
-  return Math.floor((state / 2 ** 32) * bound);
-}
-const pick = <T>(party: string, choices: T[]): T => choices[below(party, choices.length)]!;
+const parties = new Map<string, Random>();
+const diceOf = (party: string): Random =>
+  parties.get(party) ?? parties.set(party, new Random(seed).of(party)).get(party)!;
+const below = (party: string, bound: number): number => diceOf(party).below(bound);
+const pick = <T>(party: string, choices: T[]): T => diceOf(party).pick(choices);
 
 const { model, backend, server, agent } = await startStage();
 const fn = (method: string, name: string, more = {}) => ({

@@ -83,6 +83,7 @@ export async function startModel(certificate?: Certificate) {
     const body = JSON.parse(request.body);
     model.requests.push(body);
     const fault = findFault(body);
+    if (fault) model.onFault(fault);
     await (fault ? fails(400, `the history has ${fault}`) : (steps.shift() ?? model.otherwise))(
       response,
       body,
@@ -97,6 +98,8 @@ export async function startModel(certificate?: Certificate) {
     requests: [] as any[],
     /** Answers once the script has run out. */
     otherwise: says('OK'),
+    /** Hears of each history that is refused. */
+    onFault: (() => {}) as (fault: string) => void,
     script(...list: Step[]) {
       steps = list;
       model.requests = [];
