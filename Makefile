@@ -1,15 +1,16 @@
-# make         builds build/beseda           make test    runs every test
+# make         builds build/beseda           make test    runs the tests
 # make run     serves the example shop       make lint    checks format, lint and types
 # make chat    talks to it in the terminal   make format  rewrites the format
 # make bench   measures against peers        make deb     builds a Debian package
 # make install puts it under PREFIX          make clean-root  tries all this on bare Debian 12 and 13
 # make voice   serves it with local speech, to talk to in a browser
+# make test-all also checks against third-party programs
 # Each installs what it needs first.
 
 export PATH := $(CURDIR)/build/deps/conda-node/bin:$(PATH)
 
 .PHONY: all sanitize run chat voice test unit e2e api-fuzz fuzz lint format bench install deb clean-root clean
-.PHONY: e2e-postgres faults soak store-fixture
+.PHONY: test-all e2e-postgres simulation faults soak store-fixture
 
 all:
 	@scripts/setup.sh build
@@ -25,19 +26,34 @@ sanitize:
 run chat voice: all
 	@scripts/example.sh $@
 
-test: unit e2e
-	$(MAKE) e2e-postgres TESTS='$(patsubst %,tests/e2e/%.test.ts,conversation crash dialog/hooks desk/archive)'
+test_files = $(patsubst %,tests/e2e/%.test.ts,$(1))
+ALL_TESTS = $(sort $(shell find tests/e2e -name node_modules -prune -o -name '*.test.ts' -print))
+THIRD_PARTY_TESTS = $(call test_files,auth/conformance mcp/conformance openapi/prism sip/peers speech/local_engines)
+SIMULATION = $(call test_files,simulation/simulation)
+POSTGRES_TESTS = $(call test_files,conversation crash dialog/hooks desk/archive)
+
+test: TESTS = $(filter-out $(THIRD_PARTY_TESTS) $(SIMULATION),$(ALL_TESTS))
+test: sanitize
+	@scripts/phase.sh 'unit tests' $(MAKE) -o sanitize unit
+	@scripts/phase.sh 'end-to-end tests' $(MAKE) -o sanitize e2e TESTS='$(TESTS)'
+	@BESEDA_TEST_STORE=postgres scripts/phase.sh 'tests on PostgreSQL' $(MAKE) -o sanitize e2e TESTS='$(POSTGRES_TESTS)'
+
+test-all: test
+	@scripts/phase.sh 'third-party programs' $(MAKE) -o sanitize e2e TESTS='$(THIRD_PARTY_TESTS)'
+	@scripts/phase.sh Schemathesis $(MAKE) -o sanitize api-fuzz OPTIONS='--phases fuzzing --max-examples 3 --seed 1'
 
 unit: sanitize
 	@ninja -C build/sanitize
 	ctest --test-dir build/sanitize --output-on-failure -j2
 
 # To run some of them: make e2e TESTS='tests/e2e/keys.test.ts'
-TESTS = $(sort $(shell find tests/e2e -name node_modules -prune -o -name '*.test.ts' -print))
+TESTS = $(ALL_TESTS)
+# How many files run at once. Most of them wait more than they compute.
+JOBS = 4
 # On PostgreSQL: BESEDA_TEST_STORE=postgres make e2e
 WITH_STORE = $(if $(filter postgres,$(BESEDA_TEST_STORE)),node --import tsx tests/e2e/support/with_postgres.ts)
 e2e: sanitize
-	$(WITH_STORE) node --import tsx --test --test-concurrency=3 --test-timeout=600000 --test-reporter=spec $(TESTS)
+	@$(WITH_STORE) node --import tsx tests/e2e/support/run.ts $(JOBS) $(TESTS)
 
 e2e-postgres:
 	BESEDA_TEST_STORE=postgres $(MAKE) e2e
@@ -46,6 +62,12 @@ e2e-postgres:
 LONG_RUN = scripts/setup.sh test && BESEDA_BINARY=$(CURDIR)/build/beseda node --import tsx --test --test-reporter=spec
 faults: all
 	export KILLS=200; $(LONG_RUN) tests/e2e/store/faults.test.ts
+
+# To repeat one run: make simulation SEED=7 RUNS=1. On PostgreSQL: BESEDA_TEST_STORE=postgres make simulation
+RUNS = 30
+simulation: all
+	@scripts/setup.sh test
+	RUNS=$(RUNS) BESEDA_BINARY=$(CURDIR)/build/beseda $(WITH_STORE) node --import tsx --test --test-reporter=spec $(SIMULATION)
 
 soak: all
 	$(LONG_RUN) tests/e2e/store/soak.ts

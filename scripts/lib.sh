@@ -81,9 +81,22 @@ download() {
         "${HF_ENDPOINT:-https://huggingface.co}/$1/resolve/main/$2" && mv "$3/$2.part" "$3/$2"
 }
 
-# Installs the locked npm packages of a folder of this checkout.
+# Installs the locked npm packages of a folder of this checkout. A copy is kept under the lock file's digest, because
+# copying takes an eighth of the time that npm does.
 npm_install() {
-    [ ! "$root/$1/node_modules/.package-lock.json" -nt "$root/$1/package-lock.json" ] || return 0
+    local folder=$root/$1 kept work
+    [ ! "$folder/node_modules/.package-lock.json" -nt "$folder/package-lock.json" ] || return 0
+    kept=$cache/npm/$({ node --version && cat "$folder"/package{,-lock}.json; } | sha256sum | cut -c1-20)
+    if [ -d "$kept" ]; then
+        rm -rf "$folder/node_modules"
+        work=$(mktemp -d "$root/build/npm.XXXXXX")
+        cp -a "$kept/." "$work" && touch "$kept" "$work/.package-lock.json" && mv -T "$work" "$folder/node_modules"
+        return
+    fi
     say "Installing the npm packages of $1"
-    (cd "$root/$1" && SCARF_ANALYTICS=false DO_NOT_TRACK=1 npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+    (cd "$folder" && SCARF_ANALYTICS=false DO_NOT_TRACK=1 npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+    mkdir -p "$cache/npm"
+    find "$cache/npm" -mindepth 1 -maxdepth 1 -mtime +7 -exec rm -rf {} +
+    work=$(mktemp -d "$cache/npm/work.XXXXXX")
+    cp -a "$folder/node_modules/." "$work" && { mv -T "$work" "$kept" || rm -rf "$work"; }
 }
