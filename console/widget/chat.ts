@@ -184,14 +184,23 @@ export class Chat {
       if (error instanceof Refusal && error.status === 401 && connection === this.connection) {
         connection.close();
         this.onGone(error);
-      } else this.report(error, this.strings.notSent);
+      } else this.report(error, this.whyNotSent(error));
       return false;
     }
+  }
+
+  private whyNotSent(error: unknown): string {
+    const status = error instanceof Refusal && error.status;
+    return this.strings[status === 413 ? 'tooLong' : status === 503 ? 'unavailable' : 'notSent'];
   }
 
   /** The cause is for whoever installs the widget. */
   private report(error: unknown, text: string): void {
     console.warn(`Beseda: ${String(error)}`);
-    this.panel.setStatus(error instanceof Refusal && error.status === 429 ? this.strings.tooFast : text);
+    if (error instanceof Refusal && error.status === 429) {
+      const time = error.limitEnds?.toLocaleTimeString(this.options.language, { timeStyle: 'short' });
+      text = time ? `${this.strings.dailyLimit} ${time}.` : this.strings.tooFast;
+    }
+    this.panel.setStatus(text);
   }
 }

@@ -28,6 +28,8 @@ export class Refusal extends Error {
   constructor(
     readonly status: number,
     message: string,
+    /** When a daily limit that has been reached ends. */
+    readonly limitEnds?: Date,
   ) {
     super(message);
   }
@@ -52,8 +54,10 @@ async function request(url: string, key: string, options: RequestInit): Promise<
   const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json', ...options.headers };
   const response = await fetch(url, { ...options, headers, credentials: 'omit' });
   if (response.ok) return response;
-  const body = (await response.json().catch(() => ({}))) as { error?: { message?: string } };
-  throw new Refusal(response.status, body.error?.message ?? response.statusText);
+  const body = (await response.json().catch(() => ({}))) as { error?: { code?: string; message?: string } };
+  const retryAt = new Date(Date.now() + 1000 * Number(response.headers.get('retry-after')));
+  const limitEnds = body.error?.code === 'daily_limit' ? retryAt : undefined;
+  throw new Refusal(response.status, body.error?.message ?? response.statusText, limitEnds);
 }
 
 /** Returns its token. */

@@ -18,8 +18,6 @@ export interface PanelEvents {
   onRestart?: () => void;
 }
 
-const maxMessageLength = 100_000;
-
 /** Black or white, whichever WCAG finds easier to read on the colour. */
 function inkOn(color: string): string {
   const canvas = element('canvas').getContext('2d');
@@ -51,7 +49,6 @@ export class Panel {
     this.launcher = button(labelled(strings.open, 'launcher'), () => this.open(), icon('chat'));
     this.input = element('textarea', {
       rows: '1',
-      maxlength: String(maxMessageLength),
       'aria-label': strings.message,
       placeholder: strings.placeholder,
     });

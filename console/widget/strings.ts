@@ -26,6 +26,8 @@ const english = {
   failed: 'The assistant could not answer. Please try again.',
   reconnecting: 'No connection. Reconnecting…',
   tooFast: 'Too many requests. Please wait a little.',
+  tooLong: 'The message is too long. Please shorten it.',
+  dailyLimit: 'The chat has reached its limit for today. Please come back after',
   notSent: 'That was not sent. Please try again.',
   unavailable: 'The chat is not available right now.',
 };
@@ -60,6 +62,8 @@ const russian: Strings = {
   failed: 'Ассистент не смог ответить. Попробуйте ещё раз.',
   reconnecting: 'Нет связи. Подключаемся…',
   tooFast: 'Слишком много запросов. Подождите немного.',
+  tooLong: 'Сообщение слишком длинное. Сократите его.',
+  dailyLimit: 'Лимит чата на сегодня исчерпан. Напишите нам после',
   notSent: 'Не удалось отправить. Попробуйте ещё раз.',
   unavailable: 'Чат сейчас недоступен.',
 };

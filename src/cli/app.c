@@ -5,6 +5,7 @@
 #include "archive/purger.h"
 #include "archive/retention.h"
 #include "cli/workspaces.h"
+#include "conversation/guests/admission.h"
 #include "hooks/hook.h"
 #include "scenario/scenario.h"
 #include "speech/speech.h"
@@ -219,6 +220,7 @@ struct error *app_start_services(struct app *app)
     dialog_before_erasure(app->dialog, entry_count_before_erasure);
     app->outbox = outbox_start(app->arena, &app->runtime, project_catalogs(app->project), app->dialog);
     dialog_recover(app->dialog); /* after the outbox, since the calls that it ends fire hooks */
+    guest_ledger_load(dialog_guest_ledger(app->dialog));
     app->retention = retention_start(app->runtime.scheduler, app->runtime.store, project_catalogs(app->project));
     app->indexer = indexer_start(app->runtime.scheduler, app->runtime.loop);
     app->purger = purger_start(app->runtime.scheduler, app->runtime.store);

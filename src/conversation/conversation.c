@@ -2,6 +2,7 @@
 
 #include "base/token.h"
 #include "conversation/alarm.h"
+#include "conversation/guests/ledger.h"
 #include "conversation/peers.h"
 #include "conversation/waiting.h"
 
@@ -13,6 +14,7 @@ struct dialog *dialog_new(const struct tool_runtime *runtime, const struct catal
     struct dialog *dialog = memory_zeroed(sizeof *dialog);
     *dialog = (struct dialog){.runtime = runtime, .catalogs = catalogs, .is_idle = true};
     STAILQ_INIT(&dialog->observers);
+    dialog->guest_ledger = guest_ledger_new(runtime, catalogs);
     peers_start(dialog);
     return dialog;
 }
@@ -232,5 +234,6 @@ void dialog_free(struct dialog *dialog)
     alarms_stop(dialog->alarms);
     while (dialog->conversations.count)
         loop_run_once(dialog->runtime->loop);
+    guest_ledger_free(dialog->guest_ledger);
     free(dialog);
 }

@@ -12,7 +12,9 @@ struct dialog {
     STAILQ_HEAD(, dialog_observer) observers;
     void (*before_erasure)(struct transaction *transaction, const char *id);
     struct alarms *alarms;
-    size_t input_count; /* and whatever else a drain must wait for */
+    struct guest_ledger *guest_ledger;
+    struct map guest_calls; /* by conversation */
+    size_t input_count;     /* and whatever else a drain must wait for */
     bool is_draining, is_out_of_grace, is_idle;
     struct timer recovery, grace;
     bool is_recovery_due;

@@ -33,6 +33,11 @@ const struct settings *settings_of(const struct catalog *catalog)
     return catalog->find(catalog, settings_type.name, SINGLE_RESOURCE);
 }
 
+int64_t settings_guest_limit(const struct settings *settings, const char *name)
+{
+    return json_get_integer(json_get(settings->config, "guest_limits"), name);
+}
+
 const struct settings *settings_require(struct compilation *compilation)
 {
     const void *settings;

@@ -17,5 +17,7 @@ extern const struct resource_type settings_type;
 
 const struct settings *settings_of(const struct catalog *catalog);
 
+int64_t settings_guest_limit(const struct settings *settings, const char *name);
+
 /* For a resource that is being compiled. NULL while the settings have faults, which are reported as their own. */
 const struct settings *settings_require(struct compilation *compilation);

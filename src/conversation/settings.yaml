@@ -50,28 +50,76 @@ properties:
     format: time-span
     default: 24h
   guest_limits:
-    description: What one guest's address may do in a minute.
+    description: What [guests](security.md#guests) may send, spend and store.
     type: object
     additionalProperties: false
     default: {}
     properties:
       conversations:
-        description: New conversations.
+        description: New conversations a minute, from one address.
         type: integer
         minimum: 1
         default: 30
       messages:
-        description: Messages and approvals.
+        description: Messages and approvals a minute, from one address.
         type: integer
         minimum: 1
         default: 60
       other_requests:
-        description: All other requests.
+        description: All other requests a minute, from one address.
         type: integer
         minimum: 1
         default: 300
       open_requests:
-        description: Not a rate, but how many requests and streams may be open at once.
+        description: Requests and streams that one address may have open at once.
         type: integer
         minimum: 1
         default: 200
+      message_length:
+        description: Characters in one message.
+        type: integer
+        minimum: 1
+        maximum: 100000
+        default: 10000
+      parameter_bytes:
+        description: Bytes in a conversation's `call_parameters`, as JSON.
+        type: integer
+        minimum: 1
+        maximum: 1000000
+        default: 8192
+      daily_tokens:
+        description: The models' input and output tokens a day, for all guests.
+        type: integer
+        minimum: 1
+        maximum: 1000000000000000
+        default: 300000000
+      daily_tokens_per_address:
+        description: The same for one address.
+        type: integer
+        minimum: 1
+        maximum: 1000000000000000
+        default: 5000000
+      daily_megabytes:
+        description: What is added to the store in a day, for all guests.
+        type: integer
+        minimum: 1
+        maximum: 1000000000
+        default: 2000
+      daily_megabytes_per_address:
+        description: The same for one address.
+        type: integer
+        minimum: 1
+        maximum: 1000000000
+        default: 20
+      daily_voice_minutes:
+        description: Minutes of calls from a browser a day, for all guests.
+        type: integer
+        minimum: 1
+        maximum: 1000000000
+        default: 10000
+      daily_voice_minutes_per_address:
+        description: The same for one address.
+        type: integer
+        minimum: 1
+        maximum: 1000000000
+        default: 240

@@ -4,6 +4,7 @@
 #include "conversation/alarm.h"
 #include "conversation/call/call_control.h"
 #include "conversation/conversation.h"
+#include "conversation/guests/admission.h"
 #include "conversation/handover/operator.h"
 #include "conversation/idleness.h"
 #include "conversation/peers.h"
@@ -165,6 +166,7 @@ void turn_finish(struct turn *turn, const struct error *error)
     turn->error = error_copy(turn->arena, error);
     waiting_settle_end(turn, error);
     idleness_note_input(turn);
+    admission_charge(turn);
     if (turn->end_reason && !turn->row.is_ended)
         log_end(turn);
     bound_tail(turn);
@@ -259,6 +261,15 @@ static void repeat_answer(struct turn *turn, const json *answer)
     turn_commit(turn, on_final_commit, turn);
 }
 
+static void begin_if_admitted(struct turn *turn)
+{
+    const struct error *error = admission_check(turn);
+    if (error)
+        turn_refuse(turn, error);
+    else
+        turn->input->kind->begin(turn);
+}
+
 static void on_loaded(void *data, struct error *error)
 {
     struct turn *turn = data;
@@ -289,7 +300,7 @@ static void on_loaded(void *data, struct error *error)
         turn_refuse(turn,
                     error_new(turn->arena, ERROR_CONVERSATION_ENDED, "the conversation has ended; start a new one"));
     else
-        turn->input->kind->begin(turn);
+        begin_if_admitted(turn);
 }
 
 void turn_begin(struct conversation *conversation, struct dialog_input *input)
@@ -310,7 +321,7 @@ void turn_begin(struct conversation *conversation, struct dialog_input *input)
     if (input->kind->makes_conversation) {
         turn->state = json_new_object(arena);
         turn->state_has_changed = true;
-        input->kind->begin(turn);
+        begin_if_admitted(turn);
         return;
     }
     turn->load = (struct store_job){.arena = arena_new(), .run = load, .done = on_loaded, .user = turn};

@@ -82,7 +82,7 @@ json *view_conversation(struct transaction *transaction, const char *id, bool is
     struct event_filter newest = {.type = EVENT_MESSAGE,
                                   .other_types = {EVENT_APPROVAL_REQUESTED, EVENT_APPROVAL_RESOLVED},
                                   .max_count = VIEW_MAX_MESSAGES,
-                                  .max_bytes = VIEW_MAX_BYTES,
+                                  .max_bytes = is_guest ? VIEW_MAX_GUEST_BYTES : VIEW_MAX_BYTES,
                                   .newest_first = true};
     struct event_rows rows = conversations_events(transaction, id, newest);
     if (transaction->error)

@@ -2,7 +2,7 @@
 #pragma once
 #include "conversation/event.h"
 
-enum { VIEW_MAX_MESSAGES = 5000, VIEW_MAX_BYTES = 8 * 1024 * 1024 };
+enum { VIEW_MAX_MESSAGES = 5000, VIEW_MAX_BYTES = 8 * 1024 * 1024, VIEW_MAX_GUEST_BYTES = 1024 * 1024 };
 
 /* Without its messages, for lists. */
 json *view_summary(struct arena *arena, const struct conversation_row *row, bool is_guest);

@@ -1,7 +1,7 @@
 /* What the handles of one store share. Private to this folder. */
 #pragma once
 #include "store/drivers/database.h"
-#include "store/store.h"
+#include "store/room.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -31,6 +31,11 @@ struct engine {
     TAILQ_HEAD(, subscription) subscriptions;
     struct node *node;               /* for a server on PostgreSQL */
     struct folder_lock *folder_lock; /* for SQLite on disk */
+
+    struct reserve *reserve;       /* likewise */
+    _Atomic int64_t refused_at_ms; /* when a write last failed for want of room */
+    enum store_room room;          /* as last told */
+    bool is_server;
 };
 
 struct store {
@@ -69,3 +74,12 @@ void node_leave(struct node *node); /* accepts NULL */
                                              const struct store_options *options);
 void folder_lock_signal(struct folder_lock *lock); /* these accept NULL */
 void folder_lock_close(struct folder_lock *lock);
+
+/* Before SQLite's file is opened. */
+void room_open(struct engine *engine, const char *folder);
+
+/* After a write has met a full disk. True if there is more room now, so that it is worth running again. */
+bool room_make(struct engine *engine);
+
+/* For SQLite. */
+void room_note_commit(struct engine *engine, struct database *database, bool has_erased);

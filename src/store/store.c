@@ -65,6 +65,9 @@ struct error *store_open(struct arena *arena, struct loop *loop, const struct st
 {
     struct engine *engine = new_engine(loop, options);
     struct error *error = options->folder && !options->url ? folder_lock_open(arena, engine, options) : NULL;
+    engine->is_server = options->is_exclusive;
+    if (!error && engine->folder_lock)
+        room_open(engine, options->folder);
     if (!error)
         error = engine->driver->open(arena, &engine->address, DATABASE_WRITE, &engine->writer_database);
     if (!error)
@@ -75,6 +78,8 @@ struct error *store_open(struct arena *arena, struct loop *loop, const struct st
         error = node_join(arena, engine);
     if (error)
         store_close(engine->root);
+    else if (engine->is_server)
+        store_room(engine->root); /* makes the reserve */
     *out = error ? NULL : engine->root;
     return error;
 }

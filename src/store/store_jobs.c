@@ -64,6 +64,8 @@ static struct error *run_together(struct database *database, enum database_acces
     }
     if (database->driver == &sqlite_driver)
         sqlite_clear_log(database, erases);
+    if (access != DATABASE_READ)
+        room_note_commit(job_of(group.first)->store->engine, database, erases);
     return NULL;
 }
 
@@ -85,6 +87,13 @@ static bool wait_for_database(struct engine *engine)
     return true;
 }
 
+static bool is_worth_repeating(struct engine *engine, const struct database *database, enum database_access access)
+{
+    if (database->met_full_disk && access != DATABASE_READ)
+        return room_make(engine);
+    return database->met_deadlock && !database->is_lost;
+}
+
 /* Gives every job its outcome, unless it returns false: then one of them is at fault, and nothing was kept. */
 static bool run_connected(struct engine *engine, struct database **database, enum database_access access,
                           struct group group)
@@ -98,9 +107,9 @@ static bool run_connected(struct engine *engine, struct database **database, enu
         if (error)
             continue;
         do {
-            (*database)->met_deadlock = false;
+            (*database)->met_deadlock = (*database)->met_full_disk = false;
             error = run_together(*database, access, group);
-        } while ((*database)->met_deadlock && !(*database)->is_lost);
+        } while (is_worth_repeating(engine, *database, access));
         if (!(*database)->is_lost) {
             engine->unreachable_since_ms = 0;
             return !error;

@@ -1,6 +1,6 @@
 import { Group, TagsInput } from '@mantine/core';
 import { EditorFrame, SaveButtons } from '../editor/EditorFrame';
-import { Columns, More, NumberField, TagsField, TextField } from '../editor/fields';
+import { Columns, More, TagsField, TextField } from '../editor/fields';
 import { PairsField } from '../editor/PairsField';
 import { t as editorText } from '../editor/strings';
 import { type Stored, useEditor, useStored } from '../editor/useEditor';
@@ -8,6 +8,8 @@ import { Versions } from '../editor/Versions';
 import { notify } from '../ui/feedback';
 import { Loaded, Page, Section } from '../ui/Page';
 import { common } from '../ui/strings';
+import { GuestAlerts } from './GuestAlerts';
+import { GuestSections } from './GuestSections';
 import { PlaceFields } from './PlaceFields';
 import { t } from './strings';
 
@@ -42,13 +44,7 @@ function Settings({ stored }: { stored: Stored }) {
           <TextField at="/version_retention" label={t.keepVersions} placeholder={t.forever} />
         </Columns>
       </Section>
-      <Section title={t.guests} description={t.guestsHint}>
-        <Columns minWidth={150}>
-          <NumberField at="/guest_limits/conversations" label={t.newConversations} placeholder="30" />
-          <NumberField at="/guest_limits/messages" label={t.messages} placeholder="60" />
-          <NumberField at="/guest_limits/other_requests" label={t.otherRequests} placeholder="300" />
-        </Columns>
-      </Section>
+      <GuestSections />
       <Section title={t.network}>
         <TagsField
           at="/allowed_networks"
@@ -74,6 +70,7 @@ function Settings({ stored }: { stored: Stored }) {
 export default function SettingsPage() {
   return (
     <Page title={t.settings} description={t.about} width={860}>
+      <GuestAlerts />
       <Loaded query={useStored('settings', 'main')}>{(stored) => <Settings stored={stored} />}</Loaded>
     </Page>
   );

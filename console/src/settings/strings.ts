@@ -32,10 +32,45 @@ export const t = strings({
   keepVersions: ['Keep replaced versions for', 'Хранить прежние версии'],
   forever: ['No limit', 'Бессрочно'],
   guests: ['Limits for guests', 'Ограничения для гостей'],
-  guestsHint: ['What one address may do in a minute.', 'Сколько разрешено с одного адреса в минуту.'],
-  newConversations: ['New conversations', 'Новых разговоров'],
-  messages: ['Messages', 'Сообщений'],
-  otherRequests: ['Other requests', 'Других запросов'],
+  guestsHint: [
+    'What one address may do, and how much may be sent at once.',
+    'Сколько разрешено с одного адреса и сколько можно отправить за раз.',
+  ],
+  newConversations: ['New conversations a minute', 'Новых разговоров в минуту'],
+  messages: ['Messages a minute', 'Сообщений в минуту'],
+  otherRequests: ['Other requests a minute', 'Других запросов в минуту'],
+  openRequests: ['Requests open at once', 'Одновременных запросов'],
+  messageLength: ['Characters in a message', 'Символов в сообщении'],
+  parameterBytes: ['Bytes of parameters', 'Байт в параметрах'],
+  daily: ['Daily limits for guests', 'Дневные лимиты для гостей'],
+  dailyHint: [
+    'Past a limit, guests are refused until midnight. If they all seem to have one address, add your proxy under Network.',
+    'Когда лимит исчерпан, гости получают отказ до полуночи. Если у всех гостей один адрес, укажите свой прокси в разделе «Сеть».',
+  ],
+  inAll: [(what: string) => `${what}: all guests`, (what: string) => `${what}: все гости`],
+  perAddress: [(what: string) => `${what}: one address`, (what: string) => `${what}: с одного адреса`],
+  usedToday: ['Used by guests today', 'Израсходовано гостями сегодня'],
+  resets: [(time: string) => `The count starts again on ${time}.`, (time: string) => `Счёт начнётся заново ${time}.`],
+  outOf: [(used: string, most: string) => `${used} of ${most}`, (used: string, most: string) => `${used} из ${most}`],
+  heaviest: ['Heaviest addresses', 'Самые активные адреса'],
+  earlierDays: ['Earlier days', 'Прошлые дни'],
+  allReached: [
+    (time: string) => `Guests have reached a daily limit. All of them are refused until ${time}.`,
+    (time: string) => `Дневной лимит для гостей исчерпан. Все гости получают отказ до ${time}.`,
+  ],
+  addressesReached: [
+    (list: string, time: string) => `Guests at ${list} have reached a daily limit, and are refused until ${time}.`,
+    (list: string, time: string) => `Гости с адресов ${list} исчерпали дневной лимит и получают отказ до ${time}.`,
+  ],
+  seeLimits: ['See the limits', 'Посмотреть лимиты'],
+  diskNearlyFull: [
+    'The server’s disk is nearly full, so guests are refused. Erase old conversations or free some space.',
+    'Диск сервера почти заполнен, поэтому гости получают отказ. Сотрите старые разговоры или освободите место.',
+  ],
+  diskFull: [
+    'The server’s disk is full, so all new messages and calls are refused. Erase old conversations or free some space.',
+    'Диск сервера заполнен, поэтому новые сообщения и звонки не принимаются. Сотрите старые разговоры или освободите место.',
+  ],
   network: ['Network', 'Сеть'],
   allowedNetworks: ['Allowed private networks', 'Разрешённые внутренние сети'],
   allowedNetworksHint: [
@@ -44,4 +79,10 @@ export const t = strings({
   ],
   proxies: ['Trusted proxies', 'Доверенные прокси'],
   proxiesHint: ['Their X-Forwarded-For names the guest.', 'Их заголовок X-Forwarded-For считается адресом гостя.'],
+});
+
+export const measureNames = strings({
+  tokens: ['Tokens', 'Токены'],
+  megabytes: ['Megabytes stored', 'Мегабайты данных'],
+  voice_minutes: ['Minutes of voice', 'Минуты голосом'],
 });

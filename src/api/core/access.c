@@ -248,36 +248,16 @@ struct error *access_ask_to_wait(struct request *request, int64_t wait_ms, const
     return error_new(request->arena, ERROR_RATE_LIMITED, "%s; try again in %s s", reason, seconds);
 }
 
-struct error *access_use_guest_limit(struct request *request, const char *limit)
-{
-    int64_t per_minute = json_get_integer(json_get(settings_for(request)->config, "guest_limits"), limit);
-    struct address address = access_subscriber(request);
-    int64_t wait_ms = rate_limits_take(request->api->guest_limits, limit, &address, per_minute,
-                                       loop_now_ms(request->api->options.runtime->loop));
-    if (!wait_ms)
-        return NULL;
-    return access_ask_to_wait(
-        request, wait_ms, text_format(request->arena, "the limit of %lld a minute is used up", (long long)per_minute));
-}
-
-static struct error *check_rate(struct request *request)
-{
-    const char *limit = request->compiled->route->guest_limit;
-    return access_use_guest_limit(request, limit ? limit : "other_requests");
-}
-
 struct error *access_check(struct request *request)
 {
     const struct route *route = request->compiled->route;
     if (route->needs_no_key)
-        return route->guest_limit ? check_rate(request) : NULL;
+        return NULL;
     struct error *error = read_credential(request);
     /* A page must be able to learn that its token has expired. */
     if (error && (route->allows_token || route->allows_publishable_key))
         access_allow_origin(request);
-    if (error || (error = check_origin(request)) || (error = check_route(request)))
-        return error;
-    return request_is_from_guest(request) ? check_rate(request) : NULL;
+    return error || (error = check_origin(request)) ? error : check_route(request);
 }
 
 const char *access_actor(const struct request *request)

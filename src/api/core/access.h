@@ -2,7 +2,7 @@
 #pragma once
 #include "api/core/route.h"
 
-/* Reads the credential, and checks it against the route, the key's origins and the guests' limits. */
+/* Reads the credential, and checks it against the route and the key's origins. */
 [[nodiscard]] struct error *access_check(struct request *request);
 
 /* For a request that lasts: false once its key, token, session or role no longer allows it. */
@@ -18,9 +18,6 @@ const char *access_roles_in_words(const struct route *route);
 struct address access_address(const struct request *request);
 /* What limits count by: that address, or for IPv6 its /64, which one subscriber has whole. */
 struct address access_subscriber(const struct request *request);
-
-/* Counts one use of a key of settings.guest_limits, by the client's address. */
-[[nodiscard]] struct error *access_use_guest_limit(struct request *request, const char *limit);
 
 /* Sets Retry-After, and returns the refusal. */
 struct error *access_ask_to_wait(struct request *request, int64_t wait_ms, const char *reason);

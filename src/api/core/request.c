@@ -2,7 +2,9 @@
 #include "api/core/route.h"
 
 #include "api/core/audit_trail.h"
+#include "base/clock.h"
 #include "base/log.h"
+#include "conversation/guests/admission.h"
 
 #include <string.h>
 
@@ -48,6 +50,14 @@ void request_reply(struct request *request, int status, const json *body)
     buffer_free(&text);
 }
 
+static int64_t seconds_until_retry(const struct request *request, enum error_code code)
+{
+    if (code != ERROR_DAILY_LIMIT)
+        return 1;
+    const struct guest_day *today = guest_ledger_today(dialog_guest_ledger(request->api->options.dialog));
+    return 1 + ((today->ends_at - clock_now_ms()) / SECOND_MS);
+}
+
 void request_fail(struct request *request, const struct error *errors)
 {
     struct arena *arena = request->arena;
@@ -61,7 +71,8 @@ void request_fail(struct request *request, const struct error *errors)
     if (status == 401)
         request_set_header(request, "WWW-Authenticate", "Bearer");
     if ((status == 429 || status == 503) && !headers_get(&request->exchange->reply_headers, "Retry-After"))
-        request_set_header(request, "Retry-After", "1");
+        request_set_header(request, "Retry-After",
+                           text_format(arena, "%lld", (long long)seconds_until_retry(request, errors->code)));
     request_reply(request, status, body);
 }
 

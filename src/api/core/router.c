@@ -1,5 +1,6 @@
 /* From an exchange to a handler: matching, access, and the reading of the query and body. */
 #include "api/core/access.h"
+#include "api/core/guest_limits.h"
 #include "api/core/traffic.h"
 #include "api/core/workspace.h"
 #include "base/percent.h"
@@ -113,11 +114,14 @@ static void on_head(void *api, struct exchange *exchange)
     struct request *request = request_for(api, exchange);
     exchange->max_body_bytes = MAX_DROPPED_BODY_BYTES;
     websocket_read_bearer(exchange);
-    if ((request->refusal = find_route(request)) || (request->refusal = access_check(request)))
+    if ((request->refusal = find_route(request)) || (request->refusal = access_check(request)) ||
+        (request->refusal = guest_limits_check_rate(request)))
         return;
     const struct route *route = request->compiled->route;
     exchange->is_trusted = request->credential.kind != CREDENTIAL_NONE && !request_is_from_guest(request);
     exchange->max_body_bytes = route->max_body_bytes ? route->max_body_bytes : API_MAX_BODY_BYTES;
+    if (request_is_from_guest(request))
+        exchange->max_body_bytes = guest_limits_max_body_bytes(request);
     if (route->begin)
         route->begin(request);
 }
@@ -204,8 +208,8 @@ static void on_request(void *api, struct exchange *exchange)
         answer_preflight(request);
         return;
     }
-    if (!error && !(error = traffic_admit(request)) && !(error = read_query(request)))
-        error = read_body(request);
+    if (!error && !(error = traffic_admit(request)) && !(error = read_query(request)) && !(error = read_body(request)))
+        error = guest_limits_check_body(request);
     if (error || !access_agents(request) || !request_path_part(request, "conversation")) {
         handle_unless(request, error);
         return;

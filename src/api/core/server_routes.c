@@ -1,5 +1,6 @@
 /* What the server says about itself. */
 #include "api/core/description.h"
+#include "store/room.h"
 
 static const char schemas[] =
     "Fault:\n"
@@ -21,8 +22,12 @@ static const char schemas[] =
 
 static void report_health(struct request *request)
 {
-    if (!store_is_reachable(request->api->options.runtime->store)) {
-        request_fail(request, error_new(request->arena, ERROR_UNAVAILABLE, "this node cannot reach the store"));
+    struct store *store = request->api->options.runtime->store;
+    struct error *error = store_is_reachable(store)
+                              ? store_room_error(request->arena, store_room(store))
+                              : error_new(request->arena, ERROR_UNAVAILABLE, "this node cannot reach the store");
+    if (error) {
+        request_fail(request, error);
         return;
     }
     json *health = json_new_object(request->arena);
@@ -37,8 +42,8 @@ static void describe_api(struct request *request)
 }
 
 static const struct route routes[] = {
-    {"GET", "/healthz", "Answers when the server is ready", report_health, .needs_no_key = true, .is_never_shed = true,
-     .reply = "Health"},
+    {"GET", "/healthz", "Answers 200 while the server is ready and its disk has room", report_health,
+     .needs_no_key = true, .is_never_shed = true, .reply = "Health"},
     {"GET", "/openapi.json", "This description", describe_api, .needs_no_key = true, .reply = "Description"},
 };
 

@@ -1,6 +1,6 @@
 #include "api/core/traffic.h"
 
-#include "api/core/access.h"
+#include "api/core/guest_limits.h"
 #include "base/log.h"
 #include "base/metrics.h"
 #include "conversation/settings.h"
@@ -39,10 +39,8 @@ struct traffic *traffic_new(struct arena *arena, const struct api_options *optio
 
 static struct error *admit_guest(struct traffic *traffic, struct request *request)
 {
-    struct address address = access_subscriber(request);
-    const char *name = address_format(request->arena, &address);
-    const json *limits = json_get(settings_of(&request->snapshot->catalog)->config, "guest_limits");
-    int64_t limit = json_get_integer(limits, "open_requests");
+    const char *name = guest_limits_address(request);
+    int64_t limit = settings_guest_limit(settings_of(&request->snapshot->catalog), "open_requests");
     struct guest *guest = map_get(&traffic->guests, name);
     if (guest && guest->request_count >= limit)
         return error_new(request->arena, ERROR_RATE_LIMITED,

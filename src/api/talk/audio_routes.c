@@ -1,10 +1,12 @@
 /* The audio WebSocket. It only carries bytes between a client and its call. */
 #include "api/core/access.h"
+#include "api/core/guest_limits.h"
 #include "api/core/workspace.h"
 #include "base/clock.h"
 #include "base/embed.h"
 #include "call/ticket.h"
 #include "call/voice.h"
+#include "conversation/guests/admission.h"
 #include "net/websocket.h"
 #include "net/websocket_upgrade.h"
 
@@ -15,6 +17,7 @@ enum { MAX_MESSAGE_BYTES = 256 * 1024, PING_EVERY_MS = 10 * SECOND_MS, MAX_MISSE
 struct audio_socket {
     struct websocket *websocket;
     struct voice_call *call;
+    struct guest_call guest; /* with no address unless the caller is one */
     struct timer ping;
     int missed_pings;
 };
@@ -65,12 +68,6 @@ static void send_text(void *request, struct slice message)
     websocket_send_text(socket_of(request)->websocket, message);
 }
 
-/* A guest's remark counts as a message. */
-static bool admits_remark(void *request)
-{
-    return !request_is_from_guest(request) || !access_use_guest_limit(request, "messages");
-}
-
 static void on_call_closed(void *data)
 {
     struct request *request = data;
@@ -78,7 +75,18 @@ static void on_call_closed(void *data)
     websocket_close(socket->websocket, WEBSOCKET_NORMAL);
     websocket_free(socket->websocket);
     timer_close(&socket->ping);
+    if (socket->guest.guest_address)
+        guest_call_close(request->api->options.dialog, &socket->guest);
     exchange_end(request->exchange);
+}
+
+static struct error *charge_guest(struct request *request)
+{
+    struct guest_call *guest = &socket_of(request)->guest;
+    if (!guest->guest_address)
+        return NULL;
+    guest_call_charge(request->api->options.dialog, guest);
+    return guest_call_check(request->arena, request->api->options.dialog, guest);
 }
 
 static void check_line(void *data)
@@ -86,18 +94,34 @@ static void check_line(void *data)
     static const struct error revoked = {ERROR_UNAUTHORIZED, "the token has expired, or its key was revoked", ""};
     struct request *request = data;
     struct audio_socket *socket = request->state;
+    const struct error *over_limit = charge_guest(request);
     if (socket->missed_pings++ == MAX_MISSED_PINGS)
         voice_call_drop(socket->call, "line_lost", NULL);
     else if (request->credential.kind != CREDENTIAL_NONE && !access_still_holds(request))
         voice_call_drop(socket->call, "line_lost", &revoked);
+    else if (over_limit)
+        voice_call_drop(socket->call, "guest_limit", over_limit);
     websocket_ping(socket->websocket);
     timer_start(&socket->ping, request->api->options.runtime->loop, PING_EVERY_MS, check_line, request);
+}
+
+/* A guest's remark counts as a message. Past a daily limit the call is dropped, though not from inside its own step. */
+static bool admits_remark(void *data)
+{
+    struct request *request = data;
+    if (!charge_guest(request))
+        return !request_is_from_guest(request) || !guest_limits_use(request, "messages");
+    timer_start(&socket_of(request)->ping, request->api->options.runtime->loop, 0, check_line, request);
+    return false;
 }
 
 static void open_socket(struct request *request, const char *conversation_id, unsigned sample_rate, bool is_phone)
 {
     const struct api_options *options = &request->api->options;
     struct error *error = voice_check_room(request->arena, options->voice);
+    struct guest_call guest = {.conversation_id = conversation_id, .guest_address = guest_limits_address(request)};
+    if (!error && guest.guest_address)
+        error = guest_call_check(request->arena, options->dialog, &guest);
     if (error || (error = websocket_upgrade(request->exchange, "beseda.audio", on_bytes))) {
         request_fail(request, error);
         return;
@@ -107,6 +131,9 @@ static void open_socket(struct request *request, const char *conversation_id, un
         return;
     }
     struct audio_socket *socket = request->state = ARENA_NEW(request->arena, struct audio_socket);
+    socket->guest = guest;
+    if (guest.guest_address)
+        guest_call_open(options->dialog, &socket->guest);
     socket->websocket = websocket_new(&(struct websocket_options){
         .max_message_bytes = MAX_MESSAGE_BYTES, .send = write_bytes, .on_message = on_message, .user = request});
     socket->call = voice_call_open(options->voice,

@@ -100,7 +100,7 @@ static void read_events(struct transaction *transaction, void *data)
     struct arena *arena = request->arena;
     struct event_filter filter = {.after_seq = json_get_integer(request->query, "after"),
                                   .max_count = json_get_integer(request->query, "limit"),
-                                  .max_bytes = VIEW_MAX_BYTES};
+                                  .max_bytes = request_is_from_guest(request) ? VIEW_MAX_GUEST_BYTES : VIEW_MAX_BYTES};
     require_conversation(transaction, request);
     struct event_rows rows = conversations_events(transaction, request_path_part(request, "conversation"), filter);
     json *events = json_set_array(arena, request->state = json_new_object(arena), "events");

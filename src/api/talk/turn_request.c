@@ -2,6 +2,7 @@
 
 #include "api/core/access.h"
 #include "api/core/event_stream.h"
+#include "api/core/guest_limits.h"
 
 struct turn_request {
     struct dialog_input input;
@@ -86,6 +87,7 @@ void turn_request_submit(struct request *request, const struct input_kind *kind)
                                         .request_key = request_key,
                                         .user_token = request_header(request, "X-User-Token"),
                                         .traceparent = request_header(request, "traceparent"),
+                                        .guest_address = guest_limits_address(request),
                                         .is_guest = request_is_from_guest(request),
                                         .is_test = json_is_true(json_get(request->body, "test")),
                                         .on_event = turn->wants_stream ? on_event : NULL,

@@ -20,6 +20,7 @@ enum database_access {
 struct database_address {
     const char *location; /* a path or a URL */
     const char *node;
+    int64_t max_log_bytes; /* SQLite writes its log back at this size; 0 for the default */
 };
 
 /* Each failing call fails the transaction that it is given. */
@@ -46,6 +47,9 @@ extern const struct database_driver sqlite_driver, postgres_store_driver;
 
 /* Leaves no copy of what was deleted in the write-ahead log. Call it after each commit. */
 void sqlite_clear_log(struct database *database, bool has_erased);
+
+/* The free pages inside the file. */
+int64_t sqlite_reusable_bytes(struct database *database);
 
 /* Applies, in the order of their names, the files of migrations/ that the database has not had: all, or only those
  * named. */

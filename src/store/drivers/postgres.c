@@ -109,6 +109,7 @@ static void take_failure(struct transaction *transaction, const struct command *
     /* A server that has become a standby is as good as lost: a new connection looks for the primary. */
     postgres->base.is_lost |= is_fatal || text_equal(state, "25006");
     postgres->base.met_deadlock |= text_equal(state, "40P01");
+    postgres->base.met_full_disk |= text_equal(state, "53100");
     /* A server that is told to stop during a commit finishes it, and hangs up before the sync. */
     if (postgres->has_committed)
         return;

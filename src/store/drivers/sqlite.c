@@ -5,7 +5,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
-enum { BUSY_TIMEOUT_MS = 10000, CLEARING_WAIT_MS = 1000 };
+enum { BUSY_TIMEOUT_MS = 10000, CLEARING_WAIT_MS = 1000, PAGE_BYTES = 4096 };
 
 struct sqlite_database {
     struct database base;
@@ -27,7 +27,10 @@ static struct error *last_error(struct arena *arena, sqlite3 *handle)
 
 static void fail(struct transaction *transaction)
 {
-    transaction_fail(transaction, last_error(transaction->arena, sqlite_of(transaction->database)->handle));
+    sqlite3 *handle = sqlite_of(transaction->database)->handle;
+    int code = sqlite3_extended_errcode(handle);
+    transaction->database->met_full_disk |= code == SQLITE_FULL || code == SQLITE_IOERR_SHMSIZE;
+    transaction_fail(transaction, last_error(transaction->arena, handle));
 }
 
 static void finalize_statement([[maybe_unused]] void *user, [[maybe_unused]] const char *sql, void *statement)
@@ -65,6 +68,8 @@ static struct error *sqlite_open(struct arena *arena, const struct database_addr
         sqlite_close(&sqlite->base);
         return error;
     }
+    if (address->max_log_bytes)
+        sqlite3_wal_autocheckpoint(sqlite->handle, (int)(address->max_log_bytes / PAGE_BYTES));
     *out = &sqlite->base;
     return NULL;
 }
@@ -99,6 +104,14 @@ void sqlite_clear_log(struct database *database, bool has_erased)
     sqlite3_busy_timeout(sqlite->handle, sqlite->log_holds_erased ? 0 : CLEARING_WAIT_MS);
     sqlite->log_holds_erased = sqlite3_wal_checkpoint_v2(sqlite->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
     sqlite3_busy_timeout(sqlite->handle, BUSY_TIMEOUT_MS);
+}
+
+int64_t sqlite_reusable_bytes(struct database *database)
+{
+    struct transaction transaction = {.database = database, .arena = arena_new()};
+    int64_t pages = sql_single_integer(SQL_QUERY(&transaction, "PRAGMA freelist_count"));
+    arena_free(transaction.arena);
+    return pages * PAGE_BYTES;
 }
 
 /* The one writer needs no locks on rows. */

@@ -1,15 +1,13 @@
 // Faults under load. `make faults` runs these at full length.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { chmodSync, chownSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
-import { onCleanup } from '../support/cleanup.ts';
 import { writeProject } from '../support/cli.ts';
 import { Server } from '../support/server.ts';
 import { psql } from '../support/store.ts';
 import { sleep, until } from '../support/wait.ts';
-import { startNodes, startPostgres, storeEnv, whilePaused } from './support.ts';
+import { asRoot, mountSmallDisk, startNodes, startPostgres, storeEnv, whilePaused } from './support.ts';
 import { pick, startTraffic, type Traffic } from './traffic.ts';
 
 const kills = Number(process.env.KILLS ?? 4);
@@ -85,16 +83,6 @@ test('PostgreSQL is restarted, cleanly and after a crash', (context) =>
     }
     for (const node of nodes) await until(async () => (await node.request('GET', '/healthz')).status === 200);
   }));
-
-const asRoot = { skip: process.getuid?.() !== 0 && 'only root can mount a small filesystem' };
-
-function mountSmallDisk(folder: string): void {
-  const { uid, gid } = statSync(join(folder, '..'));
-  execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=64m', 'small', folder]);
-  onCleanup(() => execFileSync('umount', ['--lazy', folder]));
-  chownSync(folder, uid, gid);
-  chmodSync(folder, 0o700);
-}
 
 const fillDisk = (folder: string) => async (traffic: Traffic, nodes: Server[]) => {
   for (let round = 0; round < rounds; round++) {

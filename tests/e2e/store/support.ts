@@ -1,5 +1,7 @@
 // Nodes that share one store, and nothing else: each has its own folder.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, chownSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Database } from '../sql/servers.ts';
 import { onCleanup, temporaryFolder } from '../support/cleanup.ts';
@@ -53,4 +55,14 @@ export async function restore(file: string, url: string): Promise<Server> {
   const { status, stderr } = await onStore(url, server.data, 'restore', file);
   assert.equal(status, 0, stderr);
   return server;
+}
+
+export const asRoot = { skip: process.getuid?.() !== 0 && 'only root can mount a small filesystem' };
+
+export function mountSmallDisk(folder: string, size = '64m'): void {
+  const { uid, gid } = statSync(join(folder, '..'));
+  execFileSync('mount', ['-t', 'tmpfs', '-o', `size=${size}`, 'small', folder]);
+  onCleanup(() => execFileSync('umount', ['--lazy', folder]));
+  chownSync(folder, uid, gid);
+  chmodSync(folder, 0o700);
 }

@@ -41,4 +41,5 @@ export const events = strings({
   'operator.overdue': ['No operator came in time', 'Оператор не ответил вовремя'],
   'operator.requested': ['An operator was asked for', 'Запрошен оператор'],
   'callback.scheduled': ['A callback was scheduled', 'Назначен перезвон'],
+  'guest_limit.reached': ['Guests reached a daily limit', 'Исчерпан дневной лимит гостей'],
 });

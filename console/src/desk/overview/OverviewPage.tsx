@@ -4,6 +4,7 @@ import { Link } from 'wouter';
 import { withQuery } from '../../api/client';
 import { useGet } from '../../api/queries';
 import { formatDuration, formatNumber } from '../../i18n';
+import { GuestAlerts } from '../../settings/GuestAlerts';
 import { Loaded, Page, Section } from '../../ui/Page';
 import { FactList } from '../conversations/Facts';
 import { useFilters, useResponders } from '../data';
@@ -134,6 +135,7 @@ export default function OverviewPage() {
         </>
       }
     >
+      <GuestAlerts hasLink />
       <Loaded query={query}>{(statistics) => <Report statistics={statistics} />}</Loaded>
     </Page>
   );

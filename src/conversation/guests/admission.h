@@ -1,0 +1,29 @@
+/* Whether there is room for what a user sends: on the disk, and within a guest's daily limits. */
+#pragma once
+#include "conversation/dialog.h"
+#include "conversation/guests/ledger.h"
+
+#define EVENT_GUEST_LIMIT_REACHED "guest_limit.reached"
+
+struct guest_ledger *dialog_guest_ledger(const struct dialog *dialog);
+
+/* For a turn that has loaded and not begun. What reads, ends or erases a conversation always passes. */
+[[nodiscard]] struct error *admission_check(struct turn *turn);
+
+/* Counts a guest's turn before its closing events, and announces any limit that it has reached. */
+void admission_charge(struct turn *turn);
+
+/* While it is open, every turn of the conversation is the guest's. Set the first two; they are borrowed. */
+struct guest_call {
+    const char *conversation_id, *guest_address;
+
+    int64_t charged_until_ms;
+    struct guest_call *earlier; /* of the same conversation; all but one are about to be refused */
+};
+
+[[nodiscard]] struct error *guest_call_check(struct arena *arena, struct dialog *dialog, const struct guest_call *call);
+void guest_call_open(struct dialog *dialog, struct guest_call *call);
+
+/* Counts its time so far. */
+void guest_call_charge(struct dialog *dialog, struct guest_call *call);
+void guest_call_close(struct dialog *dialog, struct guest_call *call);
