@@ -53,7 +53,7 @@ static char **environment_of(struct arena *arena, const struct child_options *op
             if (text_starts_with(*entry, *start))
                 LIST_PUSH(arena, kept, *entry);
 #ifdef __SANITIZE_ADDRESS__
-    LIST_PUSH(arena, kept, "ASAN_OPTIONS=allocator_may_return_null=1");
+    LIST_PUSH(arena, kept, "ASAN_OPTIONS=allocator_may_return_null=1:quarantine_size_mb=16");
 #endif
     LIST_PUSH(arena, kept, NULL);
     return kept.items;

@@ -18,13 +18,16 @@
 
 struct error *sandbox_limit(struct arena *arena, int64_t memory_mb, int64_t max_file_bytes)
 {
-    struct slice status;
-    struct error *error = file_read(arena, "/proc/self/status", 65536, &status);
-    if (error)
-        return error;
     /* On top of what is mapped already, which is terabytes under the address sanitizer. */
-    const char *mapped = strstr(status.data, "VmData:");
-    rlim_t mapped_kib = mapped ? strtoull(mapped + strlen("VmData:"), NULL, 10) : 0;
+    static rlim_t mapped_kib;
+    if (!mapped_kib) {
+        struct slice status;
+        struct error *error = file_read(arena, "/proc/self/status", 65536, &status);
+        if (error)
+            return error;
+        const char *mapped = strstr(status.data, "VmData:");
+        mapped_kib = mapped ? strtoull(mapped + strlen("VmData:"), NULL, 10) : 1;
+    }
     rlim_t memory = (mapped_kib + memory_mb * 1024) * 1024;
     const struct {
         int resource;
@@ -118,6 +121,7 @@ static bool allow_network(struct arena *arena, scmp_filter_ctx filter)
 static bool allow_copying(struct arena *arena, scmp_filter_ctx filter)
 {
     return !allow_all(filter, text_copy(arena, "recvmsg dup2 dup3")) &&
+           !allow_if(filter, SCMP_SYS(prlimit64), 0, UINT32_MAX, 0) &&
            !allow_if(filter, SCMP_SYS(clone), 0, UINT32_MAX, SANDBOX_COPY_FLAGS);
 }
 

@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 
-/* Caps the memory that it maps from now on, and the size of the files that it writes. */
+/* Caps the memory that it maps after its first call of this, and the size of the files that it writes. */
 [[nodiscard]] struct error *sandbox_limit(struct arena *arena, int64_t memory_mb, int64_t max_file_bytes);
 
 /*
@@ -16,7 +16,7 @@ enum sandbox_rights {
     SANDBOX_SEALED = 0,
     SANDBOX_READ_FILES = 1 << 0, /* opens files by name */
     SANDBOX_NETWORK = 1 << 1,    /* TCP and UDP, but no local socket, behind which a database may trust this user */
-    SANDBOX_COPY = 1 << 2,       /* parent_serve_copies */
+    SANDBOX_COPY = 1 << 2,       /* parent_serve_copies, and lower limits for the copies */
 };
 #define SANDBOX_COPY_FLAGS (CLONE_PARENT | SIGCHLD)
 

@@ -51,8 +51,8 @@ static struct error *advise_on_targets(struct compilation *compilation, const st
 {
     struct error *advice = NULL;
     const json *config;
-    JSON_EACH (target, json_get(engine_facts(scenario->engine), "switchTargets")) {
-        const char *id = json_get_text(target.value, "name");
+    JSON_EACH (target, json_get(scenario->project.facts, "switchTargets")) {
+        const char *id = json_slice(json_get(target.value, "name")).data;
         if (responder_peek(compilation, scenario_target(scenario, id), &config))
             error_append(
                 &advice,
@@ -79,9 +79,9 @@ static struct error *load(struct compilation *compilation, const json *config, s
     json_set(arena, settings, "env", json_get(config, "env"));
     json_set(arena, settings, "secrets", json_get(config, "secrets"));
     json_set_boolean(arena, settings, "hasModel", json_get(config, "model"));
-    struct error *advice = NULL, *errors = engine_load(arena, &stored.sources, settings, &scenario->engine, &advice);
+    struct error *advice = NULL, *errors = loading_check(arena, &stored.sources, settings, &scenario->project, &advice);
     if (!errors) {
-        scenario->runner = runner_new(arena, scenario->engine);
+        scenario->runner = runner_new(arena, &scenario->project);
         error_append(&advice, advise_on_targets(compilation, scenario));
     }
     error_append(&compilation->advice, locate(&stored, advice));

@@ -8,7 +8,7 @@
 struct scenario {
     struct responder responder;
     const char *prefix; /* of its files' names: "pizzeria/", or "" */
-    struct engine *engine;
+    struct loaded_project project;
     struct runner *runner;
     const json *aliases;
     struct tool_list tools;

@@ -17,8 +17,7 @@ struct scenario_turn {
     struct job job;
     bool has_started;
     struct services services;
-    struct client_row client;
-    struct store_job client_load;
+    struct client_lease client;
 };
 
 enum { MAX_NOTE_BYTES = 2000 };
@@ -60,16 +59,8 @@ static void remember(struct scenario_turn *run, const json *output)
     json *own = json_set_object(arena, scenarios, run->scenario->responder.name);
     json_set(arena, own, "memory", json_set(arena, run->input, "memory", json_get(output, "memory")));
     json_set(arena, run->input, "client", client);
-    json_set(arena, own, "client", !run->client.customer_id && json_count(client) ? client : NULL);
+    json_set(arena, own, "client", run->client.state != LEASE_HELD && json_count(client) ? client : NULL);
     turn_set_state(turn, STATE_SCENARIOS, scenarios);
-
-    struct slice data = run->client.customer_id ? json_to_text(arena, client) : slice_of("");
-    if (!data.length || slice_equal(data, run->client.data.length ? run->client.data : slice_of("{}")))
-        return;
-    run->client.data = data;
-    struct client_row *row = ARENA_NEW(arena, struct client_row);
-    *row = run->client;
-    turn_write_with_log(turn, (struct side_write){client_write, .data = row});
 }
 
 static struct error *plan_handover(const struct scenario_turn *run, const json *handover, struct switch_plan *out)
@@ -97,16 +88,18 @@ static void on_output(void *data, const json *output)
                   json_get(timer, "state"));
     struct switch_plan plan = {0};
     const struct error *error = handover ? plan_handover(run, handover, &plan) : NULL;
-    if (handover && !error) {
-        switch_apply(turn, &plan);
-    } else if (error && !json_get(run->input, "failure")) {
+    if (error && !json_get(run->input, "failure")) {
         /* The dialog stays here, and the project's error handlers answer. */
         json_set_text(turn->arena, run->input, "failure",
                       text_format(turn->arena, "the switch failed: %s", error->message));
         submit(run);
-    } else {
-        turn_finish(turn, NULL);
+        return;
     }
+    client_release(&run->client, json_get(output, "client"));
+    if (handover && !error)
+        switch_apply(turn, &plan);
+    else
+        turn_finish(turn, NULL);
 }
 
 static void on_question(void *data, const struct question *question)
@@ -114,49 +107,47 @@ static void on_question(void *data, const struct question *question)
     services_ask(&((struct scenario_turn *)data)->services, question);
 }
 
-static void free_arena(void *arena)
+/* A guest can start any number of conversations, so it is known by its address. */
+static const char *user_key(struct turn *turn)
 {
-    arena_free(arena);
-}
-
-/* The thread gets an arena and an input of its own, since the loop goes on using the turn's. */
-static struct arena *arena_for_thread(struct turn *turn)
-{
-    struct arena *arena = arena_new();
-    arena_on_free(turn->arena, free_arena, arena);
-    return arena;
+    const char *user = turn->input->guest_address ? turn->input->guest_address
+                       : turn->row.customer_id    ? turn->row.customer_id
+                                                  : turn->row.id;
+    return text_format(turn->arena, "%s/%s", store_workspace(turn->runtime->store), user);
 }
 
 static void submit(struct scenario_turn *run)
 {
-    struct arena *arena = arena_for_thread(run->turn);
     run->has_started = true;
-    run->job = (struct job){arena, json_clone(arena, run->input), on_question, on_output, run};
+    run->job = (struct job){.arena = run->turn->arena,
+                            .input = run->input,
+                            .user_key = user_key(run->turn),
+                            .on_question = on_question,
+                            .on_done = on_output,
+                            .user = run};
     runner_submit(run->scenario->runner, run->turn->runtime->loop, &run->job);
 }
 
-static void on_client_loaded(void *data, struct error *error)
+static void on_client_acquired(void *data, const json *client, const struct error *error)
 {
-    struct scenario_turn *run = CONTAINER_OF(data, struct scenario_turn, client);
+    struct scenario_turn *run = data;
     if (error) {
-        turn_finish(run->turn, error);
+        turn_finish(run->turn, error->code == ERROR_CANCELLED ? NULL : error);
         return;
     }
-    if (run->client.data.length)
-        json_set(run->turn->arena, run->input, "client", json_parse_or_null(run->turn->arena, run->client.data));
+    json_set(run->turn->arena, run->input, "client", client);
     submit(run);
 }
 
 static void start(struct scenario_turn *run)
 {
-    struct turn *turn = run->turn;
-    if (!turn->row.customer_id || !json_is_true(json_get(engine_facts(run->scenario->engine), "usesClient"))) {
+    if (!run->turn->row.customer_id || !json_is_true(json_get(run->scenario->project.facts, "usesClient"))) {
         submit(run);
         return;
     }
-    run->client = (struct client_row){run->scenario->responder.name, turn->row.customer_id};
-    run->client_load = (struct store_job){arena_for_thread(turn), client_read, on_client_loaded, &run->client};
-    store_read(turn->runtime->store, &run->client_load);
+    run->client = (struct client_lease){
+        .turn = run->turn, .scenario = run->scenario->responder.name, .on_acquired = on_client_acquired, .user = run};
+    client_acquire(&run->client);
 }
 
 static void on_answer(void *data, const json *answer)
@@ -173,15 +164,20 @@ static void on_answer(void *data, const json *answer)
 
 static void on_interrupt(void *data)
 {
-    services_interrupt(&((struct scenario_turn *)data)->services);
+    struct scenario_turn *run = data;
+    /* A message that was talked over still moves the dialog on. */
+    if (!run->turn->is_talked_over)
+        client_abandon(&run->client);
+    services_interrupt(&run->services);
 }
 
 static struct scenario_turn *prepare(struct turn *turn, const struct responder *responder)
 {
     struct arena *arena = turn->arena;
     struct scenario_turn *run = ARENA_NEW(arena, struct scenario_turn);
-    *run =
-        (struct scenario_turn){turn, CONTAINER_OF(responder, const struct scenario, responder), json_new_object(arena)};
+    *run = (struct scenario_turn){.turn = turn,
+                                  .scenario = CONTAINER_OF(responder, const struct scenario, responder),
+                                  .input = json_new_object(arena)};
     run->services = (struct services){turn, run->scenario, on_answer, run};
     json_merge(arena, run->input, json_get(state_get(turn->state, STATE_SCENARIOS), responder->name));
     json_set(arena, run->input, "customData", state_get(turn->state, STATE_CUSTOM_DATA));
@@ -243,7 +239,7 @@ static void respond(struct turn *turn, const struct responder *responder, const 
 static struct error *check_state(struct arena *arena, const struct responder *responder, const char *state)
 {
     const struct scenario *scenario = CONTAINER_OF(responder, const struct scenario, responder);
-    return map_get(engine_program(scenario->engine)->states, path_resolve(arena, "/", state))
+    return map_get(scenario->project.states, path_resolve(arena, "/", state))
                ? NULL
                : error_new(arena, ERROR_NOT_FOUND, "the scenario \"%s\" has no state %s", responder->name, state);
 }

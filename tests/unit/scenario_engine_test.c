@@ -1,4 +1,5 @@
 #include "scenario/script/engine.h"
+#include "scenario/script/protocol.h"
 #include "support.h"
 
 /* Wednesday, 2027-03-10 09:00 UTC */
@@ -43,21 +44,23 @@ static struct error *read_memory(const struct sources *sources, struct arena *in
     return error_new(in, ERROR_NOT_FOUND, "there is no file %s", name);
 }
 
-static struct error *load(struct arena *in, const char *main, struct engine **engine, struct error **advice)
-{
-    const struct memory_sources sources = {{read_memory}, main};
-    return engine_load(in, &sources.sources, NULL, engine, advice);
-}
-
 /* Gives each request back as its reply. */
-static struct error *echo([[maybe_unused]] struct engine_host *host, struct arena *in,
-                          [[maybe_unused]] const char *service, const json *request, json **out)
+static struct error *echo([[maybe_unused]] struct engine_host *host, struct arena *in, const char *service,
+                          const json *request, json **out)
 {
+    if (text_equal(service, "zone"))
+        return protocol_zone_offset(in, request, out);
     *out = json_new_object(in);
     json_set_integer(in, *out, "status", strstr(json_get_text(request, "url"), "missing") ? 404 : 200);
     json_set_object(in, *out, "headers");
     json_set(in, *out, "body", json_new_slice(in, json_print(in, request)));
     return NULL;
+}
+
+static struct error *load(struct arena *in, const char *main, struct engine **engine, struct error **advice)
+{
+    const struct memory_sources sources = {{read_memory}, main};
+    return engine_load(in, &sources.sources, NULL, &(struct engine_host){.ask = echo}, engine, advice);
 }
 
 /* Messages are separated by ";". So are the turns of the result, whose replies are separated by "+". */
@@ -68,7 +71,7 @@ static const char *talk(const char *main, const char *messages)
     struct error *advice = NULL;
     expect_success(main, load(own, main, &engine, &advice));
     struct buffer said = {arena};
-    const json *output = NULL;
+    json *output = NULL;
     char *rest = text_copy(own, messages);
     for (const char *message; (message = strsep(&rest, ";"));) {
         json *input = json_new_object(own);
@@ -76,7 +79,10 @@ static const char *talk(const char *main, const char *messages)
         json_set_integer(own, json_set_object(own, input, "test"), "now", NOW_MS);
         json_set(own, input, "memory", json_get(output, "memory"));
         json_set(own, input, "client", json_get(output, "client"));
-        output = engine_run(engine, own, input, &(struct engine_host){echo});
+        struct engine_host host = {.ask = echo};
+        const struct error *failure = engine_run(engine, own, input, &host, &output);
+        if (failure && json_set_text(own, input, "failure", failure->message))
+            expect_success(main, engine_run(engine, own, input, &host, &output));
         JSON_EACH (reply, json_get(output, "replies"))
             if (json_get_text(reply.value, "text"))
                 buffer_format(&said, "%s%s", reply.index ? "+" : "", json_get_text(reply.value, "text"));

@@ -4,6 +4,7 @@
 
 static struct grammar *grammar_with(const char *name, const char *text)
 {
+    expect_success("word forms", morphology_load(arena));
     struct grammar *grammar = grammar_new(arena, NULL);
     struct definition *definition = ARENA_NEW(arena, struct definition);
     definition->text = text;

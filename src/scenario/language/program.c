@@ -243,9 +243,11 @@ struct error *program_load(struct arena *arena, const struct sources *sources, s
     json_set_object(arena, program->manifest, "converters");
     json_set_object(arena, program->manifest, "intents");
     struct loader loader = {arena, program, sources, {arena}, map_new(arena)};
+    struct error *errors = morphology_load(arena);
+    if (errors)
+        return errors;
     read_library_patterns(&loader, library_entities);
-    struct error *errors = morphology_check(arena);
-    if (errors || (errors = read_config(&loader)))
+    if ((errors = read_config(&loader)))
         return errors;
     loader_read_nlu(&loader);
     loader_link_states(&loader);

@@ -1,4 +1,4 @@
-/* A JAICP project, read and compiled. It never changes afterwards, so every thread may use it. */
+/* A JAICP project, read and compiled. It never changes afterwards. */
 #pragma once
 #include "scenario/pattern/classifier.h"
 #include "scenario/pattern/sieve.h"

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <hunspell/hunspell.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,12 +23,9 @@ struct language {
     Hunhandle *handle;
 };
 
-/* Hunspell is not safe for threads, and a dictionary is too large to have one for each. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct language russian = DICTIONARY("ru_RU"), english = DICTIONARY("en_US");
 static struct forms *cache;
 static struct {
-    __typeof__(Hunspell_create) *create;
     __typeof__(Hunspell_stem) *stem;
     __typeof__(Hunspell_free_list) *free_list;
 } hunspell;
@@ -42,26 +38,21 @@ uint64_t word_hash(struct slice word)
     return hash;
 }
 
-static bool load_library(void)
+struct error *morphology_load(struct arena *arena)
 {
-    void *library = hunspell.create ? NULL : dlopen(LIBRARY, RTLD_NOW);
-    if (library) {
-        hunspell.create = (__typeof__(hunspell.create))dlsym(library, "Hunspell_create");
-        hunspell.stem = (__typeof__(hunspell.stem))dlsym(library, "Hunspell_stem");
-        hunspell.free_list = (__typeof__(hunspell.free_list))dlsym(library, "Hunspell_free_list");
-    }
-    return hunspell.create;
-}
-
-struct error *morphology_check(struct arena *arena)
-{
-    pthread_mutex_lock(&lock);
-    bool is_present = load_library() && !access(russian.words, R_OK) && !access(english.words, R_OK);
-    pthread_mutex_unlock(&lock);
-    return is_present
-               ? NULL
-               : error_new(arena, ERROR_UNAVAILABLE,
-                           "scenarios need word forms; install libhunspell-1.7-0, hunspell-ru and hunspell-en-us");
+    if (cache)
+        return NULL;
+    void *library = dlopen(LIBRARY, RTLD_NOW);
+    if (!library || access(russian.words, R_OK) || access(english.words, R_OK))
+        return error_new(arena, ERROR_UNAVAILABLE,
+                         "scenarios need word forms; install libhunspell-1.7-0, hunspell-ru and hunspell-en-us");
+    __typeof__(Hunspell_create) *create = (__typeof__(create))dlsym(library, "Hunspell_create");
+    hunspell.stem = (__typeof__(hunspell.stem))dlsym(library, "Hunspell_stem");
+    hunspell.free_list = (__typeof__(hunspell.free_list))dlsym(library, "Hunspell_free_list");
+    russian.handle = create(russian.affixes, russian.words);
+    english.handle = create(english.affixes, english.words);
+    cache = memory_zeroed(sizeof *cache * CACHE_SIZE);
+    return NULL;
 }
 
 static void add_key(struct forms *forms, const char *lemma)
@@ -90,10 +81,6 @@ static void change_first_letter(char *word, utf8proc_int32_t (*change)(utf8proc_
 
 static bool add_stems(struct language *language, const char *word, struct forms *forms)
 {
-    if (!language->handle && load_library())
-        language->handle = hunspell.create(language->affixes, language->words);
-    if (!language->handle)
-        return false;
     char **stems;
     int count = hunspell.stem(language->handle, &stems, word);
     for (int i = 0; i < count; i++) {
@@ -192,15 +179,12 @@ void morphology_look_up(struct slice word, struct forms *out)
     *out = (struct forms){.keys = {hash}, .key_count = 1, .stem = ~hash};
     if (word.length >= MORPHOLOGY_MAX_WORD_BYTES)
         return;
-    pthread_mutex_lock(&lock);
-    cache = cache ? cache : memory_zeroed(sizeof *cache * CACHE_SIZE);
     struct forms *cached = &cache[(hash ^ hash >> 32) % CACHE_SIZE];
     if (cached->keys[0] != hash) {
         *cached = *out;
         analyse(word.data, cached);
     }
     *out = *cached;
-    pthread_mutex_unlock(&lock);
 }
 
 bool forms_match(const struct forms *wanted, const struct forms *said)

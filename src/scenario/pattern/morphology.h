@@ -1,4 +1,4 @@
-/* Word forms of Russian and English, from Hunspell. It and each dictionary load on first use. Safe from any thread. */
+/* Word forms of Russian and English, from Hunspell. For one thread. */
 #pragma once
 #include "base/error.h"
 
@@ -21,10 +21,10 @@ static inline uint64_t word_hash_add(uint64_t hash, char byte)
 }
 uint64_t word_hash(struct slice word);
 
-/* Says what to install where the library or a dictionary is missing. Loads no dictionary. */
-[[nodiscard]] struct error *morphology_check(struct arena *arena);
+/* Loads the library and both dictionaries, unless it has already, or says what to install. */
+[[nodiscard]] struct error *morphology_load(struct arena *arena);
 
-/* word is a token's. */
+/* After morphology_load. word is a token's. */
 void morphology_look_up(struct slice word, struct forms *out);
 
 /* How many of a pattern's keys count: a dictionary word stands only for itself. */

@@ -1,5 +1,5 @@
 #include "base/embed.h"
-#include "scenario/script/machine.h"
+#include "scenario/script/natives.h"
 
 EMBED(script_blocks, "scenario/script/js/blocks.js");
 EMBED(script_choice, "scenario/script/js/choice.js");

@@ -1,6 +1,7 @@
 #include "scenario/script/heap.h"
 
 #include "base/arena.h"
+#include "scenario/script/protocol.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,8 @@ struct heap {
     struct region *region;
     void *saved;
     size_t saved_size;
+    void (*on_growth)(void *user, size_t bytes);
+    void *user;
 };
 
 static size_t round_to_class(size_t *size)
@@ -45,17 +48,22 @@ static size_t usable_size(const void *memory)
 
 static void *allocate(JSMallocState *state, size_t size)
 {
-    struct region *region = state->opaque;
-    if (size > HEAP_MAX_BYTES)
+    const struct heap *heap = state->opaque;
+    struct region *region = heap->region;
+    if (size > TURN_MAX_BYTES)
         return NULL;
     void **freed = &region->freed[round_to_class(&size)], *memory = *freed;
     if (memory) {
         *freed = *(void **)memory;
     } else {
-        if (region->used + sizeof(struct chunk) + size > HEAP_MAX_BYTES)
+        size_t used = region->used + sizeof(struct chunk) + size;
+        if (used > TURN_MAX_BYTES)
             return NULL;
+        if (used > heap->saved_size + SPARE_BYTES)
+            heap->on_growth(heap->user, used - heap->saved_size);
         struct chunk *chunk = (struct chunk *)((char *)region + region->used);
-        region->used += sizeof *chunk + (chunk->size = size);
+        chunk->size = size;
+        region->used = used;
         memory = chunk->data;
     }
     state->malloc_size += size;
@@ -67,7 +75,7 @@ static void release(JSMallocState *state, void *memory)
     if (!memory)
         return;
     size_t size = usable_size(memory);
-    void **freed = &((struct region *)state->opaque)->freed[round_to_class(&size)];
+    void **freed = &((struct heap *)state->opaque)->region->freed[round_to_class(&size)];
     *(void **)memory = *freed;
     *freed = memory;
     state->malloc_size -= size;
@@ -85,21 +93,22 @@ static void *resize(JSMallocState *state, void *memory, size_t size)
     return moved;
 }
 
-struct heap *heap_new(void)
+struct heap *heap_new(void (*on_growth)(void *user, size_t bytes), void *user)
 {
     struct heap *heap = memory_zeroed(sizeof *heap);
+    *heap = (struct heap){.on_growth = on_growth, .user = user};
     heap->region =
-        mmap(NULL, HEAP_MAX_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(NULL, TURN_MAX_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (heap->region == MAP_FAILED)
         abort();
-    madvise(heap->region, HEAP_MAX_BYTES, MADV_NOHUGEPAGE);
+    madvise(heap->region, TURN_MAX_BYTES, MADV_NOHUGEPAGE);
     heap->region->used = sizeof(struct region);
     return heap;
 }
 
 void heap_free(struct heap *heap)
 {
-    munmap(heap->region, HEAP_MAX_BYTES);
+    munmap(heap->region, TURN_MAX_BYTES);
     free(heap->saved);
     free(heap);
 }
@@ -107,7 +116,7 @@ void heap_free(struct heap *heap)
 JSRuntime *heap_new_runtime(struct heap *heap)
 {
     static const JSMallocFunctions functions = {allocate, release, resize, usable_size};
-    return JS_NewRuntime2(&functions, heap->region);
+    return JS_NewRuntime2(&functions, heap);
 }
 
 void heap_save(struct heap *heap, JSRuntime *runtime)
@@ -117,6 +126,11 @@ void heap_save(struct heap *heap, JSRuntime *runtime)
     JS_SetGCThreshold(runtime, heap->region->used + SPARE_BYTES);
     heap->saved_size = heap->region->used;
     heap->saved = memcpy(memory_resize(heap->saved, heap->saved_size), heap->region, heap->saved_size);
+}
+
+size_t heap_saved_bytes(const struct heap *heap)
+{
+    return heap->saved_size;
 }
 
 void heap_restore(struct heap *heap)

@@ -6,11 +6,10 @@
 #pragma once
 #include <quickjs.h>
 
-enum { HEAP_MAX_BYTES = 128 * 1024 * 1024 };
-
 struct heap;
 
-struct heap *heap_new(void);
+/* on_growth hears how much more than was saved is about to be used, once that is more than a little. It may block. */
+struct heap *heap_new(void (*on_growth)(void *user, size_t bytes), void *user);
 
 /* Frees the runtime too. */
 void heap_free(struct heap *heap);
@@ -19,3 +18,4 @@ JSRuntime *heap_new_runtime(struct heap *heap);
 
 void heap_save(struct heap *heap, JSRuntime *runtime);
 void heap_restore(struct heap *heap);
+size_t heap_saved_bytes(const struct heap *heap);

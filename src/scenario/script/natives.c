@@ -1,8 +1,7 @@
-#include "base/clock.h"
+#include "scenario/script/natives.h"
 #include "net/form.h"
 #include "scenario/language/select.h"
 #include "scenario/pattern/match.h"
-#include "scenario/script/machine.h"
 #include "scenario/script/xml.h"
 
 enum { MAX_TEXT_BYTES = 256 * 1024 };
@@ -97,17 +96,6 @@ static json *describe_state(struct native *native)
     return state ? (json *)state->description : NULL;
 }
 
-/* (zone, time): milliseconds east of UTC. */
-static json *zone_offset(struct native *native)
-{
-    const char *zone = text_at(native, 0);
-    if (clock_zone_exists(zone))
-        return json_new_integer(native->arena,
-                                clock_local(zone, json_integer(json_at(native->arguments, 1))).tm_gmtoff * SECOND_MS);
-    native->error = error_new(native->arena, ERROR_INVALID, "there is no time zone \"%s\"", zone);
-    return NULL;
-}
-
 /* (object) */
 static json *encode_form(struct native *native)
 {
@@ -130,18 +118,10 @@ struct error *native_call(struct arena *arena, const struct program *program, co
     static const struct {
         const char *name;
         json *(*run)(struct native *native);
-    } natives[] = {{"findState", find_state},
-                   {"state", describe_state},
-                   {"byPattern", by_pattern},
-                   {"byIntent", by_intent},
-                   {"among", among},
-                   {"eventHandler", event_handler},
-                   {"intentHandler", intent_handler},
-                   {"plainTree", plain_tree},
-                   {"words", words},
-                   {"zoneOffset", zone_offset},
-                   {"encodeForm", encode_form},
-                   {"parseXml", parse_xml}};
+    } natives[] = {{"findState", find_state},         {"state", describe_state}, {"byPattern", by_pattern},
+                   {"byIntent", by_intent},           {"among", among},          {"eventHandler", event_handler},
+                   {"intentHandler", intent_handler}, {"plainTree", plain_tree}, {"words", words},
+                   {"encodeForm", encode_form},       {"parseXml", parse_xml}};
     struct native native = {arena, program, arguments};
     for (size_t i = 0; i < COUNT_OF(natives); i++) {
         if (text_equal(natives[i].name, name)) {

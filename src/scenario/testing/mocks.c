@@ -1,6 +1,5 @@
 /* <mockData>, and the real requests of integration tests. */
 #include "base/percent.h"
-#include "scenario/script_http.h"
 #include "scenario/testing/test_case.h"
 
 #include <stdlib.h>
@@ -44,53 +43,44 @@ static json *mocked_reply(struct arena *arena, const json *response)
     return reply;
 }
 
-struct real_reply {
-    const json *answer;
-    bool is_done;
-};
-
-static void on_real_reply(void *data, const json *answer)
+static void on_real_reply(void *job, const json *answer)
 {
-    *(struct real_reply *)data = (struct real_reply){answer, true};
+    job_answer(job, answer);
 }
 
-static json *send_for_real(const struct test_case *test, struct arena *arena, const json *request)
+static void answer_http(struct test_case *test, struct arena *arena, const json *request)
 {
-    const struct tool_runtime *runtime = test->tests->runtime;
-    struct real_reply reply = {0};
-    struct script_http http = {arena,
-                               runtime->fetcher,
-                               &settings_of(test->tests->catalog)->allowed_networks,
-                               test->scenario->redactor,
-                               on_real_reply,
-                               &reply};
-    script_http_start(&http, request);
-    loop_run_until(runtime->loop, &reply.is_done);
-    return json_copy(arena, reply.answer);
-}
-
-struct error *mocks_answer(struct engine_host *host, struct arena *arena, const char *service, const json *request,
-                           json **out)
-{
-    struct test_case *test = CONTAINER_OF(host, struct test_case, host);
-    if (!text_equal(service, "http"))
-        return text_equal(service, "tool") ? error_new(arena, ERROR_INVALID, "an XML test cannot run $tools.call")
-                                           : NULL;
     for (size_t i = test->mocks.count; i-- > 0;) {
         if (fits(arena, test->mocks.items[i], request)) {
-            *out = mocked_reply(arena, element_child(test->mocks.items[i], "response"));
-            return NULL;
+            job_answer(&test->job, mocked_reply(arena, element_child(test->mocks.items[i], "response")));
+            return;
         }
     }
     bool is_integration = text_equal(element_attribute(test->element, "integration"), "true") ||
                           text_equal(element_attribute(test->suite, "integration"), "true");
     if (is_integration && test->tests->allows_real_http) {
-        *out = send_for_real(test, arena, request);
-        return NULL;
+        test->http = (struct script_http){.arena = arena,
+                                          .fetcher = test->tests->runtime->fetcher,
+                                          .allowed_networks = &settings_of(test->tests->catalog)->allowed_networks,
+                                          .redactor = test->scenario->redactor,
+                                          .on_done = on_real_reply,
+                                          .user = &test->job};
+        script_http_start(&test->http, request);
+        return;
     }
     struct slice url = redact_text(arena, test->scenario->redactor, json_slice(json_get(request, "url")));
     test->unmocked = text_format(test->arena, "%s has no <mockData>%s", url.data,
                                  is_integration ? "; --real-http would send it" : "");
-    *out = script_http_failure(arena, test->unmocked);
-    return NULL;
+    job_answer(&test->job, script_http_failure(arena, test->unmocked));
+}
+
+void mocks_answer(void *test_case, const struct question *question)
+{
+    struct test_case *test = test_case;
+    if (text_equal(question->service, "http"))
+        answer_http(test, question->arena, question->request);
+    else if (text_equal(question->service, "tool"))
+        job_refuse(&test->job, error_new(question->arena, ERROR_INVALID, "an XML test cannot run $tools.call"));
+    else
+        job_answer(&test->job, NULL);
 }

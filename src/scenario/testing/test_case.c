@@ -28,6 +28,13 @@ static struct error *check_none_left(const struct test_case *test)
     return left ? FAILURE(test, "one more reply came before this: \"%s\"", text_of(test, left)) : NULL;
 }
 
+static void on_output(void *data, const json *output)
+{
+    struct test_case *test = data;
+    test->output = redact_json(test->arena, test->scenario->redactor, output);
+    test->is_turn_over = true;
+}
+
 static struct error *play(struct test_case *test, const char *target)
 {
     struct arena *arena = test->arena;
@@ -40,8 +47,15 @@ static struct error *play(struct test_case *test, const char *target)
     json_set_text(arena, input, "target", target);
     test->unmocked = NULL;
     test->checked_texts = 0;
-    test->output =
-        redact_json(arena, test->scenario->redactor, engine_run(test->scenario->engine, arena, input, &test->host));
+    test->is_turn_over = false;
+    test->job = (struct job){.arena = arena,
+                             .input = input,
+                             .user_key = "test",
+                             .on_question = mocks_answer,
+                             .on_done = on_output,
+                             .user = test};
+    runner_submit(test->scenario->runner, test->tests->runtime->loop, &test->job);
+    loop_run_until(test->tests->runtime->loop, &test->is_turn_over);
     json_set(arena, test->input, "memory", json_clone(arena, json_get(test->output, "memory")));
     json_set(arena, test->input, "client", json_get(test->output, "client"));
     json_remove(test->settings, "random");
@@ -100,8 +114,7 @@ static struct error *set_state(struct test_case *test, const json *step)
 {
     const char *path = path_resolve(test->arena, "/", element_text(step));
     json_set_text(test->arena, json_get(test->input, "memory"), "state", path);
-    return map_get(engine_program(test->scenario->engine)->states, path) ? NULL
-                                                                         : FAILURE(test, "there is no state %s", path);
+    return map_get(test->scenario->project.states, path) ? NULL : FAILURE(test, "there is no state %s", path);
 }
 
 static struct error *set_clock(struct test_case *test, const json *step)
@@ -235,7 +248,6 @@ static struct error *run_step(struct test_case *test, const json *step)
 struct error *test_case_run(struct test_case *test)
 {
     struct arena *arena = test->arena;
-    test->host.ask = mocks_answer;
     test->input = json_new_object(arena);
     test->settings = json_new_object(arena);
     test->request = json_new_object(arena);

@@ -1,5 +1,6 @@
 /* One <test-case>. Private to this folder. */
 #pragma once
+#include "scenario/script_http.h"
 #include "scenario/testing/xml_tests.h"
 
 struct test_case {
@@ -8,7 +9,9 @@ struct test_case {
     const struct scenario *scenario;
     const json *suite, *element;
 
-    struct engine_host host;
+    struct job job;
+    bool is_turn_over;
+    struct script_http http;
     LIST(const json *) mocks;
     const char *unmocked; /* a request of this turn that had no mock */
 
@@ -20,9 +23,8 @@ struct test_case {
 /* The first step that fails, with its line. */
 [[nodiscard]] struct error *test_case_run(struct test_case *test);
 
-/* mocks.c: the host of a case's scripts. */
-struct error *mocks_answer(struct engine_host *host, struct arena *arena, const char *service, const json *request,
-                           json **out);
+/* mocks.c: a job's on_question. */
+void mocks_answer(void *test_case, const struct question *question);
 
 /* elements.c */
 bool element_is(const json *element, const char *name);

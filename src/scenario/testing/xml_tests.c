@@ -49,7 +49,7 @@ static void visit_file(void *data, const void *compiled)
 {
     const struct search *search = data;
     const struct project_file *file = compiled;
-    const json *lists = json_get(engine_program(search->scenario->engine)->config, "tests");
+    const json *lists = search->scenario->project.tests;
     struct arena *arena = arena_new();
     const char *folder = text_format(arena, "%stest/", search->scenario->prefix);
     const char *name = text_starts_with(file->name, folder) ? file->name + strlen(folder) : NULL;

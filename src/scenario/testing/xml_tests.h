@@ -1,4 +1,4 @@
-/* JAICP's XML tests. They run on the engine alone: no conversation is stored, and no model or tool is called. */
+/* JAICP's XML tests. They run on the scripts alone: no conversation is stored, and no model or tool is called. */
 #pragma once
 #include "scenario/scenario.h"
 

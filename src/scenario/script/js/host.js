@@ -1,4 +1,4 @@
-// The way to C (machine.c), and the state that the other modules share.
+// The way to C (engine.c), and the state that the other modules share.
 
 /**
  * The global object, which holds whatever the project's scripts define.
@@ -46,8 +46,9 @@ export const native = (name, ...values) => bridge.call(name, encode(values));
  * Waits for the server:
  * - http {method, url, headers, body, timeout} gives {status, headers, body} or {error};
  * - tool {name, arguments} gives {ok, result} or {ok, error};
- * - classify {text, intents: [{path, examples}]} gives a path, "" for none, or null if the model failed.
- * @type {(service: 'http' | 'tool' | 'classify', request: Fields) => Loose}
+ * - classify {text, intents: [{path, examples}]} gives a path, "" for none, or null if the model failed;
+ * - zone {zone, time} gives milliseconds east of UTC.
+ * @type {(service: 'http' | 'tool' | 'classify' | 'zone', request: Fields) => Loose}
  */
 export const ask = (service, request) => bridge.ask(service, encode(request));
 

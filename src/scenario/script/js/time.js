@@ -1,5 +1,5 @@
 // Time in a zone, and the values of the date and time entities.
-import { native, project, turn } from './host.js';
+import { ask, project, turn } from './host.js';
 
 const DAY_MS = 86400000;
 /** @type {Record<string, number>} */
@@ -13,11 +13,19 @@ export const UNIT_SECONDS = {
   year: 31536000,
 };
 
+/** A zone's offset changes only between minutes. */
+let lastOffset = { key: '', ms: 0 };
+
 /**
  * Milliseconds whose UTC fields read as the clock does in the zone.
  * @type {(zone: string) => number}
  */
-export const timeForZone = (zone) => Date.now() + native('zoneOffset', zone, Date.now());
+export function timeForZone(zone) {
+  const time = Date.now();
+  const key = `${zone} ${Math.floor(time / 60000)}`;
+  if (lastOffset.key !== key) lastOffset = { key, ms: ask('zone', { zone, time }) };
+  return time + lastOffset.ms;
+}
 
 export const localNow = () => new Date(timeForZone(project.timezone ?? turn.input.timezone ?? 'UTC'));
 

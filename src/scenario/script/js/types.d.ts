@@ -125,7 +125,7 @@ interface Turn {
   isAsync?: boolean;
 }
 
-/** machine.c */
+/** engine.c */
 interface Bridge {
   call(name: string, json: string): Loose;
   ask(service: string, json: string): Loose;
