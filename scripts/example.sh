@@ -32,15 +32,16 @@ if [ "$1" != chat ] && answers "http://$listen"; then
     exit 1
 fi
 
+suggested_model=$(sed -n 's/^ *"openai": "\(.*\)",$/\1/p' src/model/suggested.json)
 if [ -n "${OPENAI_BASE_URL:-}${OPENAI_API_KEY:-}" ]; then
-    export OPENAI_BASE_URL=${OPENAI_BASE_URL:-https://api.openai.com/v1} OPENAI_MODEL=${OPENAI_MODEL:-gpt-4.1-mini}
+    export OPENAI_BASE_URL=${OPENAI_BASE_URL:-https://api.openai.com/v1} OPENAI_MODEL=${OPENAI_MODEL:-$suggested_model}
     say "Using the model $OPENAI_MODEL; set OPENAI_MODEL to choose another"
 elif ! start --fail "http://127.0.0.1:$model_port/health" -- scripts/local_model/serve.sh "$model_port"; then
     cat >&2 <<TEXT
 
 No local model could be started, so the agent cannot answer yet. Name any OpenAI-style endpoint, and run this again:
 
-  export OPENAI_BASE_URL=https://api.openai.com/v1 OPENAI_API_KEY=your-key OPENAI_MODEL=gpt-4.1-mini
+  export OPENAI_BASE_URL=https://api.openai.com/v1 OPENAI_API_KEY=your-key OPENAI_MODEL=$suggested_model
 
 TEXT
 fi

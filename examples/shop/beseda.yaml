@@ -13,7 +13,7 @@ models:
     silence_timeout: 3m # a local model on a small machine reads its prompt slowly
 
 speech: # `make voice` starts whisper.cpp and espeak-ng on these ports
-  ears: {base_url: "http://127.0.0.1:8092/v1", model: whisper-1, timeout: 2m}
+  ears: {base_url: "http://127.0.0.1:8092/v1", model: whisper, timeout: 2m}
   mouth: {base_url: "http://127.0.0.1:8093/v1", model: espeak-ng, voice: auto}
 
 tools:

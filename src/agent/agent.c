@@ -3,6 +3,7 @@
 
 #include "agent/before_start.h"
 #include "agent/builtins/handoff.h"
+#include "agent/history.h"
 #include "base/embed.h"
 #include "conversation/call/transfer.h"
 #include "conversation/context.h"
@@ -44,6 +45,24 @@ static struct error *compile_builtins(struct compilation *compilation, const jso
     return errors;
 }
 
+static struct error *check_prompt_fits(struct compilation *compilation, const void *compiled)
+{
+    const struct agent *agent = compiled;
+    int64_t tokens = 0;
+    LIST_EACH (part, agent->prompt->parts)
+        tokens += model_estimate_tokens(part->text);
+    if (tokens <= history_max_prompt_tokens(agent->model))
+        return NULL;
+    return error_at(
+        compilation->arena,
+        error_new(compilation->arena, ERROR_INVALID,
+                  "it takes about %lld of the %lld tokens in the context of the model %s, so the agent would "
+                  "forget the conversation; shorten it, or raise the model's context_tokens%s",
+                  (long long)tokens, (long long)agent->model->context_tokens, agent->model->name,
+                  json_get(agent->model->config, "context_tokens") ? "" : " and OLLAMA_CONTEXT_LENGTH"),
+        "prompt");
+}
+
 static struct error *agent_compile(struct compilation *compilation, const json *config, const void **out)
 {
     struct arena *arena = compilation->arena;
@@ -62,6 +81,11 @@ static struct error *agent_compile(struct compilation *compilation, const json *
         before_start_compile(compilation, json_get_text(config, "before_start"), &agent->tools, &agent->before_start);
     error_append(&errors, error_at(arena, no_look_up, "before_start"));
     error_append(&errors, compile_builtins(compilation, config, names, agent));
+    /* One that is stored already still loads. */
+    if (!errors && agent->prompt) {
+        error_append(&compilation->advice, check_prompt_fits(compilation, agent));
+        compilation->check_on_save = check_prompt_fits;
+    }
     *out = agent;
     return errors;
 }

@@ -1,6 +1,8 @@
 #include "agent/history.h"
 
 #include "agent/history_fit.h"
+#include "agent/history_time.h"
+#include "base/clock.h"
 #include "base/token.h"
 #include "conversation/call/call_control.h"
 #include "conversation/usage.h"
@@ -8,7 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MAX_CALL_ID_BYTES = 40, MAX_ANSWER_TOKENS = 4096 };
+enum { MAX_CALL_ID_BYTES = 40, MAX_ANSWER_TOKENS = 4096, CLOCK_TOKENS = 40 };
 
 static bool has_call(const json *calls, const char *id)
 {
@@ -30,9 +32,8 @@ static const char *choose_call_id(struct turn *turn, const json *earlier_calls, 
 static const json *describe_calls(struct turn *turn, const struct model_message *message, json *data)
 {
     struct arena *arena = turn->arena;
-    json *calls = json_set_array(arena, data, "calls"), *private = json_set_object(arena, data, "private");
-    json *extras = json_set_object(arena, private, "extras");
-    json_set(arena, private, "reasoning", json_clone(arena, message->reasoning));
+    json *calls = json_set_array(arena, data, "calls");
+    json *extras = json_set_object(arena, json_get(data, "private"), "extras");
     LIST_EACH (call, message->calls) {
         const char *id = choose_call_id(turn, calls, call->id);
         json *described = json_push(arena, calls, json_new_object(arena));
@@ -53,8 +54,11 @@ const json *history_log_reply(struct turn *turn, const struct model_reply *reply
     if (message && reply->is_cut_off && !reply->message.calls.count)
         json_set_boolean(arena, message, "interrupted", true);
     json_set_boolean(arena, data, "spoke", message != NULL);
+    if (reply->message.calls.count || reply->message.reasoning)
+        json_set(arena, json_set_object(arena, data, "private"), "reasoning",
+                 json_clone(arena, reply->message.reasoning));
     const json *calls = reply->message.calls.count ? describe_calls(turn, &reply->message, data) : NULL;
-    json_set(arena, data, "usage", usage_of_reply(arena, reply));
+    json_set(arena, data, "usage", usage_to_json(arena, &reply->usage));
     json_set_integer(arena, data, "duration_ms", duration_ms);
     turn_log(turn, EVENT_MODEL_FINISHED, data);
     return calls;
@@ -83,14 +87,17 @@ static void add_step(struct history *history, const json *data)
 {
     struct arena *arena = history->arena;
     const json *calls = json_get(data, "calls"), *private = json_get(data, "private");
-    if (!calls)
+    history->answered = history->entries.count;
+    history->is_suspect = false;
+    if (!private && !calls)
         return;
     if (!json_is_true(json_get(data, "spoke")) || !history->entries.count)
         LIST_PUSH(arena, history->entries, (struct entry){.message.role = MODEL_ASSISTANT});
     struct entry *step = &history->entries.items[history->entries.count - 1];
     step->message.model = json_get_text(data, "model");
     step->message.reasoning = json_get(private, "reasoning");
-    step->tokens += model_estimate_tokens(json_print(arena, data));
+    step->tokens += model_estimate_tokens(json_to_text(arena, calls)) +
+                    model_estimate_tokens(json_to_text(arena, step->message.reasoning));
     JSON_EACH (call, calls) {
         const char *id = json_get_text(call.value, "id"), *name = json_get_text(call.value, "name");
         LIST_PUSH(arena, step->message.calls,
@@ -123,9 +130,12 @@ static void add_message(struct history *history, const struct event *event)
     struct slice text = json_slice(json_get(event->data, "text"));
     if (text_equal(json_get_text(event->data, "role"), "operator"))
         text = slice_of(text_format(history->arena, "[A human operator wrote this] %s", text.data));
+    history->is_suspect |= is_user && json_get(event->data, "imported");
     LIST_PUSH(history->arena, history->entries,
               (struct entry){.message = {.role = is_user ? MODEL_USER : MODEL_ASSISTANT, .text = text},
-                             .tokens = model_estimate_tokens(text),
+                             .tokens = model_estimate_tokens(text) +
+                                       (is_user ? history_count_time_note(history, event->created_at) : 0),
+                             .sent_at_ms = is_user ? event->created_at : 0,
                              .turn_seq = is_user && !history->open_calls ? event->seq : 0});
 }
 
@@ -169,6 +179,9 @@ static void add_event(struct history *history, const struct event *event)
         fold_phrase_into_step(history);
     } else if (event_is(event, EVENT_CONTEXT_OVERFLOWED) && history->entries.count) {
         history_shorten_last_turn(history);
+    } else if (event_is(event, EVENT_CONTEXT_REFUSED) && history->entries.count) {
+        history_withhold_last_turn(history);
+        history->is_suspect = true;
     }
 }
 
@@ -194,24 +207,60 @@ int64_t history_find_middle(const struct turn *turn, int64_t context_seq)
     return middle_seq;
 }
 
+bool history_is_suspect(const struct turn *turn)
+{
+    struct arena *scratch = arena_new();
+    bool is_suspect = read_history(scratch, turn, turn->row.context_seq).is_suspect;
+    arena_free(scratch);
+    return is_suspect;
+}
+
+static int64_t room_for_request(const struct model *model)
+{
+    return model->context_tokens - MIN(model->context_tokens / 8, MAX_ANSWER_TOKENS);
+}
+
+/* No prompt pushes the whole history out. Where the context is only our allowance, the request grows past it. */
+static int64_t least_room_for_history(const struct model *model)
+{
+    return model->context_tokens / (model->has_context_limit ? 8 : 3);
+}
+
+int64_t history_max_prompt_tokens(const struct model *model)
+{
+    return model->has_context_limit ? room_for_request(model) - least_room_for_history(model) : INT64_MAX;
+}
+
+/* Nothing is left of a message that a caller never heard. */
+static bool is_blank(const struct entry *entry)
+{
+    return entry->message.role == MODEL_ASSISTANT && !entry->message.text.length && !entry->message.calls.count;
+}
+
+/* After a scenario's words, say. Providers refuse such a request, or go on writing that last message. */
+static void end_with_user(struct history *history, int64_t now_ms)
+{
+    while (history->entries.count && is_blank(&history->entries.items[history->entries.count - 1]))
+        history->entries.count--;
+    if (!history->entries.count || history->entries.items[history->entries.count - 1].message.role == MODEL_ASSISTANT)
+        LIST_PUSH(history->arena, history->entries,
+                  (struct entry){.message = {MODEL_USER, slice_of("[The conversation is now with you. Go on.]")},
+                                 .sent_at_ms = now_ms});
+}
+
 int64_t history_add_messages(struct arena *arena, const struct turn *turn, int64_t context_seq,
                              const struct model *model, struct model_request *request)
 {
     struct history history = read_history(arena, turn, context_seq);
-    int64_t budget = model->context_tokens - MIN(model->context_tokens / 8, MAX_ANSWER_TOKENS) -
-                     model_estimate_tokens(slice_of(request->system));
+    int64_t budget = room_for_request(model) - model_estimate_tokens(slice_of(request->system)) - CLOCK_TOKENS;
     LIST_EACH (tool, request->tools)
         budget -= model_estimate_tool_tokens(model, *tool);
-    size_t first = history_fit(&history, budget);
-    for (size_t i = first; i < history.entries.count; i++) {
-        const struct model_message *message = &history.entries.items[i].message;
-        /* Nothing is left of a message that a caller never heard. */
-        if (message->role != MODEL_ASSISTANT || message->text.length || message->calls.count)
-            LIST_PUSH(arena, request->messages, *message);
-    }
-    /* After a scenario's words, say. Providers refuse such a request, or go on writing that last message. */
-    if (!request->messages.count || request->messages.items[request->messages.count - 1].role == MODEL_ASSISTANT)
-        LIST_PUSH(arena, request->messages,
-                  (struct model_message){MODEL_USER, slice_of("[The conversation is now with you. Go on.]")});
+    size_t first = history_fit(&history, MAX(budget, least_room_for_history(model)));
+    int64_t now_ms = clock_now_ms();
+    end_with_user(&history, now_ms);
+    history_tell_time(&history, first, turn->settings->timezone, now_ms, request);
+    for (size_t i = first; i < history.entries.count; i++)
+        if (!is_blank(&history.entries.items[i]))
+            LIST_PUSH(arena, request->messages, history.entries.items[i].message);
     return first ? history.entries.items[first].turn_seq : context_seq;
 }

@@ -59,6 +59,26 @@ void history_shorten_last_turn(struct history *history)
             shorten(history->arena, &history->entries.items[i], SHORTEST_BYTES);
 }
 
+void history_withhold_last_turn(struct history *history)
+{
+    struct arena *arena = history->arena;
+    struct entry *entries = history->entries.items;
+    size_t start = start_of_last_turn(history);
+    while (start && entries[start - 1].message.role == MODEL_USER)
+        start--;
+    for (size_t i = MAX(start, history->answered); i < history->entries.count; i++) {
+        if (entries[i].result) {
+            const char *note = text_format(arena, "[The call %s, but its result cannot be shown to you.]",
+                                           json_get(entries[i].result, "error") ? "gave an error" : "succeeded");
+            entry_set_result(arena, &entries[i], json_new_text(arena, note));
+        } else if (entries[i].message.role != MODEL_TOOL && !entries[i].message.calls.count) {
+            entries[i].message.text =
+                slice_of(entries[i].message.role == MODEL_USER ? "[This message cannot be shown to you.]" : "");
+            entries[i].tokens = model_estimate_tokens(entries[i].message.text);
+        }
+    }
+}
+
 /* Earlier turns get the same bytes each time, so that the provider's cache still hits. */
 static void shorten_the_long(struct history *history, size_t last_turn, int64_t budget)
 {

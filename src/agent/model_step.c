@@ -1,6 +1,8 @@
 #include "agent/model_step.h"
 
 #include "agent/history.h"
+#include "conversation/call/call_control.h"
+#include "conversation/usage.h"
 
 static void ask(struct model_step *step, int64_t context_seq);
 
@@ -17,6 +19,14 @@ static void on_text(void *data, struct slice text)
         turn_stream_text(step->turn, text);
 }
 
+/* A caller has heard it, and the record says so. */
+static void on_retract(void *data)
+{
+    struct turn *turn = ((struct model_step *)data)->turn;
+    if (!call_control_of(turn))
+        turn_drop_text(turn);
+}
+
 /* The history keeps what the user has already seen. */
 static void keep_partial_text(struct turn *turn)
 {
@@ -25,15 +35,23 @@ static void keep_partial_text(struct turn *turn)
         json_set_boolean(turn->arena, message, "interrupted", true);
 }
 
-/* False if only the current turn was left, which later requests must then not carry whole. */
-static bool try_shorter_history(struct model_step *step)
+static bool try_shorter_history(struct model_step *step, const struct model_reply *reply)
 {
-    int64_t later_seq = history_find_middle(step->turn, step->context_seq);
+    bool may_help = reply->refusal == MODEL_REFUSED_LENGTH ||
+                    (reply->refusal == MODEL_REFUSED_CONTENT && history_is_suspect(step->turn));
+    int64_t later_seq =
+        may_help && !reply->message.text.length ? history_find_middle(step->turn, step->context_seq) : 0;
     if (later_seq)
         ask(step, later_seq);
-    else
-        turn_log(step->turn, EVENT_CONTEXT_OVERFLOWED, json_new_object(step->turn->arena));
     return later_seq;
+}
+
+/* So that later requests do not carry what made this one fail. */
+static void log_refusal(struct turn *turn, enum model_refusal refusal)
+{
+    if (refusal == MODEL_REFUSED_LENGTH || refusal == MODEL_REFUSED_CONTENT)
+        turn_log(turn, refusal == MODEL_REFUSED_LENGTH ? EVENT_CONTEXT_OVERFLOWED : EVENT_CONTEXT_REFUSED,
+                 json_new_object(turn->arena));
 }
 
 static void on_reply(void *data, const struct model_reply *reply, const struct error *error)
@@ -41,19 +59,18 @@ static void on_reply(void *data, const struct model_reply *reply, const struct e
     struct model_step *step = data;
     struct turn *turn = step->turn;
     telemetry_end_model(&step->watch, reply, error);
-    if (error && reply->has_overflowed && try_shorter_history(step))
-        return;
-    if (!error)
-        turn->row.context_seq = step->context_seq;
-    if (!error && !reply->message.text.length && !reply->message.calls.count && !is_listener(step))
-        error = error_new(turn->arena, ERROR_MODEL, "model %s: %s", reply->message.model,
-                          reply->is_cut_off ? "it reached its limit on output before it said anything"
-                                            : "its answer is empty");
-    struct step_outcome outcome = {.was_cut_off = reply->is_cut_off, .error = error_copy(turn->arena, error)};
-    if (error)
+    if (error) {
+        usage_add_to_turn(turn, &reply->usage);
+        if (try_shorter_history(step, reply))
+            return;
         keep_partial_text(turn);
-    else
+    }
+    log_refusal(turn, reply->refusal);
+    struct step_outcome outcome = {.was_cut_off = reply->is_cut_off, .error = error_copy(turn->arena, error)};
+    if (!error) {
+        turn->row.context_seq = step->context_seq;
         outcome.calls = history_log_reply(turn, reply, loop_now_ms(turn->runtime->loop) - step->asked_at_ms);
+    }
     step->on_done(step->user, outcome);
 }
 
@@ -66,8 +83,9 @@ static void ask(struct model_step *step, int64_t context_seq)
     step->context_seq = built.context_seq;
     step->asked_at_ms = loop_now_ms(turn->runtime->loop);
     telemetry_begin_model(&step->watch, turn, model);
-    step->call = model_call_start(turn->runtime->fetcher, model, &built.request,
-                                  &(struct model_listener){.on_text = on_text, .on_done = on_reply, .user = step});
+    step->call = model_call_start(
+        turn->runtime->fetcher, model, &built.request,
+        &(struct model_listener){.on_text = on_text, .on_done = on_reply, .user = step, .on_retract = on_retract});
     arena_free(scratch);
 }
 
@@ -80,7 +98,8 @@ void model_step_start(struct model_step *step)
 
 void model_step_cancel(struct model_step *step)
 {
-    model_call_cancel(step->call);
-    telemetry_end_model(&step->watch, NULL, NULL);
+    struct model_usage usage = model_call_cancel(step->call);
+    telemetry_cancel_model(&step->watch, &usage);
+    usage_add_to_turn(step->turn, &usage);
     keep_partial_text(step->turn);
 }

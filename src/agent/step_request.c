@@ -1,13 +1,11 @@
 #include "agent/step_request.h"
 
 #include "agent/history.h"
-#include "base/clock.h"
 #include "conversation/call/call_control.h"
 
 static const char *compose_prompt(struct arena *arena, const struct turn *turn, const struct step_question *question)
 {
     const struct agent *agent = question->agent;
-    const char *zone = turn->settings->timezone;
     struct buffer prompt = {.arena = arena};
     buffer_add_text(&prompt, template_render(arena, agent->prompt, question->template_context));
     buffer_join(&prompt, "\n\n", "");
@@ -20,18 +18,15 @@ static const char *compose_prompt(struct arena *arena, const struct turn *turn, 
                                  "the phone's keypad.\n\n");
     if (agent->form)
         form_add_to_prompt(&prompt, turn, agent->form);
-    struct tm today = clock_local(zone, clock_now_ms());
-    char date[32];
-    strftime(date, sizeof date, "%A, %F", &today);
-    buffer_format(&prompt, "Today is %s (%s).", date, zone);
     return buffer_text(&prompt);
 }
 
 struct step_request step_request_build(struct arena *arena, const struct turn *turn,
                                        const struct step_question *question, int64_t context_seq)
 {
-    struct step_request built = {
-        .request = {.system = compose_prompt(arena, turn, question), .forbids_calls = question->forbids_calls}};
+    struct step_request built = {.request = {.system = compose_prompt(arena, turn, question),
+                                             .forbids_calls = question->forbids_calls,
+                                             .allows_silence = question->agent->responder.is_listener}};
     LIST_EACH (function, question->functions->list)
         LIST_PUSH(arena, built.request.tools, &(*function)->signature);
     built.context_seq = history_add_messages(arena, turn, context_seq, question->agent->model, &built.request);

@@ -63,12 +63,25 @@ static void add_facet(struct reading *reading, struct terms *terms, const char *
         LIST_PUSH(reading->arena, terms->list, term_of_facet(reading->maker, name, value));
 }
 
+static void tally_always(struct reading *reading, const char *name, int64_t amount)
+{
+    if (amount)
+        LIST_PUSH(reading->arena, reading->entry->tallies.list, (struct tally){reading->now, name, amount});
+}
+
 static void tally(struct reading *reading, const char *name, const char *label, int64_t amount)
 {
-    if (amount && !state_get(reading->state, STATE_TEST))
-        LIST_PUSH(
-            reading->arena, reading->entry->tallies.list,
-            (struct tally){reading->now, label ? text_format(reading->arena, "%s/%s", name, label) : name, amount});
+    if (!state_get(reading->state, STATE_TEST))
+        tally_always(reading, label ? text_format(reading->arena, "%s/%s", name, label) : name, amount);
+}
+
+/* A test conversation's tokens are paid for like any others. */
+static void read_usage(struct reading *reading, const json *data)
+{
+    const json *usage = json_get(data, "usage");
+    tally_always(reading, "input_tokens", json_get_integer(usage, "input_tokens"));
+    tally_always(reading, "output_tokens", json_get_integer(usage, "output_tokens"));
+    tally_always(reading, "cost", llround(json_number(json_get(usage, "cost")) * STATISTICS_COST_UNITS));
 }
 
 static void read_message(struct reading *reading, const json *data)
@@ -106,13 +119,11 @@ static void read_result(struct reading *reading, const json *data)
 
 static void read_turn(struct reading *reading, const json *data)
 {
-    const json *usage = json_get(data, "usage"), *error = json_get(data, "error");
+    const json *error = json_get(data, "error");
     reading->entry->row.asked_at = 0;
     add_facet(reading, &reading->words, "failed", error ? "true" : NULL);
     tally(reading, "failed_turns", NULL, error != NULL);
-    tally(reading, "input_tokens", NULL, json_get_integer(usage, "input_tokens"));
-    tally(reading, "output_tokens", NULL, json_get_integer(usage, "output_tokens"));
-    tally(reading, "cost", NULL, llround(json_number(json_get(usage, "cost")) * STATISTICS_COST_UNITS));
+    read_usage(reading, data);
 }
 
 static const char *channel_of(const json *state)

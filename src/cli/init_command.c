@@ -1,10 +1,12 @@
 #include "base/embed.h"
 #include "base/file.h"
 #include "cli/command.h"
+#include "model/model.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,6 +28,15 @@ static struct error *write_new(struct arena *arena, const char *path, const char
     return error;
 }
 
+static const char *with_model_named(struct arena *arena, const char *text)
+{
+    static const char blank[] = "SUGGESTED_MODEL";
+    const char *place = strstr(text, blank);
+    return place ? text_format(arena, "%.*s%s%s", (int)(place - text), text, model_suggested(arena),
+                               place + strlen(blank))
+                 : text;
+}
+
 static struct error *write_project(struct arena *arena, const char *folder)
 {
     if (mkdir(folder, 0777) && errno != EEXIST)
@@ -36,7 +47,8 @@ static struct error *write_project(struct arena *arena, const char *folder)
                              folder, files[i].name);
     struct error *error = NULL;
     for (size_t i = 0; !error && i < COUNT_OF(files); i++)
-        error = write_new(arena, text_format(arena, "%s/%s", folder, files[i].name), files[i].text);
+        error = write_new(arena, text_format(arena, "%s/%s", folder, files[i].name),
+                          with_model_named(arena, files[i].text));
     /* "serve" puts the store, and with it the master key, beside the project. One of the user's own is left alone. */
     const char *ignored = text_format(arena, "%s/.gitignore", folder);
     return error || !access(ignored, F_OK) ? error : write_new(arena, ignored, "/data/\n");

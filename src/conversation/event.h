@@ -9,6 +9,7 @@
 #define EVENT_MESSAGE "message"
 #define EVENT_MODEL_FINISHED "model.finished"
 #define EVENT_CONTEXT_OVERFLOWED "context.overflowed"
+#define EVENT_CONTEXT_REFUSED "context.refused"
 #define EVENT_TOOL_STARTED "tool.started"
 #define EVENT_TOOL_FINISHED "tool.finished"
 #define EVENT_TOOL_UNAVAILABLE "tool.unavailable"

@@ -96,6 +96,12 @@ void turn_stream_text(struct turn *turn, struct slice text)
     publish_text(turn);
 }
 
+void turn_drop_text(struct turn *turn)
+{
+    buffer_free(&turn->journal.text);
+    turn->journal.published_text_bytes = 0;
+}
+
 json *turn_end_text(struct turn *turn)
 {
     struct journal *journal = &turn->journal;
@@ -109,8 +115,7 @@ json *turn_end_text(struct turn *turn)
         LIST_PUSH(turn->arena, journal->events, (struct event){.type = EVENT_TEXT_DELTA, .data = data});
     }
     json *message = turn_log_message(turn, "assistant", buffer_slice(&journal->text));
-    buffer_free(&journal->text);
-    journal->published_text_bytes = 0;
+    turn_drop_text(turn);
     return message;
 }
 

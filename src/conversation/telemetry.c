@@ -93,22 +93,18 @@ static const char *provider_of(const struct model *model)
     return model->preset->name;
 }
 
-static void count_usage(const struct model *model, const struct model_reply *reply)
+static void count_usage(const struct model *model, const struct model_usage *usage)
 {
-    METRIC_ADD(tokens, (double)reply->input_tokens, model->name, "input");
-    METRIC_ADD(tokens, (double)reply->output_tokens, model->name, "output");
-    if (reply->cached_tokens)
-        METRIC_ADD(tokens, (double)reply->cached_tokens, model->name, "cached");
-    if (reply->cost > 0)
-        METRIC_ADD(cost, reply->cost, model->name);
+    METRIC_ADD(tokens, (double)usage->input_tokens, model->name, "input");
+    METRIC_ADD(tokens, (double)usage->output_tokens, model->name, "output");
+    if (usage->cached_tokens)
+        METRIC_ADD(tokens, (double)usage->cached_tokens, model->name, "cached");
+    if (usage->cost > 0)
+        METRIC_ADD(cost, usage->cost, model->name);
 }
 
 void telemetry_end_model(const struct model_watch *watch, const struct model_reply *reply, const struct error *error)
 {
-    static const struct error cancelled = {ERROR_CANCELLED};
-    static const struct model_reply nothing;
-    error = reply ? error : &cancelled;
-    reply = reply ? reply : &nothing;
     const struct model *model = watch->model;
     for (; reply->message.model && model->fallback && !text_equal(model->name, reply->message.model);
          model = model->fallback)
@@ -116,7 +112,7 @@ void telemetry_end_model(const struct model_watch *watch, const struct model_rep
     METRIC_ADD(model_time, span_seconds(&watch->span), model->name, error ? error_code_name(error->code) : "ok");
     if (watch->first_text_seconds > 0)
         METRIC_ADD(first_text_time, watch->first_text_seconds, model->name);
-    count_usage(model, reply);
+    count_usage(model, &reply->usage);
     if (!watch->span.is_recorded)
         return;
     const char *finish = reply->is_cut_off ? "length" : reply->message.calls.count ? "tool_call" : "stop";
@@ -125,11 +121,16 @@ void telemetry_end_model(const struct model_watch *watch, const struct model_rep
         {"gen_ai.request.model", model->id},
         {"gen_ai.conversation.id", watch->turn->row.id},
         {"gen_ai.response.finish_reasons", error ? NULL : finish, .is_list = true},
-        {"gen_ai.usage.input_tokens", .number = reply->input_tokens},
-        {"gen_ai.usage.output_tokens", .number = reply->output_tokens},
-        {"gen_ai.usage.cache_read.input_tokens", .number = reply->cached_tokens},
-        {"gen_ai.usage.cache_creation.input_tokens", .number = reply->cache_write_tokens},
+        {"gen_ai.usage.input_tokens", .number = reply->usage.input_tokens},
+        {"gen_ai.usage.output_tokens", .number = reply->usage.output_tokens},
+        {"gen_ai.usage.cache_read.input_tokens", .number = reply->usage.cached_tokens},
+        {"gen_ai.usage.cache_creation.input_tokens", .number = reply->usage.cache_write_tokens},
     };
     span_end(&watch->span,
              &(struct span_report){SPAN_CLIENT, "chat", model->id, error, attributes, COUNT_OF(attributes)});
+}
+
+void telemetry_cancel_model(const struct model_watch *watch, const struct model_usage *usage)
+{
+    telemetry_end_model(watch, &(struct model_reply){.usage = *usage}, &(struct error){.code = ERROR_CANCELLED});
 }

@@ -17,6 +17,5 @@ struct model_watch {
 
 void telemetry_begin_model(struct model_watch *watch, struct turn *turn, const struct model *model);
 void telemetry_note_text(struct model_watch *watch);
-
-/* With a NULL reply the call was cancelled. */
 void telemetry_end_model(const struct model_watch *watch, const struct model_reply *reply, const struct error *error);
+void telemetry_cancel_model(const struct model_watch *watch, const struct model_usage *usage);

@@ -151,5 +151,8 @@ void turn_stream_text(struct turn *turn, struct slice text);
 /* Gives a whole message as a model's would come: as a delta, then logged. Returns it, or NULL if the text is blank. */
 json *turn_say(struct turn *turn, const char *text);
 
+/* The text that has been streamed is no part of the message after all. */
+void turn_drop_text(struct turn *turn);
+
 /* Logs the streamed text as a message. Returns the message, or NULL if there was no text. */
 json *turn_end_text(struct turn *turn);

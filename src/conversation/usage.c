@@ -2,37 +2,46 @@
 
 #include <math.h>
 
-json *usage_of_reply(struct arena *arena, const struct model_reply *reply)
+json *usage_to_json(struct arena *arena, const struct model_usage *usage)
 {
     static const double cost_precision = 1e9;
-    json *usage = json_new_object(arena);
-    json_set_integer(arena, usage, "input_tokens", reply->input_tokens);
-    json_set_integer(arena, usage, "cached_tokens", reply->cached_tokens);
-    json_set_integer(arena, usage, "output_tokens", reply->output_tokens);
-    if (reply->cost > 0)
-        json_set(arena, usage, "cost", json_new_number(arena, round(reply->cost * cost_precision) / cost_precision));
-    return usage;
+    json *view = json_new_object(arena);
+    json_set_integer(arena, view, "input_tokens", usage->input_tokens);
+    json_set_integer(arena, view, "cached_tokens", usage->cached_tokens);
+    json_set_integer(arena, view, "output_tokens", usage->output_tokens);
+    if (usage->cost > 0)
+        json_set(arena, view, "cost", json_new_number(arena, round(usage->cost * cost_precision) / cost_precision));
+    if (usage->is_estimated)
+        json_set_boolean(arena, view, "estimated", true);
+    return view;
 }
 
-static void add_usage(struct model_reply *sum, const json *usage)
+void usage_add_to_turn(struct turn *turn, const struct model_usage *usage)
 {
-    sum->input_tokens += json_get_integer(usage, "input_tokens");
-    sum->cached_tokens += json_get_integer(usage, "cached_tokens");
-    sum->output_tokens += json_get_integer(usage, "output_tokens");
-    sum->cost += json_number(json_get(usage, "cost"));
+    if (usage->input_tokens || usage->output_tokens)
+        LIST_PUSH(turn->arena, turn->side_usages, usage_to_json(turn->arena, usage));
+}
+
+static void add_logged(struct model_usage *sum, const json *usage)
+{
+    model_usage_add(sum, &(struct model_usage){.input_tokens = json_get_integer(usage, "input_tokens"),
+                                               .cached_tokens = json_get_integer(usage, "cached_tokens"),
+                                               .output_tokens = json_get_integer(usage, "output_tokens"),
+                                               .cost = json_number(json_get(usage, "cost")),
+                                               .is_estimated = json_is_true(json_get(usage, "estimated"))});
 }
 
 json *usage_of_turn(struct turn *turn, size_t first_event)
 {
-    struct model_reply sum = {0};
+    struct model_usage sum = {0};
     bool has_any = turn->side_usages.count;
     LIST_EACH (usage, turn->side_usages)
-        add_usage(&sum, *usage);
+        add_logged(&sum, *usage);
     for (size_t i = first_event; i < turn->journal.events.count; i++) {
         if (!event_is(&turn->journal.events.items[i], EVENT_MODEL_FINISHED))
             continue;
-        add_usage(&sum, json_get(turn->journal.events.items[i].data, "usage"));
+        add_logged(&sum, json_get(turn->journal.events.items[i].data, "usage"));
         has_any = true;
     }
-    return has_any ? usage_of_reply(turn->arena, &sum) : NULL;
+    return has_any ? usage_to_json(turn->arena, &sum) : NULL;
 }

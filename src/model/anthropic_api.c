@@ -87,11 +87,7 @@ static json *anthropic_render(struct arena *arena, const struct model *model, co
     json *body = json_new_object(arena);
     json_set_text(arena, body, "model", model->id);
     json_set_integer(arena, body, "max_tokens", DEFAULT_MAX_TOKENS);
-    if (request->system) {
-        json *system = api_push_tagged(arena, json_set_array(arena, body, "system"), "type", "text");
-        json_set_text(arena, system, "text", request->system);
-        api_mark_for_cache(arena, system);
-    }
+    json_set(arena, body, "system", api_prompt_blocks(arena, request));
     struct transcript transcript = {arena, json_set_array(arena, body, "messages")};
     bool has_calls = false;
     LIST_EACH (message, request->messages) {
@@ -122,7 +118,7 @@ static void start_block(struct model_stream *stream, int64_t index, const json *
 {
     struct blocks *blocks = stream->state;
     if (text_equal(json_get_text(start, "type"), "text")) {
-        model_stream_add_text(stream, json_slice(json_get(start, "text")));
+        markup_read(stream, json_slice(json_get(start, "text")));
         return;
     }
     LIST_PUSH(
@@ -134,7 +130,7 @@ static void start_block(struct model_stream *stream, int64_t index, const json *
 static void continue_block(struct model_stream *stream, int64_t index, const json *delta)
 {
     struct blocks *blocks = stream->state;
-    model_stream_add_text(stream, json_slice(json_get(delta, "text")));
+    markup_read(stream, json_slice(json_get(delta, "text")));
     LIST_EACH (block, blocks->list) {
         if (block->index != index)
             continue;
@@ -156,13 +152,13 @@ static void read_count(const json *usage, const char *key, int64_t *count)
 static void read_usage(struct model_stream *stream, const json *usage)
 {
     struct blocks *blocks = stream->state;
-    struct model_reply *reply = &stream->reply;
+    struct model_usage *sum = &stream->reply.usage;
     read_count(usage, "input_tokens", &blocks->fresh_tokens);
     read_count(usage, "cache_creation_input_tokens", &blocks->written_tokens);
-    read_count(usage, "cache_read_input_tokens", &reply->cached_tokens);
-    read_count(usage, "output_tokens", &reply->output_tokens);
-    reply->input_tokens = blocks->fresh_tokens + blocks->written_tokens + reply->cached_tokens;
-    reply->cache_write_tokens = blocks->written_tokens;
+    read_count(usage, "cache_read_input_tokens", &sum->cached_tokens);
+    read_count(usage, "output_tokens", &sum->output_tokens);
+    sum->input_tokens = blocks->fresh_tokens + blocks->written_tokens + sum->cached_tokens;
+    sum->cache_write_tokens = blocks->written_tokens;
 }
 
 static void read_ending(struct model_stream *stream, const json *ending, const json *usage)
@@ -170,6 +166,10 @@ static void read_ending(struct model_stream *stream, const json *ending, const j
     const char *reason = json_get_text(ending, "stop_reason");
     stream->is_complete = true;
     stream->reply.is_cut_off = text_equal(reason, "max_tokens") || text_equal(reason, "model_context_window_exceeded");
+    if (text_equal(reason, "refusal"))
+        stream->ending = ENDING_FILTERED;
+    else if (text_equal(reason, "schema_enforcement_failed"))
+        stream->ending = ENDING_FAILED;
     read_usage(stream, usage);
 }
 

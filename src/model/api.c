@@ -34,7 +34,7 @@ static size_t pass_over_key(struct model_stream *stream, struct slice key)
     return stream->text.length;
 }
 
-void model_stream_add_text(struct model_stream *stream, struct slice text)
+void model_stream_show(struct model_stream *stream, struct slice text)
 {
     /* Models put blank lines between their reasoning and a call, and those are no message. */
     while (!stream->text.length && text.length && isspace((unsigned char)*text.data))
@@ -42,8 +42,19 @@ void model_stream_add_text(struct model_stream *stream, struct slice text)
     if (!text.length)
         return;
     const struct model *model = stream->model;
+    stream->has_shown_text = true;
     buffer_add(&stream->text, redact_text(stream->scratch, &model->key_redactor, text));
     model_stream_tell_until(stream, model->key.length ? pass_over_key(stream, model->key) : stream->text.length);
+}
+
+void model_stream_retract(struct model_stream *stream)
+{
+    if (!stream->text.length)
+        return;
+    stream->gathered_bytes += stream->text.length;
+    buffer_truncate(&stream->text, 0);
+    stream->told_bytes = 0;
+    stream->listener->on_retract(stream->listener->user);
 }
 
 json *api_describe_tool(struct arena *arena, const struct signature *tool, const char *parameters_key)
@@ -61,9 +72,20 @@ void api_mark_for_cache(struct arena *arena, json *block)
         json_set_text(arena, json_set_object(arena, block, "cache_control"), "type", "ephemeral");
 }
 
-int64_t api_count_tokens(const json *count)
+const char *api_whole_prompt(struct arena *arena, const struct model_request *request)
 {
-    return MAX(0, MIN(json_integer(count), INT32_MAX));
+    return request->date ? text_format(arena, "%s%s", slice_of(request->system).data, request->date) : request->system;
+}
+
+json *api_prompt_blocks(struct arena *arena, const struct model_request *request)
+{
+    const char *const parts[] = {request->system, request->date};
+    json *blocks = json_new_array(arena);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (slice_trim(slice_of(parts[i])).length)
+            json_set_text(arena, api_push_tagged(arena, blocks, "type", "text"), "text", parts[i]);
+    api_mark_for_cache(arena, json_at(blocks, 0));
+    return json_count(blocks) ? blocks : NULL;
 }
 
 json *api_push_tagged(struct arena *arena, json *array, const char *key, const char *value)

@@ -1,6 +1,6 @@
 /* What one provider's API implements. A file NAME_api.c here defines NAME_api, and preset.c names who speaks it. */
 #pragma once
-#include "model/model.h"
+#include "model/markup.h"
 #include "model/preset.h"
 #include "net/sse.h"
 
@@ -11,18 +11,28 @@ struct model_stream {
     const struct model *model;
     const struct redactor *redactor;
     const struct model_listener *listener;
+    struct model_tools tools;
     struct model_reply reply;
-    struct buffer text;
+    struct markup markup;
+    struct buffer text;    /* for the user */
+    bool has_shown_text;   /* even if it was retracted */
     size_t told_bytes;     /* of text: the listener has had them */
     size_t gathered_bytes; /* of reasoning and arguments: the API adds to it, and it has a limit */
     bool is_complete;      /* the provider has said that it finished */
-    int failure_status;    /* for an error inside the stream, the HTTP status that it stands for, if any */
-    void *state;           /* the API's own, in arena */
+    enum { ENDING_WHOLE, ENDING_FILTERED, ENDING_FAILED } ending; /* and how */
+    int failure_status;         /* the HTTP status that an error has or stands for, if any */
+    const char *failure_report; /* in the provider's words; it may hold a secret */
+    void *state;                /* the API's own, in arena */
 };
 
-/* Gives text to the user at once, unless it is spelling out the model's key. */
-void model_stream_add_text(struct model_stream *stream, struct slice text);
+/* For markup_read, which an API gives its text to. The user gets it at once, unless it is spelling out the model's key.
+ */
+void model_stream_show(struct model_stream *stream, struct slice text);
+void model_stream_retract(struct model_stream *stream);
 void model_stream_tell_until(struct model_stream *stream, size_t end);
+
+/* What the provider reported, or else an estimate; with its cost. */
+struct model_usage model_stream_usage(const struct model_stream *stream, size_t request_bytes);
 
 /* The error for an event that reports one. */
 struct error *model_stream_fail(struct model_stream *stream, const json *report);
@@ -45,6 +55,12 @@ struct model_api {
 
 /* {"name", "description", parameters_key}, which each API wraps in its own way. */
 json *api_describe_tool(struct arena *arena, const struct signature *tool, const char *parameters_key);
+
+/* The system prompt with its date, or NULL. */
+const char *api_whole_prompt(struct arena *arena, const struct model_request *request);
+
+/* Likewise as Claude's blocks, of which the first is cached for all conversations. */
+json *api_prompt_blocks(struct arena *arena, const struct model_request *request);
 
 /* For Claude, which caches everything up to a marked block, and nothing unasked. Accepts NULL. */
 void api_mark_for_cache(struct arena *arena, json *block);

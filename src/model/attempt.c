@@ -1,19 +1,17 @@
 #include "model/attempt.h"
 
 #include "base/clock.h"
+#include "model/adjustment.h"
+#include "model/answer_reader.h"
 #include "model/refusal.h"
 #include "model/request.h"
 #include "model/retry.h"
+#include "model/slot.h"
 #include "model/token_source.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 enum {
-    MAX_EVENT_BYTES = 4 * 1024 * 1024,
-    MAX_STREAM_BYTES = 64 * 1024 * 1024, /* each token comes in about 250 bytes of framing */
-    MAX_TEXT_BYTES = 1024 * 1024,
-    MAX_GATHERED_BYTES = 4 * 1024 * 1024,
     MAX_ERROR_BODY_BYTES = 256 * 1024,
     MAX_RETRY_WAIT_MS = 30000, /* a person is waiting */
     LAST_BYTES_TIMEOUT_MS = 1000,
@@ -23,14 +21,16 @@ struct model_attempt {
     struct arena *arena;
     struct fetcher *fetcher;
     const struct model *model;
+    const struct model_request *request;
     struct model_listener listener;
-    struct buffer body; /* kept while a retry is possible */
-    struct renamings renamings;
+    struct model_tools tools;
+    bool allows_silence;
     struct redactor redactor;
-    unsigned retries;
-    bool is_hasty;
+    unsigned retries, adjustments;
     int64_t started_at_ms, deadline_ms, heard_at_ms;
     struct timer timer;
+    struct slot slot;
+    struct model_usage usage; /* of the requests that are over */
 
     struct token_wait token_wait;
     const char *token;
@@ -38,12 +38,10 @@ struct model_attempt {
 
     /* Of the request under way. */
     struct fetch *fetch;
-    enum { BODY_UNKNOWN, BODY_EVENTS, BODY_WHOLE } body_form;
-    struct sse_reader reader;
-    struct buffer whole;
-    size_t received_bytes, event_count;
-    struct model_stream stream;
-    struct error *error;
+    struct written_request written;
+    size_t body_bytes;
+    bool is_billed; /* it left, and was not turned away with an HTTP error */
+    struct answer_reader reader;
 };
 
 static int64_t now_ms(const struct model_attempt *attempt)
@@ -51,43 +49,52 @@ static int64_t now_ms(const struct model_attempt *attempt)
     return loop_now_ms(fetcher_loop(attempt->fetcher));
 }
 
-static void end_request(struct model_attempt *attempt)
+static void stop_request(struct model_attempt *attempt)
 {
     token_source_cancel(&attempt->token_wait);
-    fetch_cancel(attempt->fetch);
+    if (attempt->fetch)
+        attempt->is_billed = fetch_cancel(attempt->fetch);
     attempt->fetch = NULL;
-    sse_reader_free(&attempt->reader);
-    buffer_free(&attempt->whole);
-    buffer_free(&attempt->stream.text);
-    arena_free(attempt->stream.arena);
-    attempt->stream.arena = NULL;
+    if (attempt->is_billed) {
+        struct model_usage usage = model_stream_usage(&attempt->reader.stream, attempt->body_bytes);
+        model_usage_add(&attempt->usage, &usage);
+    }
+    attempt->is_billed = false;
 }
 
-void model_attempt_cancel(struct model_attempt *attempt)
+struct model_usage model_attempt_cancel(struct model_attempt *attempt)
 {
-    end_request(attempt);
+    stop_request(attempt);
+    struct model_usage usage = attempt->usage;
+    answer_reader_close(&attempt->reader);
+    slot_release(&attempt->slot);
     timer_close(&attempt->timer);
-    buffer_free(&attempt->body);
     arena_free(attempt->arena);
+    return usage;
+}
+
+bool model_attempt_is_queued(const struct model_attempt *attempt)
+{
+    return attempt->slot.is_waiting;
 }
 
 static void finish(struct model_attempt *attempt, const struct error *failure)
 {
-    struct model_stream *stream = &attempt->stream;
+    struct model_stream *stream = &attempt->reader.stream;
     struct model_message *message = &stream->reply.message;
     struct error *error = error_copy(stream->arena, failure);
     if (error) {
         error->code = error->code == ERROR_TIMEOUT ? ERROR_TIMEOUT : ERROR_MODEL;
         redact_error(stream->arena, stream->redactor,
                      error_prefix(stream->arena, error, "model %s", attempt->model->name));
-        stream->reply.was_refused =
-            stream->failure_status == 400 || stream->failure_status == 413 || stream->failure_status == 422;
+        message->calls.count = 0;
     } else {
-        attempt->model->preset->api->finish(stream);
-        request_restore_calls(stream->arena, &attempt->renamings, message);
-        request_sign_reasoning(stream->arena, attempt->model, message);
+        request_restore_reply(stream->arena, stream->model, &attempt->written, message);
+        adjustments_keep(attempt->model, attempt->adjustments);
     }
+    stop_request(attempt);
     model_stream_tell_until(stream, stream->text.length);
+    stream->reply.usage = attempt->usage;
     message->role = MODEL_ASSISTANT;
     message->model = attempt->model->name;
     message->text = redact_text(stream->arena, &attempt->model->key_redactor, buffer_slice(&stream->text));
@@ -95,131 +102,110 @@ static void finish(struct model_attempt *attempt, const struct error *failure)
     model_attempt_cancel(attempt);
 }
 
-static struct error *read_event(struct model_stream *stream, const struct sse_event *event)
-{
-    struct arena *scratch = stream->scratch;
-    struct slice data = slice_trim(event->data);
-    if (!data.length || slice_equal(data, slice_of("[DONE]"))) {
-        stream->is_complete |= data.length > 0;
-        return NULL;
-    }
-    const json *value = json_parse_or_null(scratch, data);
-    if (!value)
-        return error_new(scratch, ERROR_BAD_REPLY, "its reply is not JSON; check base_url. It begins: %s",
-                         text_excerpt(scratch, redact_text(scratch, stream->redactor, data), 200));
-    struct error *error = text_equal(event->name, "error") ? model_stream_fail(stream, value)
-                                                           : stream->model->preset->api->read_event(stream, value);
-    if (!error && stream->text.length > MAX_TEXT_BYTES)
-        return error_new(scratch, ERROR_TOO_LARGE, "its text is over %d bytes", MAX_TEXT_BYTES);
-    if (!error && stream->gathered_bytes > MAX_GATHERED_BYTES)
-        return error_new(scratch, ERROR_TOO_LARGE, "its reasoning and arguments are over 4 MiB");
-    return error;
-}
-
-static bool on_event(void *data, const struct sse_event *event)
-{
-    struct model_attempt *attempt = data;
-    struct model_stream *stream = &attempt->stream;
-    attempt->heard_at_ms = now_ms(attempt);
-    attempt->event_count++;
-    stream->scratch = arena_new();
-    attempt->error = error_copy(stream->arena, read_event(stream, event));
-    arena_free(stream->scratch);
-    if (stream->text.length)
-        buffer_free(&attempt->body);
-    return !attempt->error;
-}
-
 static void check_deadlines(void *data);
 
 static bool on_data(void *data, [[maybe_unused]] const struct fetch_response *response, struct slice bytes)
 {
     struct model_attempt *attempt = data;
-    /* Servers label streams and whole replies carelessly, so the first byte decides. */
-    if (attempt->body_form == BODY_UNKNOWN && slice_trim(bytes).length)
-        attempt->body_form = strchr("{<", *slice_trim(bytes).data) ? BODY_WHOLE : BODY_EVENTS;
-    attempt->received_bytes += bytes.length;
-    bool was_complete = attempt->stream.is_complete, is_too_large = attempt->received_bytes > MAX_STREAM_BYTES;
-    if (attempt->body_form == BODY_EVENTS) {
-        is_too_large |= sse_read(&attempt->reader, bytes) == SSE_TOO_LARGE;
-    } else {
-        buffer_add(&attempt->whole, bytes);
-        is_too_large |= attempt->whole.length > MAX_EVENT_BYTES;
-    }
-    if (is_too_large)
-        attempt->error = error_new(attempt->stream.arena, ERROR_TOO_LARGE,
-                                   "its reply is over the limit of 4 MiB for one event or 64 MiB in all");
-    if (attempt->stream.is_complete && !was_complete) {
-        attempt->deadline_ms = now_ms(attempt) + LAST_BYTES_TIMEOUT_MS;
+    struct answer_reader *reader = &attempt->reader;
+    bool was_complete = reader->stream.is_complete;
+    size_t earlier_events = reader->event_count;
+    answer_reader_add(reader, bytes);
+    if (reader->event_count > earlier_events)
+        attempt->heard_at_ms = now_ms(attempt);
+    if (reader->stream.is_complete && !was_complete)
         timer_start(&attempt->timer, fetcher_loop(attempt->fetcher), LAST_BYTES_TIMEOUT_MS, check_deadlines, attempt);
-    }
-    return !attempt->error;
+    return !reader->error;
 }
 
 static void begin_request(void *data);
 
 static void begin_again(struct model_attempt *attempt, int64_t delay_ms)
 {
-    end_request(attempt);
+    stop_request(attempt);
     timer_start(&attempt->timer, fetcher_loop(attempt->fetcher), delay_ms, begin_request, attempt);
 }
 
+/* Whether the request has a fault that is now mended. */
+static bool mend(struct model_attempt *attempt, int status)
+{
+    const struct model_stream *stream = &attempt->reader.stream;
+    if (status == 401 && attempt->token && !attempt->has_renewed_token) {
+        token_source_forget(attempt->model->token_source, attempt->token);
+        return attempt->has_renewed_token = true;
+    }
+    unsigned adjustment = (status == 400 || status == 404) && stream->failure_report
+                              ? adjustment_after(attempt->model, attempt->adjustments, stream->failure_report)
+                              : 0;
+    attempt->adjustments |= adjustment;
+    return adjustment;
+}
+
+/* What goes wrong inside a 200 is mostly chance, so it is worth one more try at once even before a fallback. */
+static bool has_retries_left(const struct model_attempt *attempt, bool was_accepted)
+{
+    const struct model *model = attempt->model;
+    return attempt->retries < MIN(model->max_retries, model->fallback ? was_accepted : model->max_retries);
+}
+
+/* response is NULL where the answer is whole, and only the end of its body is late. */
 static void retry_or_fail(struct model_attempt *attempt, const struct fetch_response *response,
                           const struct error *error)
 {
-    if (response->status == 401 && attempt->token && !attempt->has_renewed_token) {
-        attempt->has_renewed_token = true;
-        token_source_forget(attempt->model->token_source, attempt->token);
+    const struct model_stream *stream = &attempt->reader.stream;
+    struct retry_headers headers = {0};
+    if (response)
+        headers = (struct retry_headers){.should_retry = fetch_header(response, "x-should-retry"),
+                                         .retry_after_ms = fetch_header(response, "retry-after-ms"),
+                                         .retry_after = fetch_header(response, "Retry-After")};
+    int status = stream->failure_status;
+    if (!status && response && error->code != ERROR_NETWORK)
+        status = response->status;
+    bool may_ask_again = !stream->has_shown_text && error->code != ERROR_BLOCKED_ADDRESS;
+    if (may_ask_again && mend(attempt, status)) {
         begin_again(attempt, 0);
         return;
     }
-    struct retry_headers headers = {fetch_header(response, "x-should-retry"), fetch_header(response, "retry-after-ms"),
-                                    fetch_header(response, "Retry-After")};
-    int status = attempt->stream.failure_status ? attempt->stream.failure_status
-                 : error->code == ERROR_NETWORK ? 0
-                                                : response->status;
-    if (attempt->is_hasty || attempt->stream.text.length || attempt->retries >= attempt->model->max_retries ||
-        error->code == ERROR_BLOCKED_ADDRESS || !retry_is_worthwhile(status, &headers)) {
+    bool was_accepted = stream->failure_status && (!response || fetch_succeeded(response));
+    if (!may_ask_again || !has_retries_left(attempt, was_accepted) || !retry_is_worthwhile(status, &headers)) {
         finish(attempt, error);
         return;
     }
-    int64_t delay_ms = retry_delay_ms(attempt->retries++, &headers, clock_now_ms());
+    int64_t delay_ms = attempt->model->fallback ? 0 : retry_delay_ms(attempt->retries, &headers, clock_now_ms());
+    attempt->retries++;
     if (delay_ms > MAX_RETRY_WAIT_MS || now_ms(attempt) + delay_ms >= attempt->deadline_ms)
-        finish(attempt,
-               error_new(attempt->stream.arena, ERROR_MODEL, "%s; the next try would be in %lld s, which is too late",
-                         error->message, (long long)((delay_ms + SECOND_MS - 1) / SECOND_MS)));
+        finish(attempt, error_new(stream->arena, ERROR_MODEL, "%s; the next try would be in %lld s, which is too late",
+                                  error->message, (long long)((delay_ms + SECOND_MS - 1) / SECOND_MS)));
     else
         begin_again(attempt, delay_ms);
 }
 
-/* Reads what was left when the body ended in good order. */
-static const struct error *read_to_end(struct model_attempt *attempt)
+static void conclude(struct model_attempt *attempt, const struct fetch_response *response, const struct error *error)
 {
-    if (attempt->body_form == BODY_EVENTS)
-        sse_finish(&attempt->reader);
-    else if (attempt->body_form == BODY_WHOLE)
-        on_event(attempt, &(struct sse_event){.name = "message", .id = "", .data = buffer_slice(&attempt->whole)});
-    if (attempt->error || attempt->stream.is_complete)
-        return attempt->error;
-    if (attempt->body_form == BODY_EVENTS && attempt->event_count)
-        return error_new(attempt->stream.arena, ERROR_NETWORK, "its stream ended before the answer did");
-    return error_new(attempt->stream.arena, ERROR_BAD_REPLY, "its reply holds no answer; check base_url and api");
+    struct model_stream *stream = &attempt->reader.stream;
+    if (!error && stream->ending == ENDING_WHOLE) {
+        stream->model->preset->api->finish(stream);
+        markup_finish(stream);
+    }
+    if (error || (error = refusal_of_answer(stream, attempt->allows_silence)))
+        retry_or_fail(attempt, response, error);
+    else
+        finish(attempt, NULL);
 }
 
 static void on_fetched(void *data, const struct fetch_response *response, const struct error *error)
 {
     struct model_attempt *attempt = data;
+    struct answer_reader *reader = &attempt->reader;
     attempt->fetch = NULL;
-    if (attempt->error || attempt->stream.is_complete)
-        error = attempt->error;
+    attempt->is_billed = response->status ? fetch_succeeded(response) : response->was_sent;
+    if (reader->error || reader->stream.is_complete)
+        error = reader->error;
     else if (response->status && !fetch_succeeded(response))
-        error = refusal_explain(attempt->stream.arena, &attempt->stream, response->status, response->body);
+        error = refusal_explain(reader->stream.arena, &reader->stream, response->status, response->body);
     else if (!error)
-        error = read_to_end(attempt);
-    if (error)
-        retry_or_fail(attempt, response, error);
-    else
-        finish(attempt, NULL);
+        error = answer_reader_end(reader);
+    conclude(attempt, response, error);
 }
 
 struct deadline {
@@ -230,12 +216,13 @@ struct deadline {
 static struct deadline nearest_deadline(const struct model_attempt *attempt)
 {
     const struct model *model = attempt->model;
+    const struct model_stream *stream = &attempt->reader.stream;
     struct deadline nearest = {attempt->deadline_ms, model->timeout_ms, "did not finish within its timeout"};
-    if (attempt->heard_at_ms + model->silence_timeout_ms < nearest.at_ms)
+    if (!attempt->slot.is_waiting && attempt->heard_at_ms + model->silence_timeout_ms < nearest.at_ms)
         nearest = (struct deadline){attempt->heard_at_ms + model->silence_timeout_ms, model->silence_timeout_ms,
                                     "sent nothing within its silence_timeout"};
-    bool has_begun = attempt->stream.text.length || attempt->stream.gathered_bytes;
-    if (attempt->is_hasty && !has_begun && attempt->started_at_ms + model->first_token_timeout_ms < nearest.at_ms)
+    bool has_begun = stream->text.length || stream->gathered_bytes;
+    if (model->fallback && !has_begun && attempt->started_at_ms + model->first_token_timeout_ms < nearest.at_ms)
         nearest = (struct deadline){attempt->started_at_ms + model->first_token_timeout_ms,
                                     model->first_token_timeout_ms, "did not begin within its first_token_timeout"};
     return nearest;
@@ -251,29 +238,34 @@ static void await_deadline(struct model_attempt *attempt)
 static void check_deadlines(void *data)
 {
     struct model_attempt *attempt = data;
-    struct arena *arena = attempt->stream.arena;
+    struct arena *arena = attempt->reader.stream.arena;
     struct deadline deadline = nearest_deadline(attempt);
-    if (deadline.at_ms > now_ms(attempt))
+    if (attempt->reader.stream.is_complete)
+        conclude(attempt, NULL, NULL);
+    else if (deadline.at_ms > now_ms(attempt))
         await_deadline(attempt);
-    else if (attempt->stream.is_complete)
-        finish(attempt, NULL);
     else
-        finish(attempt, error_new(arena, ERROR_TIMEOUT, "it %s of %s", deadline.failing,
-                                  duration_format(arena, deadline.length_ms)));
+        finish(attempt,
+               error_new(arena, ERROR_TIMEOUT, "it %s of %s%s", deadline.failing,
+                         duration_format(arena, deadline.length_ms),
+                         attempt->slot.is_waiting ? ", because other requests filled its max_concurrent" : ""));
 }
 
 static void send_request(void *data, const char *token, const struct error *error)
 {
     struct model_attempt *attempt = data;
-    const struct model *model = attempt->model;
+    const struct model *model = attempt->reader.stream.model;
     if (error) {
         finish(attempt, error);
         return;
     }
+    struct buffer body = {0};
+    attempt->written = request_write(attempt->arena, model, attempt->adjustments, attempt->request, &body);
+    attempt->body_bytes = body.length;
     struct fetch_request request = {.method = "POST",
                                     .url = model->url,
                                     .headers = token ? (struct headers){.list.count = 0} : model->headers,
-                                    .body = buffer_slice(&attempt->body),
+                                    .body = buffer_slice(&body),
                                     .trust = GATE_CONFIGURED,
                                     .ca_file = model->ca_file,
                                     .proxy = model->proxy,
@@ -289,42 +281,55 @@ static void send_request(void *data, const char *token, const struct error *erro
         headers_set(attempt->arena, &request.headers, "Authorization", text_format(attempt->arena, "Bearer %s", token));
     }
     attempt->fetch = fetch_start(attempt->fetcher, &request);
+    buffer_free(&body);
+}
+
+static void open_reader(struct model_attempt *attempt)
+{
+    const struct model *model = attempt->model;
+    attempt->adjustments |= model->state->adjustments;
+    answer_reader_close(&attempt->reader);
+    answer_reader_open(
+        &attempt->reader,
+        (struct model_stream){.model = attempt->adjustments & ADJUST_USE_RESPONSES ? model->on_responses : model,
+                              .redactor = &attempt->redactor,
+                              .listener = &attempt->listener,
+                              .tools = attempt->tools});
+    attempt->heard_at_ms = now_ms(attempt);
+    await_deadline(attempt);
 }
 
 static void begin_request(void *data)
 {
     struct model_attempt *attempt = data;
-    const struct model *model = attempt->model;
-    struct arena *arena = arena_new();
-    attempt->stream = (struct model_stream){.arena = arena,
-                                            .model = model,
-                                            .redactor = &attempt->redactor,
-                                            .listener = &attempt->listener,
-                                            .state = arena_alloc(arena, model->preset->api->state_bytes)};
-    attempt->reader = (struct sse_reader){.max_event_bytes = MAX_EVENT_BYTES, .on_event = on_event, .user = attempt};
-    attempt->body_form = BODY_UNKNOWN;
-    attempt->received_bytes = attempt->event_count = 0;
-    attempt->error = NULL;
-    attempt->heard_at_ms = now_ms(attempt);
-    await_deadline(attempt);
-    attempt->token_wait = (struct token_wait){send_request, attempt};
-    if (model->token_source)
-        token_source_get(model->token_source, attempt->fetcher, &attempt->token_wait);
+    open_reader(attempt);
+    attempt->token_wait = (struct token_wait){.on_ready = send_request, .user = attempt};
+    if (attempt->model->token_source)
+        token_source_get(attempt->model->token_source, attempt->fetcher, &attempt->token_wait);
     else
         send_request(attempt, NULL, NULL);
 }
 
 struct model_attempt *model_attempt_start(struct fetcher *fetcher, const struct model *model,
-                                          const struct model_request *request, bool is_hasty,
-                                          const struct model_listener *listener)
+                                          const struct model_request *request, const struct model_listener *listener)
 {
     struct arena *arena = arena_new();
     struct model_attempt *attempt = ARENA_NEW(arena, struct model_attempt);
-    *attempt = (struct model_attempt){
-        arena, fetcher, model, *listener, .redactor.parent = model->redactor, .is_hasty = is_hasty};
+    *attempt = (struct model_attempt){.arena = arena,
+                                      .fetcher = fetcher,
+                                      .model = model,
+                                      .request = request,
+                                      .listener = *listener,
+                                      .allows_silence = request->allows_silence,
+                                      .redactor.parent = model->redactor,
+                                      .slot = {.on_granted = begin_request, .user = attempt}};
+    LIST_EACH (tool, request->tools)
+        LIST_PUSH(arena, attempt->tools, *tool);
     attempt->started_at_ms = now_ms(attempt);
     attempt->deadline_ms = attempt->started_at_ms + model->timeout_ms;
-    attempt->renamings = request_write(arena, model, request, &attempt->body);
-    begin_request(attempt);
+    if (slot_take(&attempt->slot, fetcher_loop(fetcher), model))
+        begin_request(attempt);
+    else
+        open_reader(attempt);
     return attempt;
 }

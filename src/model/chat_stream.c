@@ -1,9 +1,8 @@
 #include "model/chat_stream.h"
 
-#include <string.h>
 #include <sys/param.h>
 
-enum { MAX_CALLS = 128, NO_INDEX = -1 };
+enum { NO_INDEX = -1 };
 
 struct partial_call {
     int64_t index;
@@ -55,8 +54,8 @@ static struct error *gather_call(struct model_stream *stream, const json *delta,
     struct chat_stream *gathered = stream->state;
     struct partial_call *call = call_continued_by(stream, delta, index);
     if (!call) {
-        if (gathered->calls.count == MAX_CALLS)
-            return error_new(stream->scratch, ERROR_TOO_LARGE, "it made more than %d calls at once", MAX_CALLS);
+        if (gathered->calls.count == MODEL_MAX_CALLS)
+            return error_new(stream->scratch, ERROR_TOO_LARGE, "it made more than %d calls at once", MODEL_MAX_CALLS);
         LIST_PUSH(stream->arena, gathered->calls,
                   (struct partial_call){.index = index, .arguments.arena = stream->arena});
         call = &gathered->calls.items[gathered->calls.count - 1];
@@ -127,6 +126,8 @@ static void gather_reasoning(struct model_stream *stream, const json *delta)
     gathered->reasoning_field = reasoning.length ? field : gathered->reasoning_field;
     buffer_add(&gathered->reasoning, reasoning);
     stream->gathered_bytes += reasoning.length;
+    if (reasoning.length)
+        stream->markup.thought = THOUGHT_SEEN;
 
     if (given_text(json_get(delta, "functions_state_id")))
         gathered->state_id = text_copy(arena, json_get_text(delta, "functions_state_id"));
@@ -134,76 +135,68 @@ static void gather_reasoning(struct model_stream *stream, const json *delta)
         gather_detail(stream, fragment.value);
 }
 
-/* Reasoning may open the text: in <think> from a server with no parser for it, and in <thought> from Gemini. */
-static void gather_text(struct model_stream *stream, struct slice text)
+/* Text, one part or a list of them. A part of another type, such as Mistral's thinking, is not for the user. */
+static void read_content(struct model_stream *stream, const json *content)
 {
-    static const char *const tags[][2] = {{"<think>", "</think>"}, {"<thought>", "</thought>"}};
-    struct chat_stream *gathered = stream->state;
-    struct buffer *held = &gathered->held;
-    if (gathered->thinking == THINKING_OVER || !text.length) {
-        model_stream_add_text(stream, text);
-        return;
-    }
-    size_t earlier = held->length;
-    held->arena = stream->arena;
-    buffer_add(held, text);
-    stream->gathered_bytes += text.length;
-    const char *start = held->data + strspn(held->data, " \n"), *rest = start;
-    for (size_t i = 0; i < COUNT_OF(tags); i++) {
-        const char *opening = tags[i][0], *closing = tags[i][1];
-        if (text_starts_with(start, opening)) {
-            gathered->thinking = THINKING;
-            rest = strstr(held->data + earlier - MIN(earlier, strlen(closing)), closing);
-            rest = rest ? rest + strlen(closing) : NULL;
-        } else if (text_starts_with(opening, start)) {
-            rest = NULL;
-        }
-    }
-    if (rest) {
-        gathered->thinking = THINKING_OVER;
-        model_stream_add_text(stream, (struct slice){rest, held->data + held->length - rest});
-    }
+    markup_read(stream, json_slice(content));
+    if (text_equal(json_get_text(content, "type"), "text"))
+        markup_read(stream, json_slice(json_get(content, "text")));
+    JSON_EACH (part, json_is_array(content) ? content : NULL)
+        read_content(stream, part.value);
 }
 
-static void read_usage(struct model_reply *reply, const json *usage)
+static void read_ending(struct model_stream *stream, const char *reason)
 {
-    reply->input_tokens = api_count_tokens(json_get(usage, "prompt_tokens"));
-    reply->output_tokens = api_count_tokens(json_get(usage, "completion_tokens"));
-    reply->cached_tokens = MAX(api_count_tokens(json_pointer(usage, "/prompt_tokens_details/cached_tokens")),
-                               api_count_tokens(json_get(usage, "prompt_cache_hit_tokens")));
-    reply->cache_write_tokens = api_count_tokens(json_pointer(usage, "/prompt_tokens_details/cache_write_tokens"));
+    stream->is_complete = true;
+    stream->reply.is_cut_off |= text_equal(reason, "length") || text_equal(reason, "model_length");
+    if (text_starts_with(reason, "content_filter"))
+        stream->ending = ENDING_FILTERED;
+    else if (text_equal(reason, "error") || text_equal(reason, "insufficient_system_resource"))
+        stream->ending = ENDING_FAILED;
+    else if (text_equal(reason, "blacklist")) /* GigaChat's text is then a whole, polite refusal */
+        stream->reply.refusal = MODEL_REFUSED_CONTENT;
+}
+
+static void read_usage(struct model_usage *sum, const json *usage)
+{
+    sum->input_tokens = api_count_tokens(json_get(usage, "prompt_tokens"));
+    sum->output_tokens = api_count_tokens(json_get(usage, "completion_tokens"));
+    sum->cached_tokens = MAX(api_count_tokens(json_pointer(usage, "/prompt_tokens_details/cached_tokens")),
+                             api_count_tokens(json_get(usage, "prompt_cache_hit_tokens")));
+    sum->cache_write_tokens = api_count_tokens(json_pointer(usage, "/prompt_tokens_details/cache_write_tokens"));
     /* GigaChat leaves these out of prompt_tokens. */
-    reply->cached_tokens += api_count_tokens(json_get(usage, "precached_prompt_tokens"));
-    reply->input_tokens += api_count_tokens(json_get(usage, "precached_prompt_tokens"));
+    sum->cached_tokens += api_count_tokens(json_get(usage, "precached_prompt_tokens"));
+    sum->input_tokens += api_count_tokens(json_get(usage, "precached_prompt_tokens"));
 }
 
 struct error *chat_stream_read(struct model_stream *stream, const json *chunk)
 {
     struct chat_stream *gathered = stream->state;
-    if (!json_is_nothing(json_get(chunk, "error")))
+    if (!json_is_nothing(json_get(chunk, "error")) || text_equal(json_get_text(chunk, "object"), "error"))
         return model_stream_fail(stream, chunk);
     if (json_is_object(json_get(chunk, "usage")))
-        read_usage(&stream->reply, json_get(chunk, "usage"));
+        read_usage(&stream->reply.usage, json_get(chunk, "usage"));
     const json *choice = json_at(json_get(chunk, "choices"), 0), *delta = json_get(choice, "delta");
-    bool is_whole = !delta && (delta = json_get(choice, "message"));
+    if (json_is_object(json_get(choice, "error")))
+        return model_stream_fail(stream, choice);
+    bool is_whole = !json_is_object(delta) && (delta = json_get(choice, "message"));
     const char *finish_reason = given_text(json_get(choice, "finish_reason"));
-    stream->is_complete |= finish_reason || is_whole;
-    stream->reply.is_cut_off |= text_equal(finish_reason, "length");
+    if (finish_reason || (is_whole && !gathered->has_deltas))
+        read_ending(stream, finish_reason);
+    /* Some servers end a stream with the whole message again. */
+    if (is_whole && gathered->has_deltas && (stream->text.length || stream->gathered_bytes))
+        return NULL;
+    gathered->has_deltas |= !is_whole && delta;
 
     const json *content = json_get(delta, "content");
-    gather_text(stream, json_slice(content));
-    if (stream->is_complete && gathered->thinking == THINKING_UNKNOWN) {
-        gathered->thinking = THINKING_OVER;
-        model_stream_add_text(stream, buffer_slice(&gathered->held));
-    }
     /* Nearly every delta is a word and nothing else. */
-    if (json_is_string(content) && json_count(delta) == 1)
+    if (json_is_string(content) && json_count(delta) == 1) {
+        markup_read(stream, json_slice(content));
         return NULL;
-    JSON_EACH (part, content)
-        if (text_equal(json_get_text(part.value, "type"), "text"))
-            model_stream_add_text(stream, json_slice(json_get(part.value, "text")));
-    model_stream_add_text(stream, json_slice(json_get(delta, "refusal")));
+    }
     gather_reasoning(stream, delta);
+    read_content(stream, content);
+    markup_read(stream, json_slice(json_get(delta, "refusal")));
     return gather_calls(stream, delta, is_whole);
 }
 

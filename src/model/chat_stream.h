@@ -8,9 +8,7 @@ struct chat_stream {
     struct buffer reasoning;
     LIST(struct partial_detail) details; /* OpenRouter's */
     const char *state_id;                /* GigaChat's */
-
-    enum { THINKING_UNKNOWN, THINKING, THINKING_OVER } thinking;
-    struct buffer held; /* text that may be part of a <think> tag */
+    bool has_deltas;
 };
 
 struct error *chat_stream_read(struct model_stream *stream, const json *chunk);

@@ -143,10 +143,3 @@ int64_t model_estimate_tool_tokens(const struct model *model, struct signature *
 {
     return declaration_of(model, tool)->tokens;
 }
-
-/* English prose takes about 4 bytes a token, Russian 4 to 6, and JSON full of digits 2 to 3. */
-int64_t model_estimate_tokens(struct slice text)
-{
-    enum { BYTES_PER_TOKEN = 3, FRAMING_TOKENS = 4 };
-    return (int64_t)text.length / BYTES_PER_TOKEN + FRAMING_TOKENS;
-}

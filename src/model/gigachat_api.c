@@ -41,8 +41,9 @@ static json *gigachat_render(struct arena *arena, const struct model *model, con
     json *body = json_new_object(arena);
     json_set_text(arena, body, "model", model->id);
     json *messages = json_set_array(arena, body, "messages");
-    if (request->system)
-        json_set_text(arena, api_push_tagged(arena, messages, "role", "system"), "content", request->system);
+    const char *prompt = api_whole_prompt(arena, request);
+    if (prompt)
+        json_set_text(arena, api_push_tagged(arena, messages, "role", "system"), "content", prompt);
     LIST_EACH (message, request->messages) {
         if (message->calls.count)
             render_step(arena, message, messages);

@@ -1,6 +1,7 @@
 /* From a model's configuration to a struct model. */
 #include "base/embed.h"
 #include "base/token.h"
+#include "model/adjustment.h"
 #include "model/api.h"
 #include "model/token_source.h"
 #include "net/outbound.h"
@@ -8,8 +9,9 @@
 #include <string.h>
 
 EMBED(model_schema, "model/model.yaml");
+EMBED(suggested_models, "model/suggested.json");
 
-enum { MAX_FALLBACKS = 4 };
+enum { MAX_FALLBACKS = 4, DEFAULT_CONTEXT_TOKENS = 32000, GIGACHAT_COMPANY_STREAMS = 10 };
 
 static struct error *compile_url(struct compilation *compilation, const json *config, const char *key,
                                  const char *otherwise, struct url *out)
@@ -109,6 +111,41 @@ static struct error *check_fallback(struct compilation *compilation, const char 
     return name ? compilation->peek(compilation, model_type.name, name, &config) : NULL;
 }
 
+static void compile_context(struct arena *arena, struct model *model)
+{
+    /* Ollama is often named as any server like OpenAI's. The models of its cloud have their whole context. */
+    const struct preset *preset = model->preset;
+    if (strstr(model->url, ":11434/") && preset_find(arena, "ollama", &preset))
+        preset = model->preset;
+    int64_t tokens = json_get_integer(model->config, "context_tokens");
+    if (!tokens && !text_ends_with(model->id, "cloud"))
+        tokens = preset->context_tokens;
+    model->has_context_limit = tokens;
+    model->context_tokens = tokens ? tokens : DEFAULT_CONTEXT_TOKENS;
+}
+
+/* GigaChat limits an account, whichever of its models are asked. */
+static void compile_concurrency(struct arena *arena, struct model *model)
+{
+    const json *config = model->config;
+    bool is_gigachat = text_equal(model->preset->name, "gigachat");
+    model->max_concurrent = json_get_integer(config, "max_concurrent");
+    if (!model->max_concurrent && is_gigachat)
+        model->max_concurrent = text_ends_with(json_get_text(config, "scope"), "_PERS") ? 1 : GIGACHAT_COMPANY_STREAMS;
+    model->queue_key =
+        token_sha256(arena, slice_of(text_format(arena, "%s %s %s", model->url, is_gigachat ? "" : model->id,
+                                                 json_slice(json_get(config, "api_key")).data)));
+}
+
+static void compile_reasoning(struct model *model)
+{
+    const struct preset *preset = model->preset;
+    const json *echoes = json_get(model->config, "echo_reasoning");
+    model->echoes_reasoning = echoes ? json_is_true(echoes) : !preset->refuses_reasoning;
+    model->is_claude = preset->claude_prefix && text_starts_with(model->id, preset->claude_prefix);
+    model->needs_all_reasoning = preset->needs_reasoning || text_starts_with(model->url, "https://api.deepseek.com/");
+}
+
 static struct error *model_compile(struct compilation *compilation, const json *config, const void **out)
 {
     struct arena *arena = compilation->arena;
@@ -118,7 +155,6 @@ static struct error *model_compile(struct compilation *compilation, const json *
                             .config = config,
                             .redactor = compilation->redactor,
                             .state = ARENA_NEW(arena, struct model_state),
-                            .context_tokens = json_get_integer(config, "context_tokens"),
                             .max_retries = json_get_integer(config, "max_retries"),
                             .first_token_timeout_ms = config_duration_ms(config, "first_token_timeout"),
                             .silence_timeout_ms = config_duration_ms(config, "silence_timeout"),
@@ -128,6 +164,13 @@ static struct error *model_compile(struct compilation *compilation, const json *
     if (!errors) {
         errors = compile_addresses(compilation, model);
         error_append(&errors, compile_headers(compilation, model));
+    }
+    if (!errors) {
+        compile_context(arena, model);
+        compile_concurrency(arena, model);
+        compile_reasoning(model);
+        model->on_responses = adjustment_compile_responses(arena, model);
+        model->state->adjustments = adjustments_expected(model);
     }
     error_append(&errors, error_at(arena, check_fallback(compilation, json_get_text(config, "fallback")), "fallback"));
     return errors;
@@ -139,6 +182,11 @@ const struct resource_type model_type = {
     .schema = model_schema,
     .compile = model_compile,
 };
+
+const char *model_suggested(struct arena *arena)
+{
+    return json_get_text(json_parse_or_null(arena, slice_of(suggested_models)), "openai");
+}
 
 static bool is_in_chain(const struct model *chain, const char *name)
 {

@@ -8,9 +8,11 @@ struct model_state {
     struct model_tap *tap;
     unsigned failures; /* in a row */
     int64_t resting_until_ms;
+    unsigned adjustments;       /* what its requests need: see adjustment.h */
+    unsigned presumed_thoughts; /* this many more answers are taken to begin with reasoning that no tag opens */
 };
 
-enum { MODEL_SHORTEST_KEY = 8 };
+enum { MODEL_SHORTEST_KEY = 8, MODEL_MAX_CALLS = 128 };
 
 struct model {
     const char *name;
@@ -24,7 +26,13 @@ struct model {
     struct redactor key_redactor; /* for its answers, where a header such as "X-Title: Acme" is no secret */
     struct slice key;             /* empty unless key_redactor knows it */
     int64_t context_tokens, max_retries, first_token_timeout_ms, silence_timeout_ms, timeout_ms;
-    const struct model *fallback; /* set only in what model_require gives */
+    bool has_context_limit; /* context_tokens is the model's own, and not just our allowance for one of unknown size */
+    int64_t max_concurrent; /* 0 for no limit */
+    const char *queue_key;  /* the same for the models that share that limit */
+    bool is_claude, echoes_reasoning;
+    bool needs_all_reasoning;         /* with every answer of its history, even an empty one where there is none */
+    const struct model *on_responses; /* itself on OpenAI's other API, or NULL */
+    const struct model *fallback;     /* set only in what model_require gives */
 
     /* These change, on the loop. */
     struct model_state *state;
@@ -32,6 +40,9 @@ struct model {
 };
 
 extern const struct resource_type model_type;
+
+/* The name of OpenAI's model for a new project. suggested.json has it, and those that the console offers. */
+const char *model_suggested(struct arena *arena);
 
 /* For a resource that uses a model: that model, with its chain of fallbacks. */
 [[nodiscard]] struct error *model_require(struct compilation *compilation, const char *name, const struct model **out);
@@ -47,6 +58,7 @@ enum model_role { MODEL_USER, MODEL_ASSISTANT, MODEL_TOOL };
 struct model_message {
     enum model_role role;
     struct slice text;
+    const char *time; /* when a user's message was sent, if the model could not tell otherwise */
 
     LIST(struct model_tool_call) calls;
     const char *model;     /* the name of the model that wrote it: only that one gets reasoning and extra back */
@@ -55,22 +67,46 @@ struct model_message {
     const char *call_id; /* of a tool's result */
 };
 
+/* Shares nothing. */
+struct model_message model_message_clone(struct arena *arena, const struct model_message *message);
+
+struct model_tools {
+    struct signature **items;
+    size_t count, capacity;
+};
+
 /* The results of a message's calls follow it, in the order of the calls. */
 struct model_request {
     const char *system;
     LIST(struct model_message) messages;
-    LIST(struct signature *) tools;
+    struct model_tools tools;
     bool forbids_calls;
+    bool allows_silence; /* else an empty answer is a failure */
+    /* Apart from the prompt, so that its cache outlasts them. Each may be NULL; a time needs a date. */
+    const char *date; /* a sentence, which ends the prompt */
+    const char *time; /* of the first user's message that has no time of its own */
 };
+
+/* The same for two requests that differ at most in the time of day. */
+const char *model_request_digest(struct arena *arena, const struct model_request *request);
+
+struct model_usage {
+    int64_t input_tokens, output_tokens;
+    int64_t cached_tokens, cache_write_tokens; /* parts of input_tokens */
+    double cost;                               /* by the model's prices */
+    bool is_estimated;                         /* at least in part: the provider did not say */
+};
+
+void model_usage_add(struct model_usage *sum, const struct model_usage *more);
+
+/* A request is refused for what it holds, and not for the provider's state. */
+enum model_refusal { MODEL_NOT_REFUSED, MODEL_REFUSED_SETTINGS, MODEL_REFUSED_CONTENT, MODEL_REFUSED_LENGTH };
 
 struct model_reply {
     struct model_message message; /* on failure, the text that had been given out, and no calls */
     bool is_cut_off;              /* by the model's limit on output */
-    bool was_refused;             /* it failed for what the request holds, and not for the provider's state */
-    bool has_overflowed;          /* it was refused as too long for the context */
-    int64_t input_tokens, output_tokens;
-    int64_t cached_tokens, cache_write_tokens; /* parts of input_tokens */
-    double cost;                               /* by the model's prices */
+    enum model_refusal refusal;   /* with no error where the provider put a refusal of its own into the text */
+    struct model_usage usage;     /* of every request that was made for it, the failed ones too */
 };
 
 /* For dialog tests, which record a model's answers and replay them. */
@@ -86,6 +122,8 @@ struct model_listener {
     /* Runs once, later, unless the call is cancelled. The reply lives until it returns. */
     void (*on_done)(void *user, const struct model_reply *reply, const struct error *error);
     void *user;
+    /* Optional. The text so far has turned out to be reasoning, and the answer begins anew. */
+    void (*on_retract)(void *user);
 };
 
 struct model_call;
@@ -95,8 +133,8 @@ struct model_call;
 struct model_call *model_call_start(struct fetcher *fetcher, const struct model *model,
                                     const struct model_request *request, const struct model_listener *listener);
 
-/* No callback follows. Accepts NULL. Not for use in this call's own callbacks. */
-void model_call_cancel(struct model_call *call);
+/* Returns what it has used. No callback follows. Accepts NULL. Not for use in this call's own callbacks. */
+struct model_usage model_call_cancel(struct model_call *call);
 
 /* A cautious guess, for fitting the history to the context. */
 int64_t model_estimate_tokens(struct slice text);

@@ -54,13 +54,17 @@ properties:
     description: More fields for the request's body, such as `temperature`. A null removes a field.
     type: object
   context_tokens:
-    description: The oldest turns are left out so that a request, with room for the answer, fits in this many tokens.
+    description: The oldest turns are left out so that a request, with room for the answer, fits in this many tokens. By default 32000, and more where a long prompt needs it; 4096 for Ollama.
     type: integer
     minimum: 512
     maximum: 10000000
-    default: 32000
+  max_concurrent:
+    description: How many requests it gets at once from one node; the others wait their turn. By default 1 for an individual's `gigachat`, 10 for a company's, and no limit for the rest.
+    type: integer
+    minimum: 1
+    maximum: 100000
   echo_reasoning:
-    description: Whether the reasoning that came with a call is sent back to this model. On by default, except for `vllm`, and with `responses` for models that do not reason.
+    description: Whether the model's reasoning is sent back to it. On by default, except for `vllm`, and with `responses` for models that do not reason.
     type: boolean
   max_retries:
     description: How often a failed request is sent again, if none of its text has reached the user.

@@ -13,10 +13,7 @@ static void render_reasoning(struct arena *arena, const struct model *model, con
                              json *out)
 {
     static const char *const fields[] = {"reasoning_content", "reasoning", "reasoning_details"};
-    const json *echoes = json_get(model->config, "echo_reasoning");
-    if (echoes ? json_is_false(echoes) : model->preset->refuses_reasoning)
-        return;
-    json_set_text(arena, out, "reasoning_content", model->preset->needs_reasoning ? "" : NULL);
+    json_set_text(arena, out, "reasoning_content", model->needs_all_reasoning && model->echoes_reasoning ? "" : NULL);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         json_set(arena, out, fields[i], json_get(message->reasoning, fields[i]));
 }
@@ -36,7 +33,6 @@ static void render_calls(struct arena *arena, const struct model *model, const s
         json_set(arena, rendered, "extra_content",
                  lacks_signature ? json_new_raw(arena, slice_of(no_signature)) : call->extra);
     }
-    render_reasoning(arena, model, message, out);
 }
 
 /* Only a part can carry the mark, and it may not be empty. */
@@ -58,8 +54,10 @@ static json *openai_render(struct arena *arena, const struct model *model, const
     json *body = json_new_object(arena);
     json_set_text(arena, body, "model", model->id);
     json *messages = json_set_array(arena, body, "messages");
-    if (request->system)
-        json_set_text(arena, api_push_tagged(arena, messages, "role", "system"), "content", request->system);
+    const json *prompt =
+        model->is_claude ? api_prompt_blocks(arena, request) : json_new_text(arena, api_whole_prompt(arena, request));
+    if (prompt)
+        json_set(arena, api_push_tagged(arena, messages, "role", "system"), "content", prompt);
     LIST_EACH (message, request->messages) {
         json *rendered = api_push_tagged(arena, messages, "role", roles[message->role]);
         json_set_text(arena, rendered, "tool_call_id", message->call_id);
@@ -67,11 +65,11 @@ static json *openai_render(struct arena *arena, const struct model *model, const
         json_set(arena, rendered, "content", only_calls ? json_new_null(arena) : json_new_slice(arena, message->text));
         if (message->calls.count)
             render_calls(arena, model, message, rendered);
+        if (message->role == MODEL_ASSISTANT)
+            render_reasoning(arena, model, message, rendered);
     }
-    if (model->preset->claude_prefix && text_starts_with(model->id, model->preset->claude_prefix)) {
-        mark_for_cache(arena, json_at(messages, 0));
+    if (model->is_claude)
         mark_for_cache(arena, json_at(messages, json_count(messages) - 1));
-    }
     if (tools && !(request->forbids_calls && model->preset->lacks_tool_choice)) {
         json_set(arena, body, "tools", tools);
         json_set_text(arena, body, "tool_choice", request->forbids_calls ? "none" : NULL);

@@ -10,9 +10,10 @@ MODEL_APIS(X)
 static const struct preset presets[] = {
     /* These two have no address of their own, so that a forgotten base_url cannot send another provider's key to
        OpenAI. */
-    {"openai", &openai_api},
+    {"openai", &openai_api, .has_responses = true},
     {"responses", &responses_api},
-    {"anthropic", &anthropic_api, "https://api.anthropic.com/v1", "X-Api-Key", "", .needs_plain_keys = true},
+    {"anthropic", &anthropic_api, "https://api.anthropic.com/v1", "X-Api-Key", "", .claude_prefix = "",
+     .needs_plain_keys = true},
     {"gigachat", &gigachat_api, "https://api.giga.chat/v1",
      .token_url = "https://ngw.devices.sberbank.ru:9443/api/v2/oauth", .dialect = DIALECT_SKELETON},
     {"gemini", &openai_api, "https://generativelanguage.googleapis.com/v1beta/openai", .dialect = DIALECT_OPENAPI,
@@ -22,10 +23,11 @@ static const struct preset presets[] = {
     {"deepseek", &openai_api, "https://api.deepseek.com", .needs_reasoning = true},
     {"openrouter", &openai_api, "https://openrouter.ai/api/v1", .claude_prefix = "anthropic/",
      .needs_plain_keys = true},
-    {"azure", &openai_api, .key_header = "api-key", .key_scheme = ""},
-    {"vllm", &openai_api, "http://127.0.0.1:8000/v1", .refuses_reasoning = true},
-    {"ollama", &openai_api, "http://127.0.0.1:11434/v1", .lacks_tool_choice = true},
-    {"llama.cpp", &openai_api},
+    {"azure", &openai_api, .key_header = "api-key", .key_scheme = "", .has_responses = true},
+    {"vllm", &openai_api, "http://127.0.0.1:8000/v1", .refuses_reasoning = true, .has_tools_after_prompt = true},
+    {"ollama", &openai_api, "http://127.0.0.1:11434/v1", .context_tokens = 4096, .lacks_tool_choice = true,
+     .has_tools_after_prompt = true},
+    {"llama.cpp", &openai_api, .has_tools_after_prompt = true},
 };
 
 struct error *preset_find(struct arena *arena, const char *name, const struct preset **out)

@@ -1,51 +1,166 @@
 #include "model/request.h"
 
+#include "base/token.h"
+#include "model/adjustment.h"
 #include "model/api.h"
 
-/* Reasoning is for the model that wrote it alone, and an edit can give that model's name to another. */
-static struct model_message adapt_message(struct arena *arena, const struct model *model,
-                                          const struct renamings *renamings, const struct model_message *message)
+#include <sodium.h>
+
+enum { DIGEST_BYTES = 16 };
+
+static void digest_add(crypto_generichash_state *digest, struct slice text)
 {
-    bool is_own = text_equal(message->model, model->name) &&
-                  text_equal(json_get_text(message->reasoning, "author"), model->fingerprint);
-    struct model_message adapted = {message->role, message->text, .reasoning = is_own ? message->reasoning : NULL,
-                                    .call_id = message->call_id};
-    LIST_EACH (call, message->calls) {
-        struct model_tool_call renamed = declaration_rename_call(arena, model->preset, renamings, *call);
-        renamed.extra = is_own ? call->extra : NULL;
-        LIST_PUSH(arena, adapted.calls, renamed);
+    crypto_generichash_update(digest, (const unsigned char *)&text.length, sizeof text.length);
+    crypto_generichash_update(digest, (const unsigned char *)text.data, text.length);
+}
+
+static void digest_begin(crypto_generichash_state *digest, struct arena *scratch, const struct model_request *request)
+{
+    crypto_generichash_init(digest, NULL, 0, DIGEST_BYTES);
+    digest_add(digest, slice_of(request->system));
+    digest_add(digest, slice_of(request->date));
+    LIST_EACH (tool, request->tools) {
+        digest_add(digest, slice_of((*tool)->name));
+        digest_add(digest, slice_of((*tool)->description));
+        digest_add(digest, json_to_text(scratch, (*tool)->parameters));
     }
+}
+
+static void digest_message(crypto_generichash_state *digest, const struct model_message *message)
+{
+    const char marks[] = {(char)message->role, (char)(message->reasoning != NULL)};
+    digest_add(digest, (struct slice){marks, sizeof marks});
+    digest_add(digest, message->text);
+    LIST_EACH (call, message->calls) {
+        digest_add(digest, slice_of(call->name));
+        digest_add(digest, slice_of(call->arguments));
+    }
+}
+
+static const char *digest_so_far(struct arena *arena, const crypto_generichash_state *digest)
+{
+    crypto_generichash_state copy = *digest;
+    unsigned char bytes[DIGEST_BYTES];
+    crypto_generichash_final(&copy, bytes, sizeof bytes);
+    return token_hex(arena, (struct slice){(const char *)bytes, sizeof bytes});
+}
+
+const char *model_request_digest(struct arena *arena, const struct model_request *request)
+{
+    crypto_generichash_state digest;
+    digest_begin(&digest, arena, request);
+    digest_add(&digest, slice_of(request->forbids_calls ? "words" : "calls"));
+    LIST_EACH (message, request->messages)
+        digest_message(&digest, message);
+    return digest_so_far(arena, &digest);
+}
+
+struct writing {
+    struct arena *scratch;
+    const struct model *model;
+    unsigned adjustments;
+    struct renamings renamings;
+    const char *untold_time; /* for the first of the user's messages */
+    crypto_generichash_state digest;
+};
+
+/* The time changes from one conversation to the next, so nothing that they share may come after it. */
+static struct model_request adapt_prompt(struct writing *writing, const struct model_request *request)
+{
+    struct model_request adapted = {
+        .system = request->system, .date = request->date, .forbids_calls = request->forbids_calls};
+    if (writing->model->preset->has_tools_after_prompt && request->tools.count)
+        writing->untold_time = request->time;
+    else if (request->time)
+        adapted.date = text_format(writing->scratch, "%s The time is %s, unless a later note says otherwise.",
+                                   request->date, request->time);
     return adapted;
 }
 
-struct renamings request_write(struct arena *arena, const struct model *model, const struct model_request *request,
-                               struct buffer *body)
+static struct slice text_with_time(struct writing *writing, const struct model_message *message)
+{
+    if (message->role != MODEL_USER)
+        return message->text;
+    const char *time = message->time ? message->time : writing->untold_time;
+    writing->untold_time = NULL;
+    if (!time)
+        return message->text;
+    struct buffer text = {.arena = writing->scratch};
+    buffer_add(&text, message->text);
+    buffer_format(&text, "\n\n[Time: %s]", time);
+    return buffer_slice(&text);
+}
+
+static bool may_echo_reasoning(struct writing *writing, const json *reasoning)
+{
+    if (!writing->model->echoes_reasoning || writing->adjustments & ADJUST_NO_REASONING)
+        return false;
+    return !(writing->adjustments & ADJUST_BOUND_REASONING) ||
+           text_equal(json_get_text(reasoning, "request"), digest_so_far(writing->scratch, &writing->digest));
+}
+
+/* Reasoning is for the model that wrote it alone, and an edit can give that model's name to another. */
+static struct model_message adapt_message(struct writing *writing, const struct model_message *message)
+{
+    const struct model *model = writing->model;
+    bool is_own = text_equal(message->model, model->name) &&
+                  text_equal(json_get_text(message->reasoning, "author"), model->fingerprint);
+    struct model_message adapted = {
+        .role = message->role,
+        .text = text_with_time(writing, message),
+        .reasoning = is_own && may_echo_reasoning(writing, message->reasoning) ? message->reasoning : NULL,
+        .call_id = message->call_id};
+    LIST_EACH (call, message->calls) {
+        struct model_tool_call renamed =
+            declaration_rename_call(writing->scratch, model->preset, &writing->renamings, *call);
+        renamed.extra = is_own ? call->extra : NULL;
+        LIST_PUSH(writing->scratch, adapted.calls, renamed);
+    }
+    if (model->is_claude)
+        digest_message(&writing->digest, &adapted);
+    return adapted;
+}
+
+static void apply_options(struct arena *arena, const struct model *model, json *body)
+{
+    JSON_EACH (option, json_get(model->config, "options")) {
+        if (json_is_nothing(option.value))
+            json_remove(body, option.key);
+        else
+            json_set(arena, body, option.key, option.value);
+    }
+}
+
+struct written_request request_write(struct arena *arena, const struct model *model, unsigned adjustments,
+                                     const struct model_request *request, struct buffer *body)
 {
     struct arena *scratch = arena_new();
-    struct model_request adapted = {request->system, .forbids_calls = request->forbids_calls};
-    struct renamings renamings = {0};
+    struct writing writing = {.scratch = scratch, .model = model, .adjustments = adjustments};
+    struct model_request adapted = adapt_prompt(&writing, request);
     json *tools = request->tools.count ? json_new_array(scratch) : NULL;
     LIST_EACH (tool, request->tools) {
         const struct declaration *declaration = declaration_of(model, *tool);
         json_push(scratch, tools, json_new_raw(scratch, declaration->text));
         if (declaration->name != declaration->own_name || json_count(declaration->own_keys))
-            LIST_PUSH(arena, renamings.list, declaration);
+            LIST_PUSH(arena, writing.renamings.list, declaration);
+    }
+    if (model->is_claude) {
+        digest_begin(&writing.digest, scratch, request);
+        digest_add(&writing.digest, slice_of(request->time));
     }
     LIST_EACH (message, request->messages)
-        LIST_PUSH(scratch, adapted.messages, adapt_message(scratch, model, &renamings, message));
+        LIST_PUSH(scratch, adapted.messages, adapt_message(&writing, message));
     json *rendered = model->preset->api->render(scratch, model, &adapted, tools);
-    JSON_EACH (option, json_get(model->config, "options")) {
-        if (json_is_nothing(option.value))
-            json_remove(rendered, option.key);
-        else
-            json_set(scratch, rendered, option.key, option.value);
-    }
+    apply_options(scratch, model, rendered);
+    adjustments_apply(scratch, model, adjustments, rendered);
     json_write(body, rendered);
     arena_free(scratch);
-    return renamings;
+    return (struct written_request){.renamings = writing.renamings,
+                                    .digest = model->is_claude ? digest_so_far(arena, &writing.digest) : NULL};
 }
 
-void request_sign_reasoning(struct arena *arena, const struct model *model, struct model_message *reply)
+static void sign_reasoning(struct arena *arena, const struct model *model, const char *digest,
+                           struct model_message *reply)
 {
     bool has_private_data = reply->reasoning;
     LIST_EACH (call, reply->calls)
@@ -55,36 +170,53 @@ void request_sign_reasoning(struct arena *arena, const struct model *model, stru
     json *reasoning = json_new_object(arena);
     json_merge(arena, reasoning, reply->reasoning);
     json_set_text(arena, reasoning, "author", model->fingerprint);
+    json_set_text(arena, reasoning, "request", digest);
     reply->reasoning = reasoning;
 }
 
-void request_restore_calls(struct arena *arena, const struct renamings *renamings, struct model_message *reply)
+void request_restore_reply(struct arena *arena, const struct model *model, const struct written_request *written,
+                           struct model_message *reply)
 {
     LIST_EACH (call, reply->calls) {
         const char *declared_name = call->name;
-        LIST_EACH (declaration, renamings->list)
+        LIST_EACH (declaration, written->renamings.list)
             if (text_equal((*declaration)->name, declared_name))
                 declaration_restore_call(arena, *declaration, call);
     }
+    /* Elsewhere the reasoning of an answer in words would only fill the context. */
+    if (!reply->calls.count && !(model->echoes_reasoning && (model->is_claude || model->needs_all_reasoning)))
+        reply->reasoning = NULL;
+    sign_reasoning(arena, model, written->digest, reply);
+}
+
+struct model_message model_message_clone(struct arena *arena, const struct model_message *message)
+{
+    struct model_message clone = {.role = message->role,
+                                  .text = {slice_copy(arena, message->text), message->text.length},
+                                  .time = text_copy(arena, message->time),
+                                  .model = text_copy(arena, message->model),
+                                  .reasoning = json_clone(arena, message->reasoning),
+                                  .call_id = text_copy(arena, message->call_id)};
+    LIST_EACH (call, message->calls)
+        LIST_PUSH(arena, clone.calls,
+                  (struct model_tool_call){.id = text_copy(arena, call->id),
+                                           .name = text_copy(arena, call->name),
+                                           .arguments = text_copy(arena, call->arguments),
+                                           .extra = json_clone(arena, call->extra)});
+    return clone;
 }
 
 const struct model_request *request_clone(struct arena *arena, const struct model_request *request)
 {
     struct model_request *clone = ARENA_NEW(arena, struct model_request);
-    *clone = (struct model_request){text_copy(arena, request->system), .forbids_calls = request->forbids_calls};
+    *clone = (struct model_request){.system = text_copy(arena, request->system),
+                                    .date = text_copy(arena, request->date),
+                                    .time = text_copy(arena, request->time),
+                                    .forbids_calls = request->forbids_calls,
+                                    .allows_silence = request->allows_silence};
     LIST_EACH (tool, request->tools)
         LIST_PUSH(arena, clone->tools, *tool);
-    LIST_EACH (message, request->messages) {
-        struct model_message copy = {message->role,
-                                     {slice_copy(arena, message->text), message->text.length},
-                                     .model = text_copy(arena, message->model),
-                                     .reasoning = json_clone(arena, message->reasoning),
-                                     .call_id = text_copy(arena, message->call_id)};
-        LIST_EACH (call, message->calls)
-            LIST_PUSH(arena, copy.calls,
-                      (struct model_tool_call){text_copy(arena, call->id), text_copy(arena, call->name),
-                                               text_copy(arena, call->arguments), json_clone(arena, call->extra)});
-        LIST_PUSH(arena, clone->messages, copy);
-    }
+    LIST_EACH (message, request->messages)
+        LIST_PUSH(arena, clone->messages, model_message_clone(arena, message));
     return clone;
 }

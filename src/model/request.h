@@ -1,15 +1,19 @@
-/* From the neutral request to one provider's body, and from its calls back to ours. */
+/* From the neutral request to one provider's body, and from its reply back to ours. */
 #pragma once
 #include "model/declaration.h"
 
-/* The renamings live in arena, and as long as the request's tools. */
-struct renamings request_write(struct arena *arena, const struct model *model, const struct model_request *request,
-                               struct buffer *body);
+/* What reading the reply needs to know of its request. */
+struct written_request {
+    struct renamings renamings; /* they live as long as the request's tools */
+    const char *digest;         /* of all that was sent, for a model whose reasoning may be bound to that */
+};
 
-void request_restore_calls(struct arena *arena, const struct renamings *renamings, struct model_message *reply);
+struct written_request request_write(struct arena *arena, const struct model *model, unsigned adjustments,
+                                     const struct model_request *request, struct buffer *body);
+
+/* Gives the calls our names, and marks the reasoning so that later requests give it to no other model. */
+void request_restore_reply(struct arena *arena, const struct model *model, const struct written_request *written,
+                           struct model_message *reply);
 
 /* Shares nothing but the tools. */
 const struct model_request *request_clone(struct arena *arena, const struct model_request *request);
-
-/* Marks a reply's reasoning and extras as this model's, so that later requests give them to no other. */
-void request_sign_reasoning(struct arena *arena, const struct model *model, struct model_message *reply);

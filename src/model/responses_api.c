@@ -67,7 +67,7 @@ static json *responses_render(struct arena *arena, const struct model *model, co
 {
     json *body = json_new_object(arena);
     json_set_text(arena, body, "model", model->id);
-    json_set_text(arena, body, "instructions", request->system);
+    json_set_text(arena, body, "instructions", api_whole_prompt(arena, request));
     json *input = json_set_array(arena, body, "input");
     LIST_EACH (message, request->messages)
         render_message(arena, message, input);
@@ -99,13 +99,19 @@ static struct error *read_ending(struct model_stream *stream, const json *respon
     JSON_EACH (item, has_items ? NULL : json_get(response, "output")) {
         keep_item(stream, item.value);
         JSON_EACH (part, !has_text && has_type(item.value, "message") ? json_get(item.value, "content") : NULL)
-            model_stream_add_text(stream, json_slice(json_get(part.value, "text")));
+            markup_read(stream, json_slice(json_get(part.value, "text")));
     }
     const json *usage = json_get(response, "usage");
-    stream->reply.input_tokens = api_count_tokens(json_get(usage, "input_tokens"));
-    stream->reply.output_tokens = api_count_tokens(json_get(usage, "output_tokens"));
-    stream->reply.cached_tokens = api_count_tokens(json_pointer(usage, "/input_tokens_details/cached_tokens"));
+    stream->reply.usage.input_tokens = api_count_tokens(json_get(usage, "input_tokens"));
+    stream->reply.usage.output_tokens = api_count_tokens(json_get(usage, "output_tokens"));
+    stream->reply.usage.cached_tokens = api_count_tokens(json_pointer(usage, "/input_tokens_details/cached_tokens"));
+    stream->reply.usage.cache_write_tokens =
+        api_count_tokens(json_pointer(usage, "/input_tokens_details/cache_write_tokens"));
     stream->reply.is_cut_off = text_equal(json_get_text(response, "status"), "incomplete");
+    if (text_equal(json_text(json_pointer(response, "/incomplete_details/reason")), "content_filter"))
+        stream->ending = ENDING_FILTERED;
+    else if (text_equal(json_get_text(response, "status"), "failed"))
+        stream->ending = ENDING_FAILED;
     stream->is_complete = true;
     return NULL;
 }
@@ -113,7 +119,7 @@ static struct error *read_ending(struct model_stream *stream, const json *respon
 static struct error *responses_read_event(struct model_stream *stream, const json *event)
 {
     if (has_type(event, "response.output_text.delta") || has_type(event, "response.refusal.delta"))
-        model_stream_add_text(stream, json_slice(json_get(event, "delta")));
+        markup_read(stream, json_slice(json_get(event, "delta")));
     else if (has_type(event, "response.output_item.added"))
         stream->gathered_bytes++;
     else if (has_type(event, "response.output_item.done"))
@@ -123,7 +129,8 @@ static struct error *responses_read_event(struct model_stream *stream, const jso
         return read_ending(stream, json_get(event, "response"));
     else if (text_equal(json_get_text(event, "object"), "response"))
         return read_ending(stream, event);
-    return has_type(event, "error") ? model_stream_fail(stream, event) : NULL;
+    return has_type(event, "error") || !json_is_nothing(json_get(event, "error")) ? model_stream_fail(stream, event)
+                                                                                  : NULL;
 }
 
 static void responses_finish(struct model_stream *stream)

@@ -63,8 +63,8 @@ static struct error *read_token(struct token_source *source, const struct fetch_
 {
     struct arena *arena = source->arena;
     if (!fetch_succeeded(response))
-        return refusal_explain(arena, &(struct model_stream){.redactor = source->model->redactor}, response->status,
-                               response->body);
+        return refusal_explain(arena, &(struct model_stream){.arena = arena, .redactor = source->model->redactor},
+                               response->status, response->body);
     const json *reply = json_parse_or_null(arena, response->body);
     source->token = json_get_text(reply, "access_token");
     source->expires_at = json_get_integer(reply, "expires_at");

@@ -66,8 +66,7 @@ static void on_classified(void *data, const struct model_reply *reply, const str
     struct turn *turn = services->turn;
     services->model_call = NULL;
     telemetry_end_model(&services->watch, reply, error);
-    if (!error)
-        LIST_PUSH(turn->arena, turn->side_usages, usage_of_reply(turn->arena, reply));
+    usage_add_to_turn(turn, &reply->usage);
     int64_t number = -1;
     const char *text = error ? "" : slice_copy(turn->arena, reply->message.text);
     const char *digits = strpbrk(text, "0123456789");
@@ -151,8 +150,9 @@ void services_interrupt(struct services *services)
     if (services->is_calling)
         calls_interrupt(&services->calls);
     if (services->model_call) {
-        model_call_cancel(services->model_call);
-        telemetry_end_model(&services->watch, NULL, NULL);
+        struct model_usage usage = model_call_cancel(services->model_call);
+        telemetry_cancel_model(&services->watch, &usage);
+        usage_add_to_turn(services->turn, &usage);
         services->model_call = NULL;
         services->on_answer(services->user, NULL);
     }

@@ -3,7 +3,6 @@
 #include "base/token.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum { DIGEST_CHARACTERS = 16 };
 
@@ -18,10 +17,7 @@ static void add_without_digits(struct buffer *buffer, struct slice text)
 static const char *digest_of(struct arena *arena, const struct model_request *request)
 {
     struct buffer text = {.arena = arena};
-    const char *system = request->system ? request->system : "", *date = strstr(system, "Today is ");
-    for (const char *later; date && (later = strstr(date + 1, "Today is "));)
-        date = later;
-    add_without_digits(&text, date ? (struct slice){system, date - system} : slice_of(system));
+    add_without_digits(&text, slice_of(request->system));
     LIST_EACH (tool, request->tools) {
         buffer_format(&text, "\n%s %s ", (*tool)->name, (*tool)->description ? (*tool)->description : "");
         json_write(&text, (*tool)->parameters);

@@ -194,11 +194,11 @@ for (const [name, step, config, status, message] of [
   [
     'an error inside the stream',
     (response) => response.end('data: {"error":{"message":"overloaded"}}\n\n'),
-    {},
+    { max_retries: 0 },
     502,
     /overloaded/,
   ],
-  ['nothing', says(), {}, 502, /answer is empty/],
+  ['nothing', says(), { max_retries: 0 }, 502, /answer is empty/],
   ['silence', () => {}, { silence_timeout: '300ms' }, 504, /sent nothing within its silence_timeout of 300ms/],
   ['only keep-alives', pouring(': ping\n\n', 20), { silence_timeout: '300ms' }, 504, /sent nothing/],
   [

@@ -12,13 +12,15 @@ import { t } from './strings';
 
 export const blankModel = () => modelPresets()[0]?.config;
 
-const folded = 'fallback first_token_timeout context_tokens max_retries silence_timeout timeout prices proxy options';
+const folded =
+  'fallback first_token_timeout context_tokens max_concurrent max_retries silence_timeout timeout prices proxy options';
 
 export function ModelFields({ editor }: { editor: Editor }) {
   const provider = usePreset(editor, modelPresets());
   const { id, addressExample } = provider.preset;
   const trial = useCheck<Outcome & { text: string }>(editor);
   const isGigachat = id === 'gigachat';
+  const isIndividual = (editor.value.scope ?? 'GIGACHAT_API_PERS') === 'GIGACHAT_API_PERS';
   const holds = [...folded.split(' '), ...(addressExample ? [] : ['base_url']), 'ca_file'];
   return (
     <>
@@ -57,7 +59,12 @@ export function ModelFields({ editor }: { editor: Editor }) {
         </Columns>
         <Columns>
           <NumberField at="/options/temperature" label={t.temperature} step={0.1} />
-          <NumberField at="/context_tokens" label={t.context} placeholder="32000" />
+          <NumberField at="/context_tokens" label={t.context} placeholder={id === 'ollama' ? '4096' : '32000'} />
+          <NumberField
+            at="/max_concurrent"
+            label={t.concurrent}
+            placeholder={isGigachat ? (isIndividual ? '1' : '10') : t.noLimit}
+          />
           <NumberField at="/max_retries" label={t.retries} placeholder="2" />
           <TextField at="/silence_timeout" label={t.silence} placeholder="60s" />
           <TextField at="/timeout" label={editorText.timeout} placeholder="5m" />
@@ -65,6 +72,7 @@ export function ModelFields({ editor }: { editor: Editor }) {
           <NumberField at="/prices/input" label={t.inputPrice} />
           <NumberField at="/prices/output" label={t.outputPrice} />
           <NumberField at="/prices/cached_input" label={t.cachedPrice} />
+          <NumberField at="/prices/cache_write" label={t.cacheWritePrice} />
         </Columns>
         {!isGigachat && <CertificatesField />}
         <JsonField at="/options" label={t.options} />

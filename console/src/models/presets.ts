@@ -1,3 +1,4 @@
+import suggested from '../../../src/model/suggested.json';
 import type { Config } from '../api/queries';
 import type { Offer } from '../ui/Choices';
 import { t } from './strings';
@@ -30,13 +31,13 @@ const another = (): Preset => ({
 });
 
 export const modelPresets = (): Preset[] => [
-  hosted('openai', 'OpenAI', undefined, { config: { api: 'openai', base_url: openaiUrl, model: 'gpt-4.1-mini' } }),
-  hosted('anthropic', 'Anthropic', 'claude-haiku-4-5'),
-  hosted('gemini', 'Gemini', 'gemini-flash-latest'),
-  hosted('gigachat', 'GigaChat', 'GigaChat-2-Pro'),
+  hosted('openai', 'OpenAI', undefined, { config: { api: 'openai', base_url: openaiUrl, model: suggested.openai } }),
+  hosted('anthropic', 'Anthropic', suggested.anthropic),
+  hosted('gemini', 'Gemini', suggested.gemini),
+  hosted('gigachat', 'GigaChat', suggested.gigachat),
   hosted('yandexgpt', 'YandexGPT', undefined, { modelExample: 'gpt://FOLDER/yandexgpt/latest' }),
-  hosted('deepseek', 'DeepSeek', 'deepseek-flash'),
-  hosted('openrouter', 'OpenRouter', 'openai/gpt-4.1-mini'),
+  hosted('deepseek', 'DeepSeek', suggested.deepseek),
+  hosted('openrouter', 'OpenRouter', `openai/${suggested.openai}`),
   hosted('azure', 'Azure OpenAI', undefined, { addressExample: 'https://NAME.openai.azure.com/openai/v1' }),
   own('ollama', 'Ollama', 'http://127.0.0.1:11434/v1'),
   own('vllm', 'vLLM', 'http://127.0.0.1:8000/v1'),
@@ -47,7 +48,7 @@ export const modelPresets = (): Preset[] => [
 export const speechPresets = (): Preset[] => [
   hosted('openai_ears', 'OpenAI', undefined, {
     text: t.recognition,
-    config: { api: 'openai', base_url: openaiUrl, model: 'gpt-4o-mini-transcribe' },
+    config: { api: 'openai', base_url: openaiUrl, model: suggested.openai_recognition },
   }),
   {
     ...own('espeak', 'espeak-ng', espeakUrl),

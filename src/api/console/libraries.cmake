@@ -1,5 +1,6 @@
 # The console's and the widget's files, as a generated source.
-file(GLOB console_sources CONFIGURE_DEPENDS console/*.* examples/amocrm/beseda.yaml examples/bitrix24/beseda.yaml)
+file(GLOB console_sources CONFIGURE_DEPENDS console/*.* examples/amocrm/beseda.yaml examples/bitrix24/beseda.yaml
+     src/model/suggested.json)
 file(GLOB_RECURSE console_folders CONFIGURE_DEPENDS console/src/* console/widget/*)
 add_custom_command(OUTPUT console/assets.c
                    COMMAND "${CMAKE_SOURCE_DIR}/scripts/build_console.sh" "${CMAKE_BINARY_DIR}/console"

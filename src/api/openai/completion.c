@@ -81,7 +81,7 @@ void completion_add_paragraph(struct completion *completion, const char *text)
 void completion_add_event(struct completion *completion, const struct event *event)
 {
     const char *text = json_get_text(event->data, "text");
-    if (event_is(event, EVENT_TEXT_DELTA)) {
+    if (event_is(event, EVENT_TEXT_DELTA) && wants_stream(completion)) {
         add_text(completion, text);
     } else if (event_is(event, EVENT_MESSAGE) && !event_is_from_user(event)) {
         completion_add_paragraph(completion, text);

@@ -3,7 +3,7 @@
 models:
   main: # any OpenAI-style endpoint; the manual's models.md has the other providers
     base_url: {env: OPENAI_BASE_URL, default: "https://api.openai.com/v1"}
-    model: {env: OPENAI_MODEL, default: gpt-4.1-mini}
+    model: {env: OPENAI_MODEL, default: SUGGESTED_MODEL}
     api_key: {env: OPENAI_API_KEY, default: ""}
 
 tools:

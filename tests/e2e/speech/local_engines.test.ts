@@ -47,7 +47,7 @@ async function serveExample(language: string) {
     // Whether Whisper is slow enough for a filler depends on the machine.
     .replace(/^( +)stt: ears$/m, "$&\n$1filler: ''")
     // Whisper then works on 8 s of audio in place of 30, and never samples at random.
-    .replace('model: whisper-1', 'model: whisper-1, options: {audio_ctx: 384, temperature_inc: 0}');
+    .replace('model: whisper', 'model: whisper, options: {audio_ctx: 384, temperature_inc: 0}');
   writeProject(project, {}, folder);
   return startServer({ folder, env: { OPENAI_BASE_URL: model.config.base_url, SPEECH_LANGUAGE: language } });
 }

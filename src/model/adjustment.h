@@ -1,0 +1,31 @@
+/*
+ * What a model refuses in a request that can be made without it. Names do not tell, since a deployment or a gateway may
+ * call a model anything; so it is learned from the refusal, and kept once it has helped.
+ */
+#pragma once
+#include "model/model.h"
+
+enum adjustment {
+    ADJUST_NO_EFFORT = 1 << 0,     /* on Chat Completions it takes tools only with reasoning_effort: none */
+    ADJUST_USE_RESPONSES = 1 << 1, /* or not at all */
+    ADJUST_NO_TEMPERATURE = 1 << 2,
+    ADJUST_NO_TOP_P = 1 << 3,
+    ADJUST_RENAME_MAX_TOKENS = 1 << 4,
+    ADJUST_BOUND_REASONING = 1 << 5, /* reasoning is valid only behind the very request that it answered */
+    ADJUST_NO_REASONING = 1 << 6,    /* for one answer: the history has reasoning that is refused even so */
+};
+
+/* Those that the model's name does tell. */
+unsigned adjustments_expected(const struct model *model);
+
+/* One more to try after a refusal in these words of a request that had those already, or 0. */
+unsigned adjustment_after(const struct model *model, unsigned adjustments, const char *words);
+
+/* For the adjustments of a request that was answered. */
+void adjustments_keep(const struct model *model, unsigned adjustments);
+
+/* To a body that has the model's options. */
+void adjustments_apply(struct arena *arena, const struct model *model, unsigned adjustments, json *body);
+
+/* The same model and options on the Responses API. NULL unless its address is one of Chat Completions. */
+const struct model *adjustment_compile_responses(struct arena *arena, const struct model *model);
