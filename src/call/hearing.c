@@ -130,7 +130,7 @@ static void on_speech_end(void *data)
     struct recognition *recognition = hearing->spoken->recognition;
     hearing->spoken = NULL;
     timer_stop(&hearing->stall);
-    hearing->options.on_pause(hearing->options.user);
+    hearing->options.on_pause(hearing->options.user, hearing->pause_ms);
     if (recognition)
         recognition_finish(recognition);
     else
@@ -163,7 +163,7 @@ static void end_keys(void *data)
     struct hearing *hearing = data;
     hearing->typed = NULL;
     timer_stop(&hearing->next_key);
-    hearing->options.on_pause(hearing->options.user);
+    hearing->options.on_pause(hearing->options.user, 0);
     hand_over_if_whole(hearing);
 }
 

@@ -30,6 +30,12 @@ void line_send(const struct voice_call *call, const char *type, const json *fiel
     arena_free(arena);
 }
 
+void line_send_error(const struct voice_call *call, const struct error *error)
+{
+    bool is_hidden = call->line.is_guest && error_http_status(error->code) >= 500;
+    line_send(call, "error", event_error_view(call->arena, json_from_error(call->arena, error), is_hidden));
+}
+
 static void refuse(struct voice_call *call, enum error_code code, const char *message)
 {
     voice_call_drop(call, "line_lost", &(struct error){code, message, ""});
@@ -45,7 +51,7 @@ static bool keeps_pace(const struct voice_call *call, int64_t *until_ms, int64_t
 static void take_side(struct voice_call *call, enum side side, struct slice audio)
 {
     recorder_add_heard(call->recorder, side, audio);
-    if (call->hearings[side] && call->phase != CALL_OVER)
+    if (call->hearings[side] && call->floor.phase < PHASE_DROPPED)
         hearing_take_audio(call->hearings[side], audio);
 }
 
@@ -64,13 +70,13 @@ static void take_stereo(struct voice_call *call, struct slice frames)
 
 void voice_call_take_audio(struct voice_call *call, struct slice audio)
 {
-    size_t channels = call->is_stereo ? SIDE_COUNT : 1;
+    size_t channels = call->floor.partner == PARTNER_BRIDGED ? SIDE_COUNT : 1;
     int64_t length_ms = audio_duration_ms(call->line.sample_rate, audio.length / channels);
     if (audio.length % (channels * SAMPLE_BYTES))
         refuse(call, ERROR_INVALID, "a binary message must hold whole 16-bit samples");
     else if (!keeps_pace(call, &call->audio_until_ms, MAX(length_ms, 1)))
         refuse(call, ERROR_RATE_LIMITED, "the audio is a minute ahead of the clock; is its rate the sample_rate?");
-    else if (call->is_stereo)
+    else if (channels == SIDE_COUNT)
         take_stereo(call, audio);
     else
         take_side(call, SIDE_CALLER, audio);
@@ -78,8 +84,7 @@ void voice_call_take_audio(struct voice_call *call, struct slice audio)
 
 static void take_mark(struct voice_call *call, const json *message)
 {
-    if (call->speaker)
-        speaker_note_mark(call->speaker, json_get_integer(message, "id"));
+    speaker_note_mark(call->speaker, json_get_integer(message, "id"));
 }
 
 static void take_key(struct voice_call *call, const json *message)
@@ -93,7 +98,8 @@ static void take_key(struct voice_call *call, const json *message)
 
 static void take_hold(struct voice_call *call, const json *message)
 {
-    call->is_on_hold = json_is_true(json_get(message, "on"));
+    voice_call_tell(call,
+                    (struct floor_event){.type = json_is_true(json_get(message, "on")) ? FLOOR_HOLD : FLOOR_UNHOLD});
 }
 
 static const char *reason_in(const struct voice_call *call, const json *message, const char *fallback)
@@ -111,33 +117,19 @@ static void take_hangup(struct voice_call *call, const json *message)
 
 static void take_answer(struct voice_call *call, const json *message)
 {
-    if (call->phase != CALL_TRANSFERRING)
-        return;
-    call->is_stereo = text_equal(json_get_text(message, "mode"), "bridge");
-    voice_call_submit(call, &input_transfer_answered, "mode", call->is_stereo ? "bridge" : "refer");
-    call->phase = CALL_BRIDGED;
-    if (!call->is_stereo)
-        voice_call_drop(call, "transferred", NULL);
-    turn_taking_follow_phase(call);
-}
-
-void line_fail_transfer(struct voice_call *call, const char *reason)
-{
-    if (call->phase != CALL_TRANSFERRING)
-        return;
-    call->phase = CALL_TALKING;
-    voice_call_submit(call, &input_transfer_failed, "reason", reason);
+    bool is_bridged = text_equal(json_get_text(message, "mode"), "bridge");
+    voice_call_tell(call, (struct floor_event){.type = is_bridged ? FLOOR_BRIDGED : FLOOR_REFERRED});
 }
 
 static void take_transfer_failure(struct voice_call *call, const json *message)
 {
-    line_fail_transfer(call, reason_in(call, message, "failed"));
+    voice_call_tell(call,
+                    (struct floor_event){.type = FLOOR_TRANSFER_FAILED, .text = reason_in(call, message, "failed")});
 }
 
 static void take_transfer_end(struct voice_call *call, [[maybe_unused]] const json *message)
 {
-    if (call->phase == CALL_BRIDGED)
-        voice_call_drop(call, "transferred", NULL);
+    voice_call_tell(call, (struct floor_event){.type = FLOOR_TRANSFER_ENDED});
 }
 
 void voice_call_take_text(struct voice_call *call, struct slice text)
@@ -159,7 +151,7 @@ void voice_call_take_text(struct voice_call *call, struct slice text)
         refuse(call, ERROR_INVALID, "a text message must be a JSON object with a type");
     else if (!keeps_pace(call, &call->messages_until_ms, MESSAGE_COST_MS))
         refuse(call, ERROR_RATE_LIMITED, "more than 20 text messages a second have come");
-    for (size_t i = 0; i < COUNT_OF(readers) && call->phase != CALL_OVER; i++)
+    for (size_t i = 0; i < COUNT_OF(readers) && call->floor.phase < PHASE_DROPPED; i++)
         if (text_equal(type, readers[i].type))
             readers[i].take(call, message);
     arena_free(arena);

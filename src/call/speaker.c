@@ -322,20 +322,20 @@ static void forget(struct speaker *speaker)
         drop(speaker, TAILQ_FIRST(&speaker->phrases));
 }
 
-json *speaker_abandon(struct speaker *speaker, struct arena *arena)
+struct speaker_cut speaker_abandon(struct speaker *speaker)
 {
     speaker_pause(speaker);
     const struct phrase *first = TAILQ_FIRST(&speaker->phrases);
     while (first && first->after_seq == SPEAKER_ASIDE)
         first = TAILQ_NEXT(first, link);
-    json *cut = first || speaker->is_streaming ? json_new_object(arena) : NULL;
-    if (cut) {
+    struct speaker_cut cut = {0};
+    if (first || speaker->is_streaming) {
         note_heard(speaker, first ? first->after_seq : speaker->stream.after_seq,
                    first ? (struct slice){first->text, first->heard_text_bytes} : slice_of(""));
-        json_set_integer(arena, cut, "after_seq", speaker->heard_after_seq);
-        json_set_text(arena, cut, "text", slice_copy(arena, buffer_slice(&speaker->heard)));
+        cut = (struct speaker_cut){.after_seq = speaker->heard_after_seq, .heard = buffer_text(&speaker->heard)};
     }
     forget(speaker);
+    speaker->heard_after_seq = SPEAKER_ASIDE; /* the numbers of a turn that the store has lost are used again */
     speaker->is_paused = false;
     return cut;
 }

@@ -50,5 +50,10 @@ void speaker_pause(struct speaker *speaker);
 /* Goes on from the start of the clause that was cut. */
 void speaker_resume(struct speaker *speaker);
 
-/* Forgets all that was to be said. If that cuts a message, returns {after_seq, text} with what was heard of it. */
-json *speaker_abandon(struct speaker *speaker, struct arena *arena);
+struct speaker_cut {
+    int64_t after_seq;
+    const char *heard; /* of that message; NULL if none was cut. It lives until the speaker is next called */
+};
+
+/* Forgets all that was to be said. */
+struct speaker_cut speaker_abandon(struct speaker *speaker);

@@ -15,9 +15,12 @@ struct voice *voice_new(const struct tool_runtime *runtime, struct dialog *dialo
 {
     struct arena *arena = arena_new();
     struct voice *voice = ARENA_NEW(arena, struct voice);
-    *voice = (struct voice){
-        arena,          runtime, dialog, home ? home->detectors : detectors_new(runtime->loop), phrase_cache_new(arena),
-        .is_idle = true};
+    *voice = (struct voice){.arena = arena,
+                            .runtime = runtime,
+                            .dialog = dialog,
+                            .detectors = home ? home->detectors : detectors_new(runtime->loop),
+                            .cache = phrase_cache_new(arena),
+                            .is_idle = true};
     if (!home)
         arena_on_free(arena, free_detectors, voice->detectors);
     return voice;
@@ -26,6 +29,14 @@ struct voice *voice_new(const struct tool_runtime *runtime, struct dialog *dialo
 void voice_prepare(struct voice *voice)
 {
     detectors_prepare(voice->detectors);
+}
+
+void voice_watch(struct voice *voice, const char *conversation_id, struct call_health *health)
+{
+    if (health)
+        map_put(&voice->healths, conversation_id, health);
+    else
+        map_remove(&voice->healths, conversation_id);
 }
 
 struct error *voice_check_room(struct arena *arena, const struct voice *voice)
@@ -41,7 +52,7 @@ static void say_goodbyes(void *voice)
 {
     struct voice_call *call;
     LIST_FOREACH (call, &((struct voice *)voice)->calls, link)
-        voice_call_part(call, "server_stopped");
+        voice_call_tell(call, (struct floor_event){.type = FLOOR_PART, .text = "server_stopped"});
 }
 
 static void drop_calls(void *voice)

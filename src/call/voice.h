@@ -1,5 +1,6 @@
 /* Spoken conversations. A line carries audio and the JSON messages of docs/voice.md; all turn-taking is here. */
 #pragma once
+#include "call/health.h"
 #include "conversation/dialog.h"
 
 enum { VOICE_MAX_CALLS = 5000 };
@@ -12,6 +13,9 @@ struct voice *voice_new(const struct tool_runtime *runtime, struct dialog *dialo
 
 /* Loads the speech detector, so that the first caller does not wait for it. */
 void voice_prepare(struct voice *voice);
+
+/* The call of this conversation keeps health up to date. Both are borrowed until it is called again with NULL. */
+void voice_watch(struct voice *voice, const char *conversation_id, struct call_health *health);
 
 /* Takes no more calls. Those that would outlast the grace hear a goodbye and end. Accepts NULL. */
 void voice_stop_within(struct voice *voice, int64_t grace_ms);

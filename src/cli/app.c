@@ -227,8 +227,11 @@ struct error *app_start_services(struct app *app)
     app->voice = voice_new(&app->runtime, app->dialog, app->home ? app->home->voice : NULL);
     app->speech_observer = (struct project_observer){prepare_voice, app};
     project_observe(app->project, &app->speech_observer);
-    app->telephone = telephone_open(
-        &(struct telephone_options){&app->runtime, app->project, app->dialog, app->home ? app->home->sip : app->sip});
+    app->telephone = telephone_open(&(struct telephone_options){.runtime = &app->runtime,
+                                                                .project = app->project,
+                                                                .dialog = app->dialog,
+                                                                .voice = app->voice,
+                                                                .process = app->home ? app->home->sip : app->sip});
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "conversation/peers.h"
 
 #include "conversation/alarm.h"
+#include "conversation/call/call_control.h"
 #include "conversation/recovery.h"
 #include "conversation/waiting.h"
 
@@ -93,6 +94,7 @@ static void refresh([[maybe_unused]] void *user, [[maybe_unused]] const char *id
 static void on_changed(void *data, const char *id)
 {
     struct dialog *dialog = data;
+    call_control_catch_up(dialog, id);
     if (!id)
         map_each(&dialog->conversations, refresh, NULL);
     else if (map_get(&dialog->conversations, id))

@@ -25,6 +25,7 @@ static void end(struct turn *turn, const json *answer, const struct error *error
 {
     struct conversation *conversation = turn->conversation;
     telemetry_end_turn(turn, error);
+    call_control_end_turn(turn);
     if (turn->has_news)
         conversation_note_news(conversation);
     turn->input->on_done(turn->input->user, answer, error);
@@ -233,7 +234,7 @@ static void load(struct transaction *transaction, void *data)
     turn->row.operator_status = text_copy(arena, row.operator_status);
     turn->row.state = (struct slice){0};
     turn->journal.events.count = 0;
-    /* A call is told from the tail what another node has logged and its follower has yet to bring. */
+    /* A call is told from the tail what another node has logged, and its notes may cut what is there. */
     if (turn->input->kind->needs_no_history && !row.is_running && !state_get(turn->state, STATE_APPROVAL) &&
         !state_get(turn->state, STATE_IS_ON_CALL))
         return;
@@ -291,6 +292,7 @@ static void on_loaded(void *data, struct error *error)
     journal->submitted = journal->stored = journal->published = journal->events.count;
     journal->stored_seq = turn->row.last_seq;
     const json *recovered_answer = turn->row.is_running ? recovery_close_turn(turn) : NULL;
+    call_control_begin_turn(turn);
     journal->first_new = journal->events.count;
     turn->has_begun = true;
 

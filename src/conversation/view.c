@@ -55,20 +55,23 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
 /* The question of an approval is a part of the talk, and so is how it came out. */
 static void add_to_transcript(struct arena *arena, json *messages, json **question, struct event event)
 {
+    /* Nothing is left of words that a caller never heard. */
+    bool is_unheard = json_get(event.data, "interrupted") && !json_slice(json_get(event.data, "text")).length;
     if (event_is(&event, EVENT_APPROVAL_REQUESTED)) {
+        *question = NULL;
         /* 0.1.0 did not store who asked, and its transcripts stay as they were. */
-        if (!json_get(event.data, "agent"))
+        if (!json_get(event.data, "agent") || is_unheard)
             return;
         *question = json_push(arena, messages, json_new_object(arena));
         json_set_text(arena, *question, "role", "assistant");
         json_set(arena, *question, "agent", json_get(event.data, "agent"));
         json_set(arena, *question, "text", json_get(event.data, "text"));
+        json_set(arena, *question, "interrupted", json_get(event.data, "interrupted"));
         json_set(arena, *question, "approval", json_get(event.data, "id"));
     } else if (event_is(&event, EVENT_APPROVAL_RESOLVED)) {
         if (*question)
             json_set(arena, *question, "outcome", json_get(event.data, "outcome"));
-    } else if (json_slice(json_get(event.data, "text")).length || !json_get(event.data, "interrupted")) {
-        /* Nothing is left of a message that a caller never heard. */
+    } else if (!is_unheard) {
         event.seq = 0;
         json_push(arena, messages, event_view(arena, &event, true));
     }

@@ -25,6 +25,7 @@ struct line {
     const char *second_id; /* of a bridged transfer's line */
     bool is_answered, was_heard;
     const char *end_reason, *error;
+    struct call_health health;
     struct task closing;
 };
 
@@ -56,6 +57,13 @@ static void close_line(void *data)
     const struct catalog *catalog = line->catalog;
     if (line->is_waiting)
         return;
+    if (line->row.conversation)
+        voice_watch(telephone->options.voice, line->row.conversation, NULL);
+    struct call_fault fault = health_fault(&line->health);
+    if (fault.error) {
+        line->end_reason = fault.end_reason;
+        line->error = fault.error;
+    }
     METRIC_ADD(calls, 1, line->row.trunk, line->row.call ? "outbound" : "inbound", line->end_reason);
     if (line->row.conversation && !line->was_heard)
         orphan_call_end(telephone, line->row.conversation, line->end_reason, line->is_answered);
@@ -150,6 +158,8 @@ static void on_started(void *data, const json *answer, const struct error *error
     struct line *line = data;
     if (answer) {
         line->row.conversation = text_copy(line->arena, line->input.conversation_id);
+        line->health.arena = line->arena;
+        voice_watch(line->telephone->options.voice, line->row.conversation, &line->health);
         note(line);
     }
     if (!stop_waiting(line))

@@ -12,11 +12,6 @@ static void on_done(void *data, [[maybe_unused]] const json *answer, [[maybe_unu
 {
     struct orphan_call *call = data;
     struct telephone *telephone = call->telephone;
-    if (call->input.kind != &input_end) {
-        call->input.kind = &input_end;
-        dialog_submit(telephone->options.dialog, &call->input);
-        return;
-    }
     telephone->ending_count--;
     telephone->has_moved = true;
     arena_free(call->arena);
@@ -27,12 +22,10 @@ void orphan_call_end(struct telephone *telephone, const char *conversation_id, c
     struct arena *arena = arena_new();
     json *fields = json_new_object(arena);
     json_set_text(arena, fields, "reason", text_copy(arena, reason));
-    json_set_text(arena, fields, "text", "");
-    json_set_integer(arena, fields, "until_seq", INT64_MAX);
     struct orphan_call *call = ARENA_NEW(arena, struct orphan_call);
     *call = (struct orphan_call){arena,
                                  telephone,
-                                 {.kind = was_answered ? &input_end : &input_call_cut,
+                                 {.kind = was_answered ? &input_end : &input_call_missed,
                                   .conversation_id = text_copy(arena, conversation_id),
                                   .fields = fields,
                                   .on_done = on_done,

@@ -17,7 +17,8 @@ static void settle(struct arena *arena, struct call_row *call, const struct line
     call->end_reason = note->end_reason;
     call->error = note->error;
     if (text_equal(call->status, "in_progress")) {
-        call->status = "completed";
+        bool has_failed = text_equal(note->end_reason, "failed") || text_equal(note->end_reason, "speech_failed");
+        call->status = has_failed ? "failed" : "completed";
         return;
     }
     bool counts = !text_equal(note->end_reason, "server_stopped");

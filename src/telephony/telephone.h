@@ -1,6 +1,6 @@
 /* One workspace's telephone: its trunks, the calls on them, and its queue of outgoing calls. */
 #pragma once
-#include "conversation/dialog.h"
+#include "call/voice.h"
 #include "dialling/trunk.h"
 #include "project/project.h"
 #include "telephony/process.h"
@@ -12,6 +12,7 @@ struct telephone_options {
     const struct tool_runtime *runtime;
     struct project *project;
     struct dialog *dialog;
+    struct voice *voice;
     struct sip_process *process; /* with NULL it only closes what other nodes left */
 };
 

@@ -1,6 +1,10 @@
 /*
  * A conversation on a call. The call hears events and text as they are logged, before the disk has them, and so learns
- * what to say, when to transfer and when to hang up. What happens on the line comes back as inputs.
+ * what to say, when to transfer and when to hang up. It hears them only from the log of a turn on this node: when
+ * another node has written, a turn that does nothing else loads the news.
+ *
+ * What the conversation must answer or act on comes back as inputs. What only has to be recorded, such as how much of
+ * a message was heard, is a note: it waits here, and the next turn logs it before its own events.
  */
 #pragma once
 #include "conversation/dialog.h"
@@ -14,64 +18,92 @@
 #define EVENT_TRANSFER_ANSWERED "transfer.answered"
 #define EVENT_TRANSFER_FAILED "transfer.failed"
 
-/* What a call can tell its conversation. Each names the members of its fields. */
-extern const struct input_kind input_call_start; /* channel, sample_rate */
-extern const struct input_kind input_call_end;   /* reason, duration_ms */
-extern const struct input_kind input_call_note;  /* type, data: an event to log */
-extern const struct input_kind input_call_say;   /* text, end_reason: a phrase of the call's own */
-/* after_seq, until_seq, text: of the first message between those events only this was heard, and nothing of the rest.
- */
-extern const struct input_kind input_call_cut;
-extern const struct input_kind input_call_unanswered; /* text, of a caller who has left or has more to say */
-extern const struct input_kind input_call_resume;     /* the answer was cut off by a noise, and is still wanted */
-/* event, end_reason, for a responder that takes events. Without a handler it says nothing. */
-extern const struct input_kind input_call_event;
+/* What a call can ask of its conversation. Each names the members of its fields. */
+extern const struct input_kind input_call_start;        /* channel, sample_rate */
+extern const struct input_kind input_call_say;          /* text, end_reason: a phrase of the call's own */
+extern const struct input_kind input_call_unanswered;   /* text, of a caller who has left */
+extern const struct input_kind input_call_resume;       /* the answer was cut off by a noise, and is still wanted */
+extern const struct input_kind input_call_silence;      /* for a script. Without a handler it says nothing */
 extern const struct input_kind input_transfer_answered; /* mode */
 extern const struct input_kind input_transfer_failed;   /* reason */
 
-/* Zero it and set the fields above the line. No callback may detach it. */
-struct call_control {
-    struct dialog *dialog;
-    const char *conversation_id;
-    const char *user_token; /* may be NULL */
+/* reason. Ends the conversation of a call whose audio never opened, and marks its greeting as unheard. */
+extern const struct input_kind input_call_missed;
 
+/* No callback may close the control. */
+struct call_listener {
     /* During input_call_start: who speaks first. The events of a greeting that nobody has heard yet follow. */
-    void (*on_open)(struct call_control *control, const char *agent, const struct catalog *catalog);
-    void (*on_event)(struct call_control *control, const struct event *event);
+    void (*on_open)(void *user, const char *agent, const struct catalog *catalog);
+    void (*on_event)(void *user, const struct event *event);
     /* A part of a message, whose event follows. */
-    void (*on_text)(struct call_control *control, struct slice text);
-    /* An input that call_control_submit was given is done; with an error, it was refused. */
-    void (*on_done)(struct call_control *control, const struct input_kind *kind, const struct error *refusal);
-    /* The conversation has ended, or is gone. */
-    void (*on_close)(struct call_control *control);
-
-    int64_t told_seq;   /* of the last event that it has heard */
-    size_t open_inputs; /* notes are not counted */
-    bool is_turn_open;  /* whoever began it */
-    bool is_attached;
-    struct follower *follower;
-    struct task telling;
-    LIST_HEAD(, call_input) inputs;
+    void (*on_text)(void *user, struct slice text);
+    /* With a loss, the store has not taken the end of that turn, though the call may have heard it. */
+    void (*on_turn_over)(void *user, const struct error *loss);
+    /* The start, or an input of call_control_submit, is done. A loss is not told again as a refusal, but the start's.
+     */
+    void (*on_done)(void *user, const struct input_kind *kind, const struct error *refusal);
+    void (*on_erased)(void *user);
 };
 
-/* Takes the arena, which holds the fields. The first input must be input_call_start. */
-void call_control_submit_take(struct call_control *control, const struct input_kind *kind, struct arena *arena,
-                              const json *fields);
+/* The texts are copied. */
+struct call_control_options {
+    struct dialog *dialog;
+    const char *conversation_id, *channel;
+    const char *user_token; /* may be NULL */
+    unsigned sample_rate;
+    const struct call_listener *listener;
+    void *user;
+};
 
-/*
- * The user is speaking over the running turn. An agent's model and reads are cancelled, never a started write; a
- * scenario or a listener runs on. Returns whether an answer was lost by it.
- */
-bool call_control_talk_over(struct call_control *control);
+struct call_control;
 
-/* No callback follows. Inputs that were submitted still run. */
-void call_control_detach(struct call_control *control);
+/* Submits input_call_start. Nothing else may be submitted before on_open. */
+struct call_control *call_control_open(const struct call_control_options *options);
+
+/* Keys and their texts, in turns. */
+#define CALL_FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* fields are copied, and may be NULL. */
+void call_control_submit(struct call_control *control, const struct input_kind *kind, const char *const *fields);
+
+/* Whether an input of the call's is open, or a turn, whoever began it. */
+bool call_control_is_busy(const struct call_control *control);
+
+/* The seq of the last event that it has told. */
+int64_t call_control_told_seq(const struct call_control *control);
+
+/* An event to log with the next turn. data is copied. */
+void call_control_note(struct call_control *control, const char *type, const json *data);
+
+/* The notes so far get a turn of their own, unless another is about to run. */
+void call_control_flush(struct call_control *control);
+
+/* Notes and flushes that of the first message after this event only this was heard, and nothing of the rest so far. */
+void call_control_cut(struct call_control *control, int64_t after_seq, const char *heard);
+
+/* Whether an agent's turn runs, and has not been stopped. A scenario or a listener always runs on. */
+bool call_control_can_stop_turn(const struct call_control *control);
+
+/* The user is speaking over such a turn. Its model and reads are cancelled, never a started write. */
+void call_control_stop_turn(struct call_control *control);
+
+struct call_ending {
+    const char *reason;
+    int64_t duration_ms;
+    int64_t heard_seq; /* nobody has heard a message that comes after this event */
+};
+
+/* Ends the call and its conversation. No callback follows; inputs that were submitted still run, and notes are kept. */
+void call_control_close(struct call_control *control, const struct call_ending *ending);
 
 /* Refuses an agent or a scenario that is missing, inactive, closed to these groups or without a voice. */
 [[nodiscard]] struct error *call_check_speaker(struct arena *arena, const struct catalog *catalog, const char *agent,
                                                const json *groups);
 
-/* For this folder. */
+/* For the conversation's own code. */
+
+/* reason, duration_ms, heard_seq */
+extern const struct input_kind input_call_end;
 
 /* Ends a call that the log shows as open and no socket holds, and its conversation. */
 extern const struct input_kind input_call_lost;
@@ -86,6 +118,12 @@ struct call_control *call_control_of(const struct turn *turn);
 /* For input_call_start. The call hears the events from this index on. */
 [[nodiscard]] struct error *call_control_attach(struct turn *turn, const char *agent, size_t first_event);
 
+/* A turn tells its call, if it has one, of each of these. */
+void call_control_begin_turn(struct turn *turn); /* it has loaded, and logged nothing of its own */
 void call_control_note_event(struct turn *turn);
-void call_control_withdraw_turn(struct turn *turn); /* another node has taken the numbers of its events */
 void call_control_stream_text(struct turn *turn, struct slice text);
+void call_control_end_turn(struct turn *turn);
+void call_control_withdraw_turn(struct turn *turn); /* another node has got ahead of it, so it will run again */
+
+/* Another node has written to this conversation, or with NULL to any. */
+void call_control_catch_up(struct dialog *dialog, const char *conversation_id);

@@ -1,8 +1,8 @@
 /* What the inputs of a call do to its conversation. transfer.c has those of a transfer. */
 #include "conversation/call/call_control.h"
+#include "conversation/call/heard.h"
 #include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
-#include "conversation/recovery.h"
 #include "conversation/start.h"
 
 static bool is_greeting_unheard(const struct turn *turn)
@@ -34,9 +34,12 @@ static bool has_ended_itself(const struct turn *turn)
     return text_equal(state_text(turn->state, STATE_END_REASON), "ended_by_scenario");
 }
 
-static void write_call_start(struct transaction *transaction, void *turn)
+static void write_call_start(struct transaction *transaction, void *data)
 {
-    conversations_mark_call(transaction, ((struct turn *)turn)->row.id, true);
+    const struct turn *turn = data;
+    conversations_mark_call(transaction, turn->row.id, true);
+    if (store_is_shared(turn->runtime->store))
+        conversations_watch(transaction, turn->row.id);
 }
 
 static void write_call_end(struct transaction *transaction, void *turn)
@@ -72,12 +75,21 @@ static void begin_call_start(struct turn *turn)
 
 const struct input_kind input_call_start = {.begin = begin_call_start, .allows_ended = true};
 
+static void mark_unheard(struct turn *turn, int64_t after_seq)
+{
+    heard_cut_log(turn, &(struct heard_cut){.after_seq = after_seq, .until_seq = INT64_MAX, .heard = ""});
+}
+
 void call_announce_end(struct turn *turn)
 {
+    size_t ended = turn->journal.events.count - 1;
+    /* What a script says to a caller who has hung up. */
+    if (turn->input->kind == &input_call_end)
+        mark_unheard(turn, turn->journal.events.items[turn->journal.first_new].seq - 1);
     if (state_get(turn->state, STATE_IS_ON_CALL))
         turn_set_state(turn, STATE_IS_END_UNANNOUNCED, json_new_boolean(turn->arena, true));
     else
-        turn_tell_observer(turn, turn->journal.events.count - 1);
+        turn_tell_observer(turn, ended);
 }
 
 static void log_call_end(struct turn *turn, const json *data)
@@ -93,12 +105,42 @@ static void log_call_end(struct turn *turn, const json *data)
             turn_tell_observer(turn, i);
 }
 
-/* Another node may have taken this one for dead, and ended the call already. */
+/* Only a script hears of it. */
+static void raise_event(struct turn *turn, const char *name)
+{
+    const struct responder *responder;
+    if (responder_find(turn, turn->row.agent, &responder) || !responder->class->takes_events) {
+        turn_finish(turn, NULL);
+        return;
+    }
+    heard_withdraw_question(turn, "the user did not answer the question that asks for approval");
+    if (turn->end_reason)
+        operator_clear(turn);
+    responder_prompt(
+        turn, &(struct cue){.kind = CUE_EVENT, .state = state_text(turn->state, STATE_AFTER_TRANSFER), .event = name});
+}
+
+static void take_end_reason(struct turn *turn, const char *key)
+{
+    if (!turn->end_reason)
+        turn->end_reason = json_get_text(turn->input->fields, key);
+}
+
+/* Another node may have taken this one for dead and ended the call, or this may be a second attempt. */
 static void begin_call_end(struct turn *turn)
 {
-    if (state_get(turn->state, STATE_IS_ON_CALL))
-        log_call_end(turn, turn->input->fields);
-    turn_finish(turn, NULL);
+    bool was_on_call = state_get(turn->state, STATE_IS_ON_CALL);
+    take_end_reason(turn, "reason");
+    if (was_on_call) {
+        json *ended = json_copy(turn->arena, turn->input->fields);
+        mark_unheard(turn, json_get_integer(ended, "heard_seq"));
+        json_remove(ended, "heard_seq");
+        log_call_end(turn, ended);
+    }
+    if (was_on_call && !turn->row.is_ended)
+        raise_event(turn, "hangup");
+    else
+        turn_finish(turn, NULL);
 }
 
 const struct input_kind input_call_end = {.begin = begin_call_end, .allows_ended = true};
@@ -115,31 +157,18 @@ static void begin_call_lost(struct turn *turn)
 
 const struct input_kind input_call_lost = {.begin = begin_call_lost, .allows_ended = true};
 
-static void begin_note(struct turn *turn)
+static void begin_missed(struct turn *turn)
 {
-    turn_log(turn, json_get_text(turn->input->fields, "type"), json_get(turn->input->fields, "data"));
+    mark_unheard(turn, 0);
+    take_end_reason(turn, "reason");
     turn_finish(turn, NULL);
 }
 
-const struct input_kind input_call_note = {.begin = begin_note, .allows_ended = true};
-
-static void take_end_reason(struct turn *turn)
-{
-    if (!turn->end_reason)
-        turn->end_reason = json_get_text(turn->input->fields, "end_reason");
-}
-
-/* Else a "yes" to "Are you still there?" would approve the call. */
-static void withdraw_question(struct turn *turn, const char *why)
-{
-    if (state_get(turn->state, STATE_APPROVAL))
-        recovery_close_calls(turn, ERROR_CANCELLED,
-                             text_format(turn->arena, "not run: %s; call it again if it is still wanted", why));
-}
+const struct input_kind input_call_missed = {.begin = begin_missed, .allows_ended = true};
 
 static void begin_unanswered(struct turn *turn)
 {
-    withdraw_question(turn, "the user spoke before hearing the question that asks for approval");
+    heard_withdraw_question(turn, "the user spoke before hearing the question that asks for approval");
     turn_log_message(turn, "user", json_slice(json_get(turn->input->fields, "text")));
     turn_finish(turn, NULL);
 }
@@ -148,66 +177,13 @@ const struct input_kind input_call_unanswered = {.begin = begin_unanswered};
 
 static void begin_say(struct turn *turn)
 {
-    withdraw_question(turn, "the user did not answer the question that asks for approval");
+    heard_withdraw_question(turn, "the user did not answer the question that asks for approval");
     turn_say(turn, json_get_text(turn->input->fields, "text"));
-    take_end_reason(turn);
+    take_end_reason(turn, "end_reason");
     turn_finish(turn, NULL);
 }
 
 const struct input_kind input_call_say = {.begin = begin_say};
-
-struct amendment {
-    const char *conversation_id;
-    struct event_row event;
-};
-
-static void write_amendment(struct transaction *transaction, void *data)
-{
-    const struct amendment *amendment = data;
-    conversations_amend_event(transaction, amendment->conversation_id, &amendment->event);
-}
-
-/* The one change that is made to a stored event, so that every reader of messages gets what was heard. */
-static void shorten_message(struct turn *turn, struct event message, const char *heard)
-{
-    struct arena *arena = turn->arena;
-    json *cut = json_new_object(arena), *data = json_copy(arena, message.data);
-    json_set_integer(arena, cut, "message_seq", message.seq);
-    json_set_text(arena, cut, "text", heard);
-    json_set(arena, cut, "planned", json_get(message.data, "text"));
-    turn_log(turn, EVENT_SPEECH_INTERRUPTED, cut);
-
-    json_set_text(arena, data, "text", heard);
-    json_set_boolean(arena, data, "interrupted", true);
-    json_remove(data, "tts");
-    struct amendment *amendment = ARENA_NEW(arena, struct amendment);
-    *amendment = (struct amendment){turn->row.id, {.seq = message.seq, .data = json_print(arena, data)}};
-    turn_write_with_log(turn, (struct side_write){write_amendment, .data = amendment});
-}
-
-static void begin_cut(struct turn *turn)
-{
-    const char *heard = json_get_text(turn->input->fields, "text");
-    int64_t after_seq = json_get_integer(turn->input->fields, "after_seq");
-    int64_t until_seq = json_get_integer(turn->input->fields, "until_seq");
-    bool missed_question = false;
-    for (size_t i = 0; i < turn->journal.first_new; i++) {
-        struct event event = turn->journal.events.items[i];
-        if (event.seq <= after_seq || event.seq > until_seq)
-            continue;
-        missed_question |= event_is(&event, EVENT_APPROVAL_REQUESTED);
-        if (!event_is(&event, EVENT_MESSAGE) || !text_equal(json_get_text(event.data, "role"), "assistant"))
-            continue;
-        shorten_message(turn, event, missed_question ? "" : heard);
-        heard = "";
-    }
-    /* A "yes" must be an answer to the whole question. */
-    if (missed_question)
-        withdraw_question(turn, "the user did not hear the whole question that asks for approval");
-    turn_finish(turn, NULL);
-}
-
-const struct input_kind input_call_cut = {.begin = begin_cut, .allows_ended = true};
 
 static void begin_resume(struct turn *turn)
 {
@@ -219,19 +195,9 @@ static void begin_resume(struct turn *turn)
 
 const struct input_kind input_call_resume = {.begin = begin_resume};
 
-static void begin_event(struct turn *turn)
+static void begin_silence(struct turn *turn)
 {
-    const struct responder *responder;
-    take_end_reason(turn);
-    if (responder_find(turn, turn->row.agent, &responder) || !responder->class->takes_events) {
-        turn_finish(turn, NULL);
-        return;
-    }
-    withdraw_question(turn, "the user did not answer the question that asks for approval");
-    if (turn->end_reason)
-        operator_clear(turn);
-    responder_prompt(turn, &(struct cue){CUE_EVENT, .state = state_text(turn->state, STATE_AFTER_TRANSFER),
-                                         .event = json_get_text(turn->input->fields, "event")});
+    raise_event(turn, "speechNotRecognized");
 }
 
-const struct input_kind input_call_event = {.begin = begin_event};
+const struct input_kind input_call_silence = {.begin = begin_silence};

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { calls, says } from '../support/model.ts';
+import { calls, fails, says } from '../support/model.ts';
+import { refuse } from '../support/speech.ts';
 import { refuseInserts } from '../support/store.ts';
 import { until } from '../support/wait.ts';
 import { sdp } from './peer.ts';
@@ -40,6 +41,28 @@ test('a queued call rings, is greeted with its parameters, and ends as completed
   const [done, result] = await Promise.all([becomes(call, 'completed'), resultFor('+79165550011')]);
   assert.deepEqual([done.conversation_id, done.attempts, result.direction], [result.id, 1, 'outbound']);
   assert.deepEqual(said(result, 'assistant'), ['Hello, Anna.', 'Goodbye.']);
+});
+
+test('an answered call whose synthesiser or model has a wrong key is failed with the reason, and not made again', async () => {
+  const { speech } = office;
+  const { saying } = speech;
+  speech.saying = (_, response) => refuse(response, 401, 'Incorrect API key');
+  await putAgent('mute', { greeting: 'Never said.' });
+  const mute = await queue({ agent: 'mute', max_attempts: 2 });
+  await (await (await peer.nextCall()).answer()).next('BYE');
+  const unspoken = await becomes(mute, 'failed');
+  speech.saying = saying;
+  assert.deepEqual([unspoken.end_reason, unspoken.attempts], ['speech_failed', 1]);
+  assert.match(unspoken.error, /^synthesis failed: .*Incorrect API key/);
+
+  model.script(fails(401, 'Invalid API key'));
+  const thoughtless = await queue();
+  const leg = await (await peer.nextCall()).answer();
+  await phrases(leg, 1);
+  leg.rtp.press('5#');
+  await phrases(leg, 2);
+  await leg.request('BYE');
+  assert.match((await becomes(thoughtless, 'failed')).error, /^the answer failed: .*401/);
 });
 
 test('a 200 with two Record-Routes, sent twice, is acknowledged twice, and ACK and BYE follow the route', async () => {

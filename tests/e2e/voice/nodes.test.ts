@@ -5,7 +5,7 @@ import { on, startNodes, startPostgres } from '../store/support.ts';
 import { startBackend } from '../support/backend.ts';
 import { startCall } from '../support/call.ts';
 import { writeProject } from '../support/cli.ts';
-import { startModel } from '../support/model.ts';
+import { says, startModel } from '../support/model.ts';
 import { startSpeech } from '../support/speech.ts';
 import { until } from '../support/wait.ts';
 import { resultsHook, transcript, voice } from './support.ts';
@@ -37,6 +37,17 @@ test('of two calls that reach two nodes at once, one is refused and the other go
     await taken!.exchange(() => taken!.press('1#'));
     assert.deepEqual(transcript(await taken!.hangUp()), ['assistant: Hi.', 'user: 1', 'assistant: OK']);
   }
+});
+
+test('a call hears of what is typed, ended or erased on another node', async () => {
+  const [ended, erased] = [await startCall(await first.talkTo('line')), await startCall(await first.talkTo('line'))];
+  await ended.reaches('listening');
+  model.script(says('Typed elsewhere.'));
+  await ended.exchange(() => void on(second, ended.conversation).say('Hello'));
+  assert.equal(speech.said.at(-1), 'Typed elsewhere.');
+  await second.ok('POST', `${ended.conversation.path}/end`);
+  await second.ok('DELETE', erased.conversation.path);
+  for (const call of [ended, erased]) assert.equal((await call.waitFor('hangup')).reason, 'ended_by_api');
 });
 
 test("a killed node's call is ended by another, whose own call goes on", async () => {

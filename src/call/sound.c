@@ -1,0 +1,160 @@
+/* What the hearings and the speaker tell a call. */
+#include "call/call.h"
+
+#include "base/log.h"
+
+static void tell(struct voice_call *call, enum floor_event_type type)
+{
+    voice_call_tell(call, (struct floor_event){.type = type});
+}
+
+static void log_failure(struct voice_call *call, const char *stage, const struct error *error)
+{
+    log_warning("%s failed in %s: %s", stage, call->line.conversation_id, error_code_name(error->code));
+    struct arena *scratch = arena_new();
+    json *failure = json_from_error(scratch, error);
+    json_set_text(scratch, failure, "stage", stage);
+    call_control_note(call->control, EVENT_SPEECH_FAILED, failure);
+    call_control_flush(call->control);
+    arena_free(scratch);
+}
+
+static void note_recognition(struct voice_call *call, const struct error *error)
+{
+    voice_call_note_health(call, SERVICE_RECOGNISER, error ? error->message : NULL);
+    if (error)
+        log_failure(call, "recognition", error);
+}
+
+/* The caller */
+
+static void on_start(void *call, bool is_key)
+{
+    tell(call, is_key ? FLOOR_KEY : FLOOR_SOUND);
+}
+
+static void on_pause(void *call, int64_t silence_ms)
+{
+    voice_call_tell(call, (struct floor_event){.type = FLOOR_PAUSE, .ms = silence_ms});
+}
+
+static void on_remark(void *call, const char *text, const struct error *error)
+{
+    note_recognition(call, error);
+    voice_call_tell(call, (struct floor_event){.type = error ? FLOOR_MISHEARD : FLOOR_REMARK, .text = text});
+}
+
+static void on_deaf(void *call, const struct error *error)
+{
+    log_error("cannot detect speech: %s", error->message);
+    note_recognition(call, error);
+    tell(call, FLOOR_DEAF);
+}
+
+/* The person to whom the call is bridged, who takes no part in the floor */
+
+static void ignore_start([[maybe_unused]] void *call, [[maybe_unused]] bool is_key)
+{
+}
+
+static void ignore_pause([[maybe_unused]] void *call, [[maybe_unused]] int64_t silence_ms)
+{
+}
+
+static void on_operator_remark(void *data, const char *text, const struct error *error)
+{
+    struct voice_call *call = data;
+    note_recognition(call, error);
+    if (*text)
+        call_control_submit(call->control, &input_operator_message, CALL_FIELDS("text", text));
+    voice_call_review(call);
+}
+
+static void listen_if(struct voice_call *call, enum side side, bool listens)
+{
+    bool is_caller = side == SIDE_CALLER;
+    if (!listens) {
+        hearing_free(call->hearings[side]);
+        call->hearings[side] = NULL;
+    } else if (!call->hearings[side]) {
+        call->hearings[side] =
+            hearing_new(&(struct hearing_options){.loop = call->loop,
+                                                  .fetcher = call->voice->runtime->fetcher,
+                                                  .detectors = call->voice->detectors,
+                                                  .sample_rate = call->line.sample_rate,
+                                                  .voice = call->settings,
+                                                  .on_start = is_caller ? on_start : ignore_start,
+                                                  .on_pause = is_caller ? on_pause : ignore_pause,
+                                                  .on_remark = is_caller ? on_remark : on_operator_remark,
+                                                  .on_deaf = on_deaf,
+                                                  .user = call});
+    }
+}
+
+void sound_listen(struct voice_call *call, enum floor_listening listening)
+{
+    listen_if(call, SIDE_CALLER, listening != LISTENING_TO_NOBODY);
+    listen_if(call, SIDE_COMPANY, listening == LISTENING_TO_BOTH);
+}
+
+/* The speaker */
+
+static void on_clause(void *call)
+{
+    stopwatch_enter(&((struct voice_call *)call)->stopwatch, STAGE_SYNTHESIS);
+}
+
+static void on_audio(void *data, struct slice audio, bool is_aside)
+{
+    struct voice_call *call = data;
+    call->line.send_audio(call->line.user, audio);
+    recorder_queue(call->recorder, audio);
+    if (is_aside) {
+        voice_call_review(call);
+        return;
+    }
+    if (call->stopwatch.is_running && call->stopwatch.stage == STAGE_SYNTHESIS) {
+        struct arena *scratch = arena_new();
+        call_control_note(call->control, EVENT_VOICE_TURN, stopwatch_stop(&call->stopwatch, scratch));
+        arena_free(scratch);
+    }
+    voice_call_note_health(call, SERVICE_SYNTHESISER, NULL);
+    tell(call, FLOOR_SPOKE);
+}
+
+static void on_mark(void *call, int64_t id)
+{
+    line_send_format(call, "{\"type\":\"mark\",\"id\":%lld}", (long long)id);
+}
+
+static void on_progress(void *call)
+{
+    voice_call_review(call);
+}
+
+static void on_synthesis_failure(void *call, const struct error *error)
+{
+    voice_call_note_health(call, SERVICE_SYNTHESISER, error->message);
+    log_failure(call, "synthesis", error);
+    tell(call, FLOOR_SYNTHESIS_FAILED);
+}
+
+static void on_file_failure(void *call, const struct error *error)
+{
+    log_failure(call, "playback", error);
+}
+
+void sound_open_speaker(struct voice_call *call)
+{
+    call->speaker = speaker_new(call->arena, &(struct speaker_options){.loop = call->loop,
+                                                                       .fetcher = call->voice->runtime->fetcher,
+                                                                       .cache = call->voice->cache,
+                                                                       .sample_rate = call->line.sample_rate,
+                                                                       .on_clause = on_clause,
+                                                                       .on_audio = on_audio,
+                                                                       .on_mark = on_mark,
+                                                                       .on_progress = on_progress,
+                                                                       .on_failure = on_synthesis_failure,
+                                                                       .on_file_failure = on_file_failure,
+                                                                       .user = call});
+}
