@@ -34,18 +34,9 @@ void alarm_cancel(struct turn *turn)
     turn->row.wake_at = 0;
 }
 
-struct ring {
-    struct dialog_input input;
-    struct arena *arena;
-    struct alarms *alarms;
-};
-
-static void on_rung(void *data, [[maybe_unused]] const json *answer, [[maybe_unused]] const struct error *error)
+static void on_rung(void *alarms, [[maybe_unused]] const struct error *error)
 {
-    struct ring *ring = data;
-    ring->alarms->ringing--;
-    dialog_let_go(ring->alarms->dialog);
-    arena_free(ring->arena);
+    ((struct alarms *)alarms)->ringing--;
 }
 
 /* A busy conversation is left for a later sweep. */
@@ -54,15 +45,8 @@ static bool ring_unless_busy(struct alarms *alarms, const char *id)
     const struct conversation *conversation = map_get(&alarms->dialog->conversations, id);
     if (conversation && (conversation->turn || conversation->inbox_length))
         return false;
-    struct arena *arena = arena_new();
-    struct ring *ring = ARENA_NEW(arena, struct ring);
-    *ring =
-        (struct ring){{.kind = &input_alarm, .conversation_id = text_copy(arena, id), .on_done = on_rung, .user = ring},
-                      arena,
-                      alarms};
     alarms->ringing++;
-    dialog_hold(alarms->dialog);
-    dialog_submit(alarms->dialog, &ring->input);
+    dialog_submit_own(alarms->dialog, &input_alarm, id, on_rung, alarms);
     return true;
 }
 
@@ -96,7 +80,7 @@ static void on_found(void *data)
     alarms->next_wake_at = MIN(alarms->next_wake_at, alarms->due.next_wake_at);
     alarms->oldest_activity_at = MIN(alarms->source.round.now_ms, alarms->due.oldest_activity_at);
     LIST_EACH (id, alarms->due.ids)
-        is_stuck &= alarms->dialog->is_draining || !ring_unless_busy(alarms, *id);
+        is_stuck &= !ring_unless_busy(alarms, *id);
     wait_for_next(alarms, is_stuck ? TICK_MS / 4 : PAUSE_MS);
 }
 

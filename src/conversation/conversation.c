@@ -4,6 +4,7 @@
 #include "conversation/alarm.h"
 #include "conversation/guests/ledger.h"
 #include "conversation/peers.h"
+#include "conversation/recovery.h"
 #include "conversation/waiting.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ struct dialog *dialog_new(const struct tool_runtime *runtime, const struct catal
     *dialog = (struct dialog){.runtime = runtime, .catalogs = catalogs, .is_idle = true};
     STAILQ_INIT(&dialog->observers);
     dialog->guest_ledger = guest_ledger_new(runtime, catalogs);
+    dialog->recovery = recovery_sweep_start(dialog);
     peers_start(dialog);
     return dialog;
 }
@@ -230,7 +232,7 @@ void dialog_free(struct dialog *dialog)
     if (!dialog)
         return;
     peers_stop(dialog);
-    timer_close(&dialog->recovery);
+    recovery_sweep_stop(dialog->recovery);
     alarms_stop(dialog->alarms);
     while (dialog->conversations.count)
         loop_run_once(dialog->runtime->loop);

@@ -12,12 +12,12 @@ struct dialog {
     STAILQ_HEAD(, dialog_observer) observers;
     void (*before_erasure)(struct transaction *transaction, const char *id);
     struct alarms *alarms;
+    struct recovery_sweep *recovery;
     struct guest_ledger *guest_ledger;
     struct map guest_calls; /* by conversation */
     size_t input_count;     /* and whatever else a drain must wait for */
     bool is_draining, is_out_of_grace, is_idle;
-    struct timer recovery, grace;
-    bool is_recovery_due;
+    struct timer grace;
     struct subscription news[4]; /* from other nodes */
 };
 
@@ -41,6 +41,10 @@ extern const struct input_kind input_resume; /* gives the answer that is owed */
 /* A drain waits until every hold has been let go. */
 void dialog_hold(struct dialog *dialog);
 void dialog_let_go(struct dialog *dialog);
+
+/* Submits an input that no client has sent, and which a drain waits for. Once one has begun, it does nothing. */
+void dialog_submit_own(struct dialog *dialog, const struct input_kind *kind, const char *conversation_id,
+                       void (*on_done)(void *user, const struct error *error), void *user);
 
 struct conversation *conversation_open(struct dialog *dialog, const char *id);
 

@@ -1,8 +1,5 @@
 #include "conversation/recovery.h"
 
-#include "base/clock.h"
-#include "conversation/call/call_control.h"
-#include "conversation/conversation.h"
 #include "conversation/functions/approval.h"
 #include "conversation/functions/function_calls.h"
 
@@ -87,87 +84,4 @@ const json *recovery_close_turn(struct turn *turn)
     return turn_log_closing(
         turn, first_event,
         error_new(turn->arena, ERROR_INTERRUPTED, "the server stopped before the turn was finished"));
-}
-
-/* Loading does all the work. */
-static void begin_recovery(struct turn *turn)
-{
-    turn_finish(turn, NULL);
-}
-
-static const struct input_kind input_recover = {.begin = begin_recovery, .allows_ended = true};
-
-/* One look for open turns and voice calls that nobody runs, and the inputs that close them. */
-struct sweep {
-    struct store_job job;
-    struct dialog *dialog;
-    struct sql_names ids, call_ids;
-    size_t open_count;
-};
-
-static void list_unheld(struct transaction *transaction, void *sweep)
-{
-    ((struct sweep *)sweep)->ids = conversations_list_unheld(transaction);
-    ((struct sweep *)sweep)->call_ids = conversations_list_unheld_calls(transaction);
-}
-
-static void on_closed(void *data, [[maybe_unused]] const json *answer, const struct error *error)
-{
-    struct sweep *sweep = data;
-    if (error)
-        recovery_sweep_soon(sweep->dialog, SECOND_MS);
-    if (--sweep->open_count)
-        return;
-    dialog_let_go(sweep->dialog);
-    arena_free(sweep->job.arena);
-}
-
-static void submit(struct sweep *sweep, const struct input_kind *kind, const char *id)
-{
-    struct dialog_input *input = ARENA_NEW(sweep->job.arena, struct dialog_input);
-    *input = (struct dialog_input){.kind = kind, .conversation_id = id, .on_done = on_closed, .user = sweep};
-    sweep->open_count++;
-    dialog_submit(sweep->dialog, input);
-}
-
-static void on_listed(void *data, struct error *error)
-{
-    struct sweep *sweep = data;
-    sweep->open_count = 1;
-    LIST_EACH (id, sweep->ids.list) {
-        const struct conversation *conversation = map_get(&sweep->dialog->conversations, *id);
-        /* Its own turn is open, or one is about to load it. */
-        if (!conversation || !conversation->turn)
-            submit(sweep, &input_recover, *id);
-    }
-    LIST_EACH (id, sweep->call_ids.list)
-        if (!map_get(&sweep->dialog->calls, *id))
-            submit(sweep, &input_call_lost, *id);
-    on_closed(sweep, NULL, error);
-}
-
-static void start_sweep(void *data)
-{
-    struct dialog *dialog = data;
-    dialog->is_recovery_due = false;
-    if (dialog->is_draining)
-        return;
-    struct arena *arena = arena_new();
-    struct sweep *sweep = ARENA_NEW(arena, struct sweep);
-    *sweep = (struct sweep){{arena, list_unheld, on_listed, sweep}, dialog};
-    dialog_hold(dialog);
-    store_read(dialog->runtime->store, &sweep->job);
-}
-
-void recovery_sweep_soon(struct dialog *dialog, int64_t delay_ms)
-{
-    if (!dialog->is_recovery_due)
-        timer_start(&dialog->recovery, dialog->runtime->loop, delay_ms, start_sweep, dialog);
-    dialog->is_recovery_due = true;
-}
-
-void dialog_recover(struct dialog *dialog)
-{
-    start_sweep(dialog);
-    loop_run_until(dialog->runtime->loop, &dialog->is_idle);
 }

@@ -10,3 +10,7 @@ const json *recovery_close_turn(struct turn *turn);
 
 /* Closes the turns that a node which has gone, or a failure of the store, left open. Tries until it has. */
 void recovery_sweep_soon(struct dialog *dialog, int64_t delay_ms);
+
+/* For the dialog's own start and end. */
+struct recovery_sweep *recovery_sweep_start(struct dialog *dialog);
+void recovery_sweep_stop(struct recovery_sweep *sweep);
