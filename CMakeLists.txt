@@ -98,6 +98,10 @@ add_executable(beseda src/cli/main.c)
 target_link_libraries(beseda core)
 include(packaging/package.cmake)
 
+if(BESEDA_SANITIZE_THREADS)
+    target_sources(beseda PRIVATE tests/threads/suppressions.c)
+endif()
+
 add_executable(example-shop examples/shop/backend.c)
 target_link_libraries(example-shop core)
 

@@ -4,13 +4,13 @@
 # make bench   measures against peers        make deb     builds a Debian package
 # make install puts it under PREFIX          make clean-root  tries all this on bare Debian 12 and 13
 # make voice   serves it with local speech, to talk to in a browser
-# make test-all also checks against third-party programs
+# make test-all also checks against third-party programs, and looks for data races
 # Each installs what it needs first.
 
 export PATH := $(CURDIR)/build/deps/conda-node/bin:$(PATH)
 
 .PHONY: all sanitize run chat voice test unit e2e api-fuzz fuzz lint format bench install deb clean-root clean
-.PHONY: test-all e2e-postgres simulation faults soak store-fixture
+.PHONY: test-all threads e2e-postgres simulation faults soak store-fixture
 
 all:
 	@scripts/setup.sh build
@@ -41,6 +41,16 @@ test: sanitize
 test-all: test
 	@scripts/phase.sh 'third-party programs' $(MAKE) -o sanitize e2e TESTS='$(THIRD_PARTY_TESTS)'
 	@scripts/phase.sh Schemathesis $(MAKE) -o sanitize api-fuzz OPTIONS='--phases fuzzing --max-examples 3 --seed 1'
+	@scripts/phase.sh ThreadSanitizer $(MAKE) threads
+
+# The store's threads, compiling, passwords, large replies, SQL pools, the speech detector and the RTP thread.
+THREAD_TESTS = $(call test_files,conversation admin http_tools dialog/hooks desk/archive store/cluster \
+    accounts/users accounts/workspaces sql/postgres sql/mysql voice/talk sip/incoming)
+threads:
+	@scripts/setup.sh build test
+	@test -f build/threads/build.ninja || cmake -S . -B build/threads -G Ninja -DBESEDA_SANITIZE_THREADS=ON --log-level=WARNING >/dev/null
+	@ninja -C build/threads beseda
+	BESEDA_BINARY=$(CURDIR)/build/threads/beseda $(MAKE) -o sanitize e2e TESTS='$(THREAD_TESTS)'
 
 unit: sanitize
 	@ninja -C build/sanitize

@@ -1,4 +1,5 @@
-/* A source of work: it finds the open turns and voice calls that nobody runs, and gives each an input that closes it. */
+/* A source of work: it finds the open turns and voice calls that nobody runs, and gives each an input that closes it.
+ */
 #include "base/clock.h"
 #include "conversation/call/call_control.h"
 #include "conversation/conversation.h"
