@@ -109,7 +109,8 @@ export class Traffic {
     const body = { text, stream: Math.random() < 0.5 };
     const path = `/v1/conversations/${talk.started.id}/messages`;
     const reply = await this.post(path, body, text, () => talk.acknowledged.push(text));
-    if (!reply || reply.includes('"error"')) return;
+    // A message that gave way is answered with the later one, and the model books only that.
+    if (!reply || /"error"|"superseded"/.test(reply)) return;
     assert.match(reply, /It is booked\./);
     talk.answered.push(text);
     this.counts.answered++;
