@@ -1,9 +1,8 @@
 #include "tool/web_call.h"
 
 #include "net/outbound.h"
+#include "tool/reply/readable.h"
 
-#include <string.h>
-#include <strings.h>
 #include <sys/param.h>
 
 enum { MAX_QUOTED_BYTES = 2000, MAX_SEARCHED_BYTES = 64 * 1024 };
@@ -30,20 +29,7 @@ struct error *web_access_compile(struct compilation *compilation, const json *co
 
 static struct error *decode_text(struct arena *arena, const struct reply *reply, struct slice *out)
 {
-    const char *content_type = reply->content_type;
-    const char *charset = header_parameter(arena, content_type, "charset");
-    if (charset && strcasecmp(charset, "utf-8") != 0) {
-        if (text_decode(arena, reply->body, charset, out))
-            return NULL;
-        return error_new(arena, ERROR_BAD_REPLY, "the reply is not in the charset that it declares, %s",
-                         text_excerpt(arena, slice_of(charset), 40));
-    }
-    *out = reply->body;
-    if (text_is_utf8(*out) && strlen(out->data) == out->length)
-        return NULL;
-    return error_new(arena, ERROR_BAD_REPLY,
-                     "the reply (%s, %zu bytes) is not UTF-8 text, and declares no other charset",
-                     text_excerpt(arena, slice_of(content_type ? content_type : "no Content-Type"), 80), out->length);
+    return reply_make_readable(arena, reply->content_type, reply->body, out);
 }
 
 static const char *quote(struct tool_call *call, struct slice text)

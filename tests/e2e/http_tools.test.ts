@@ -162,10 +162,36 @@ test('an undeclared argument is refused, with the nearest declared one', async (
 });
 
 const cp1251 = Buffer.from([0xe2, 0x20, 0xef, 0xf3, 0xf2, 0xe8]);
+const in1251 = (before: string, after = '') => Buffer.concat([Buffer.from(before), cp1251, Buffer.from(after)]);
 for (const [name, reply, result] of [
   ['204', replies(undefined, '', 204), { status: 204 }],
   ['windows-1251', replies('text/plain; charset="Windows-1251"', cp1251), 'в пути'],
   ['JSON labelled as HTML, with a BOM', replies('text/html', '\uFEFF{"a":"\\u044f"}'), { a: 'я' }],
+  [
+    'XML that names its own encoding',
+    replies('text/xml', in1251('<?xml version="1.0" encoding="windows-1251"?><s>', '</s>')),
+    '<?xml version="1.0" encoding="UTF-8"?>\n<s>в пути</s>\n',
+  ],
+  ['XML labelled as HTML', replies('text/html', '<order><id>7</id></order>'), '<order><id>7</id></order>'],
+  [
+    'a page with more styles than the cap',
+    replies('text/html', `<!DOCTYPE html><style>${'p{top:0}'.repeat(12_000)}</style><p>Заказ <b>7</b>\n в&#32;пути.`),
+    'Заказ 7 в пути.',
+  ],
+  [
+    'a page with a script, a table and a link',
+    replies(
+      'text/html',
+      `<div><script>write("</div>x")</script><p hidden>no</p><table><tr><td>a<td><td>1 &lt; 2<tr><td>b</table>
+       <a href="https://pay.example/7">Pay</a></div>`,
+    ),
+    'a | | 1 < 2 |\nb |\nPay (https://pay.example/7)',
+  ],
+  [
+    'a page that names its own encoding',
+    replies('text/html', in1251('<html><meta charset="windows-1251"><p>')),
+    'в пути',
+  ],
   ['text that only looks like JSON', replies('text/plain', '42'), '42'],
   ['gzip', (_, response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('[1]')), [1]],
 ] as [string, Handler, unknown][])
@@ -219,6 +245,13 @@ for (const [name, reply, timeout, code, message] of [
     '60s',
     'bad_reply',
     /nested deeper/,
+  ],
+  [
+    'an error page',
+    replies('text/html', '<style>p{}</style><h1>Closed</h1>', 503),
+    '60s',
+    'http_status',
+    /503: Closed$/,
   ],
   ['not text', replies('image/png', cp1251), '60s', 'bad_reply', /image\/png, 6 bytes\) is not UTF-8/],
   [

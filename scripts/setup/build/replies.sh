@@ -1,1 +1,2 @@
-apt_install libexpat1-dev
+# For replies in XML and HTML. It is loaded on first use.
+apt_install libxml2-dev

@@ -1,6 +1,6 @@
 #include "tool/reply/failure.h"
 
-#include "tool/reply/xml.h"
+#include "tool/reply/markup.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -200,7 +200,7 @@ const char *reply_find_failure(struct arena *arena, const json *reply, const jso
     if (json_is_string(reply)) {
         if (begins_with_failure(arena, json_slice(reply)))
             return json_text(reply);
-        reply = xml_to_json(arena, json_slice(reply));
+        reply = markup_xml_to_json(arena, json_slice(reply));
     } else if (json_is_array(json_get(reply, "columns")) && json_get(reply, "truncated")) {
         reply = rows_of(arena, reply);
     }
