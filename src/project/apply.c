@@ -1,5 +1,5 @@
-/* Applying a folder. The store remembers what each resource looked like in the file, and which folder named it. */
-#include "project/folder.h"
+/* Applying a folder. The store remembers what each resource looked like in the file, and which projects named it. */
+#include "project/owners.h"
 #include "store/rows/blobs.h"
 #include "store/rows/resources.h"
 
@@ -13,8 +13,9 @@ struct application {
     const struct vault *vault;
     enum apply_mode mode;
     const char *real_path;
-    const json *remembered; /* by pointer: {type, name, fingerprint, folder} */
+    const json *remembered; /* by pointer: {type, name, fingerprint, owners} */
     json *to_remember;
+    struct error *advice;
 };
 
 static void recall(struct transaction *transaction, void *data)
@@ -52,17 +53,35 @@ static bool note_named(struct application *application, const struct map *rememb
     json_set_text(arena, entry, "type", edit->type->type->name);
     json_set_text(arena, entry, "name", edit->name);
     json_set_text(arena, entry, "fingerprint", fingerprint);
-    json_set_text(arena, entry, "folder", application->real_path);
     return !text_equal(fingerprint, json_get_text(map_get(remembered, pointer), "fingerprint"));
+}
+
+/* What this project no longer names is deleted, unless another project names it too. */
+static void drop_unnamed(struct application *application, const struct ownership *ownership, const char *pointer,
+                         const json *entry, struct change *change)
+{
+    struct arena *arena = application->arena;
+    const struct type_shapes *type = shapes_find(ownership->current->shapes, json_get_text(entry, "type"));
+    const json *owners = owners_after(ownership, entry, false);
+    if (json_count(owners)) {
+        json *kept = json_add(arena, application->to_remember, slice_of(pointer), json_copy(arena, entry));
+        json_remove(kept, "folder");
+        json_set(arena, kept, "owners", owners);
+    } else if (type) {
+        LIST_PUSH(arena, change->edits.list,
+                  (struct edit){.type = type,
+                                .name = json_get_text(entry, "name"),
+                                .config = type->type->is_single ? json_new_object(arena) : NULL});
+    }
 }
 
 static struct error *choose_edits(void *data, struct change *change, const struct snapshot *current)
 {
     struct application *application = data;
     struct arena *arena = application->arena;
-    struct map *unnamed = map_new(arena);
+    struct map *remembered = map_new(arena);
     JSON_EACH (entry, application->remembered)
-        map_put(unnamed, entry.key, entry.value);
+        map_put(remembered, entry.key, entry.value);
     application->to_remember = json_new_object(arena);
     change->edits = (struct edits){0};
 
@@ -70,23 +89,29 @@ static struct error *choose_edits(void *data, struct change *change, const struc
     LIST_EACH (written, application->folder->edits.list) {
         struct edit edit = *written;
         edit.local_path = NULL;
-        if (note_named(application, unnamed, &edit) || application->mode == APPLY_ALL)
+        if (note_named(application, remembered, &edit) || application->mode != APPLY_CHANGED)
             LIST_PUSH(arena, change->edits.list, edit);
         else if (!snapshot_find(current, edit.type, edit.name))
             LIST_PUSH(arena, missing.list, edit);
-        map_remove(unnamed, resource_pointer(arena, edit.type, edit.name));
     }
-    JSON_EACH (entry, application->remembered) {
-        const struct type_shapes *type = shapes_find(current->shapes, json_get_text(entry.value, "type"));
-        if (!type || !map_get(unnamed, entry.key))
-            continue;
-        if (text_equal(json_get_text(entry.value, "folder"), application->real_path))
-            LIST_PUSH(arena, change->edits.list,
-                      (struct edit){type, json_get_text(entry.value, "name"),
-                                    type->type->is_single ? json_new_object(arena) : NULL});
-        else
-            json_add(arena, application->to_remember, slice_of(entry.key), entry.value);
+    struct ownership ownership = {.arena = arena,
+                                  .remembered = application->remembered,
+                                  .named = application->to_remember,
+                                  .current = current,
+                                  .name = application->folder->name,
+                                  .path = application->real_path,
+                                  .mode = application->mode};
+    struct error *error = owners_settle(&ownership);
+    if (error)
+        return error;
+    application->advice = ownership.advice;
+    JSON_EACH (entry, application->to_remember) {
+        json_set(arena, entry.value, "owners", owners_after(&ownership, map_get(remembered, entry.key), true));
+        map_remove(remembered, entry.key);
     }
+    JSON_EACH (entry, application->remembered)
+        if (map_get(remembered, entry.key))
+            drop_unnamed(application, &ownership, entry.key, entry.value, change);
     /* What was deleted elsewhere stays deleted until the file changes; then the changed resources may need it. */
     if (change->edits.list.count)
         LIST_EACH (edit, missing.list)
@@ -97,9 +122,13 @@ static struct error *choose_edits(void *data, struct change *change, const struc
 struct error *folder_apply(struct arena *arena, struct project *project, struct store *store, const struct vault *vault,
                            const struct project_folder *folder, enum apply_mode mode, struct change *applied)
 {
-    char *real_path = realpath(folder->yaml_path, NULL);
+    char *real_path = realpath(folder->is_jaicp ? folder->path : folder->yaml_path, NULL);
     struct application *application = ARENA_NEW(arena, struct application);
-    *application = (struct application){arena, folder, vault, mode, text_copy(arena, real_path)};
+    *application = (struct application){.arena = arena,
+                                        .folder = folder,
+                                        .vault = vault,
+                                        .mode = mode,
+                                        .real_path = text_copy(arena, real_path ? real_path : "/")};
     free(real_path);
 
     struct error *error = store_write_now(store, arena, recall, application);
@@ -111,5 +140,7 @@ struct error *folder_apply(struct arena *arena, struct project *project, struct 
                                .prepare = choose_edits,
                                .write_more = remember,
                                .user = application};
-    return error ? error : project_change_now(project, applied);
+    if (!error && !(error = project_change_now(project, applied)))
+        error_append(&applied->advice, application->advice);
+    return error;
 }

@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct reader {
@@ -60,6 +61,11 @@ static struct error *add_file(struct reader *reader, const char *name, const cha
 {
     struct arena *arena = reader->arena;
     struct blob blob;
+    struct stat journal;
+    if (!stat(text_format(arena, "%s.wal", path), &journal) && journal.st_size)
+        return error_new(arena, ERROR_INVALID,
+                         "its latest changes are still in %s.wal; open it in DuckDB, run CHECKPOINT, and close it",
+                         name);
     struct error *error = blob_import(arena, NULL, path, &blob);
     if (error)
         return error;
@@ -140,6 +146,7 @@ static struct error *unknown_section(const struct reader *reader, const char *ke
 {
     struct suggestion suggestion = {.typed = key};
     struct buffer known = {.arena = reader->arena};
+    suggestion_offer(&suggestion, "project");
     LIST_EACH (type, reader->shapes->types) {
         if (type->type != &file_type) {
             suggestion_offer(&suggestion, type->type->name);
@@ -152,8 +159,18 @@ static struct error *unknown_section(const struct reader *reader, const char *ke
                                        buffer_text(&known));
 }
 
+static struct error *read_project_name(struct reader *reader, const json *name)
+{
+    if (json_count(name) || json_is_nothing(name))
+        return error_new(reader->arena, ERROR_INVALID, "must be the project's name, such as shop");
+    reader->folder->name = json_to_text(reader->arena, name).data;
+    return shapes_check_name(reader->arena, &(struct resource_type){.singular = "project"}, reader->folder->name);
+}
+
 static struct error *read_section(struct reader *reader, const char *key, const json *section)
 {
+    if (text_equal(key, "project"))
+        return read_project_name(reader, section);
     const struct type_shapes *type = shapes_find(reader->shapes, key);
     if (!type || type->type == &file_type)
         return unknown_section(reader, key);

@@ -7,7 +7,8 @@ enum { FOLDER_MAX_YAML_BYTES = 32 * 1024 * 1024 };
 
 struct project_folder {
     const char *path, *yaml_path;
-    bool is_jaicp; /* a scenario's own folder, with no beseda.yaml */
+    const char *name; /* from the line "project: NAME", or NULL */
+    bool is_jaicp;    /* a scenario's own folder, with no beseda.yaml */
     struct yaml_lines *lines;
     struct edits edits;   /* every resource, with {env: NAME} resolved; a file has its local_path */
     struct error *errors; /* found while reading. What could be read is in edits all the same */
@@ -26,12 +27,12 @@ void folder_read(struct arena *arena, const struct shapes *shapes, const char *p
 struct error *folder_locate(const struct project_folder *folder, struct error *errors);
 
 enum apply_mode {
-    APPLY_CHANGED, /* only the resources that have changed in the file since it was last applied */
-    APPLY_ALL,     /* also those that were edited elsewhere */
+    APPLY_CHANGED,   /* only the resources that have changed in the file since it was last applied */
+    APPLY_ALL,       /* also those that were edited elsewhere */
+    APPLY_REPLACING, /* likewise, and it takes the place of every project with which it shares a resource */
 };
 
-/* Stores the folder's resources, and deletes those that it named before and no longer does. *applied lists the edits.
- */
+/* Stores the resources, and deletes those that the project named before and no longer does. *applied has the edits. */
 [[nodiscard]] struct error *folder_apply(struct arena *arena, struct project *project, struct store *store,
                                          const struct vault *vault, const struct project_folder *folder,
                                          enum apply_mode mode, struct change *applied);

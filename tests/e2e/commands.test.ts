@@ -187,6 +187,41 @@ test('apply reaches a running server, stores all or nothing, and leaves another 
   assert.equal(await promptOf('edited'), 'file');
 });
 
+test('a project is known by its agents or its name, from whichever folder it is applied', async () => {
+  const data = temporaryFolder();
+  const apply = async (agents: string[], more = {}, ...flags: string[]) => {
+    const named = Object.fromEntries(agents.map((name) => [name, agent(name)]));
+    const checkout = writeProject({ models: { main: model.config }, agents: named, ...more });
+    const { stdout, stderr } = await beseda(['apply', checkout, '--data', data, ...flags]);
+    return (
+      stderr ||
+      stdout
+        .split('\n')
+        .filter((line) => line.startsWith('deleted'))
+        .join()
+    );
+  };
+  assert.equal(await apply(['kept', 'old']), '');
+  assert.equal(await apply(['kept']), 'deleted agents/old');
+  assert.match(await apply(['renamed']), /cannot tell.*only that one names agents\/kept.*--replace.*project: NAME/);
+  assert.equal(await apply(['renamed'], {}, '--replace'), 'deleted agents/kept');
+  assert.equal(await apply(['other'], { project: 'second' }), '');
+  assert.equal(await apply(['another'], { project: 'second' }), 'deleted agents/other');
+  // The first project still names the model.
+  assert.equal(await apply([], { project: 'second', models: {} }), 'deleted agents/another');
+  assert.equal(await apply(['renamed', 'new'], { project: 'first' }), '');
+  assert.equal(await apply(['new'], { project: 'first' }), 'deleted agents/renamed');
+});
+
+test('a DuckDB file whose changes are still in its journal is refused', async () => {
+  const files = { 'a.duckdb': 'DUCK', 'a.duckdb.wal': 'changes' };
+  const { stdout } = await beseda([
+    'check',
+    writeProject({ tools: { a: { kind: 'duckdb', file: 'a.duckdb' } } }, files),
+  ]);
+  assert.match(stdout, /still in a.duckdb.wal/);
+});
+
 test('an export, with its files, is the same project in a new store', async () => {
   const prompt = 'Line one: "да"\n  #two {{ now }}\n';
   const main = {
