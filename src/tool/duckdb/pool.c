@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "tool/duckdb/protocol.h"
+#include "tool/shares.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,6 @@ enum {
     PATIENCE_MS = 20,
     /* So that one model step of many slow queries leaves workers for other conversations. */
     WORKERS_PER_CALLER = 2,
-    MAX_WAITING = 1000,
     /* Beyond max_response_bytes: an error's text, and the escapes of bytes that are not UTF-8. */
     ANSWER_SLACK_BYTES = 1024 * 1024,
 };
@@ -29,17 +29,17 @@ struct worker {
 struct query {
     struct tool_call *call;
     struct worker *worker; /* NULL while it waits */
-    TAILQ_ENTRY(query) link;
+    struct share share;
 };
 
 struct pool {
     const json *job;
     int database;
-    size_t max_workers, worker_count, waiting_count;
+    size_t worker_count;
     struct loop *loop;
     TAILQ_HEAD(, worker) workers; /* the first free one is used, so that the later ones go idle */
-    TAILQ_HEAD(, query) waiting;
-    struct timer patience;
+    struct shares shares;
+    struct timer patience, review;
     bool is_patient;
 };
 
@@ -61,35 +61,18 @@ static void on_idle(void *worker)
     advance(pool);
 }
 
-static void stop_waiting(struct pool *pool, struct query *query)
-{
-    TAILQ_REMOVE(&pool->waiting, query, link);
-    pool->waiting_count--;
-}
-
-static size_t workers_of(const struct pool *pool, const struct caller *caller)
-{
-    size_t count = 0;
-    const struct worker *worker;
-    TAILQ_FOREACH (worker, &pool->workers, link)
-        count += worker->query && worker->query->call->caller == caller;
-    return count;
-}
-
 static struct query *next_query(const struct pool *pool)
 {
-    struct query *query = TAILQ_FIRST(&pool->waiting);
-    while (query && workers_of(pool, query->call->caller) >= WORKERS_PER_CALLER)
-        query = TAILQ_NEXT(query, link);
-    return query;
+    struct share *share = shares_next(&pool->shares, loop_now_ms(pool->loop));
+    return share ? CONTAINER_OF(share, struct query, share) : NULL;
 }
 
 /* The call that a worker's failure costs. One that fails to start costs the next, or it would be started forever. */
 static struct tool_call *take_call(struct worker *worker)
 {
     struct query *query = worker->is_ready ? worker->query : next_query(worker->pool);
-    if (query && !query->worker)
-        stop_waiting(worker->pool, query);
+    if (query)
+        shares_remove(&worker->pool->shares, &query->share);
     worker->query = NULL;
     return query ? query->call : NULL;
 }
@@ -150,7 +133,7 @@ static struct error *start_worker(struct arena *arena, struct pool *pool)
 
 static void send_query(struct worker *worker, struct query *query)
 {
-    stop_waiting(worker->pool, query);
+    shares_start(&worker->pool->shares, &query->share, loop_now_ms(worker->pool->loop));
     timer_stop(&worker->idle);
     worker->query = query;
     query->worker = worker;
@@ -163,7 +146,7 @@ static bool needs_worker(const struct pool *pool)
     TAILQ_FOREACH (worker, &pool->workers, link)
         if (!worker->query)
             return false;
-    return pool->worker_count < pool->max_workers && (pool->worker_count || pool->waiting_count);
+    return pool->worker_count < pool->shares.capacity && (pool->worker_count || pool->shares.waiting_count);
 }
 
 static void on_patience_over(void *data)
@@ -173,12 +156,29 @@ static void on_patience_over(void *data)
     struct error *error = start_worker(arena, pool);
     struct query *query = next_query(pool);
     if (error && query) {
-        stop_waiting(pool, query);
+        shares_remove(&pool->shares, &query->share);
         tool_call_finish(query->call, NULL, error_copy(query->call->arena, error));
     }
     arena_free(arena);
     pool->is_patient = false;
     advance(pool);
+}
+
+static void on_review(void *pool)
+{
+    advance(pool);
+}
+
+static void make_way(struct pool *pool)
+{
+    struct share *share = shares_postpone_one(&pool->shares, loop_now_ms(pool->loop));
+    if (share) {
+        struct query *query = CONTAINER_OF(share, struct query, share);
+        end_worker(query->worker);
+        query->worker = NULL;
+    }
+    if (pool->shares.waiting_count)
+        timer_start(&pool->review, pool->loop, SHARES_REVIEW_MS, on_review, pool);
 }
 
 static void advance(struct pool *pool)
@@ -188,6 +188,7 @@ static void advance(struct pool *pool)
     TAILQ_FOREACH (worker, &pool->workers, link)
         if (worker->is_ready && !worker->query && (query = next_query(pool)))
             send_query(worker, query);
+    make_way(pool);
     bool is_short = needs_worker(pool);
     if (!is_short)
         timer_stop(&pool->patience);
@@ -199,17 +200,13 @@ static void advance(struct pool *pool)
 void pool_start_call(struct tool_call *call)
 {
     struct pool *pool = call->function->tool->state;
-    if (pool->waiting_count >= MAX_WAITING) {
-        tool_call_finish(
-            call, NULL,
-            error_new(call->arena, ERROR_UNAVAILABLE, "%d queries are waiting already; try again later", MAX_WAITING));
-        return;
-    }
     struct query *query = call->state = ARENA_NEW(call->arena, struct query);
-    query->call = call;
+    *query = (struct query){.call = call, .share.caller = call->caller};
     pool->loop = call->runtime->loop;
-    TAILQ_INSERT_TAIL(&pool->waiting, query, link);
-    pool->waiting_count++;
+    if (!shares_add(&pool->shares, &query->share))
+        tool_call_finish(call, NULL,
+                         error_new(call->arena, ERROR_UNAVAILABLE, "%d queries are waiting already; try again later",
+                                   SHARES_MAX_WAITING));
     advance(pool);
 }
 
@@ -220,8 +217,7 @@ void pool_cancel_call(struct tool_call *call)
     struct query *query = call->state;
     if (query->worker)
         end_worker(query->worker);
-    else
-        stop_waiting(pool, query);
+    shares_remove(&pool->shares, &query->share);
     advance(pool);
 }
 
@@ -233,14 +229,15 @@ static void close_pool(void *data)
         end_worker(worker);
     }
     timer_close(&pool->patience);
+    timer_close(&pool->review);
 }
 
 struct pool *pool_new(struct arena *arena, const json *job, int database, size_t max_workers)
 {
     struct pool *pool = ARENA_NEW(arena, struct pool);
-    *pool = (struct pool){.job = job, .database = database, .max_workers = max_workers};
+    *pool = (struct pool){.job = job, .database = database};
     TAILQ_INIT(&pool->workers);
-    TAILQ_INIT(&pool->waiting);
+    shares_init(&pool->shares, max_workers, WORKERS_PER_CALLER);
     arena_on_free(arena, close_pool, pool);
     return pool;
 }

@@ -120,8 +120,12 @@ static struct error *compile_query(struct arena *arena, struct arena *own, enum 
 {
     const json *declared = declared_names(arena, config);
     struct error *errors = sql_query_compile(own, dialect, json_get_text(config, "sql"), declared, query);
-    LIST_EACH (parameter, query->parameters)
-        parameter->is_bound = json_get(json_get(config, "bind"), parameter->name);
+    LIST_EACH (parameter, query->parameters) {
+        const char *source = json_get_text(json_get(config, "bind"), parameter->name);
+        parameter->is_bound = source != NULL;
+        parameter->is_phone_number =
+            text_equal(source, "phone_number") || text_equal(source, "unverified_phone_number");
+    }
     return errors ? error_at(arena, error_copy(arena, errors), "sql")
                   : check_unused(arena, query, config, declared, advice);
 }
@@ -229,7 +233,13 @@ static void sql_start(struct tool_call *call)
 {
     struct arena *arena = arena_new();
     struct sql_job *job = call->state = ARENA_NEW(arena, struct sql_job);
-    *job = (struct sql_job){arena, call->function->implementation, values_of(arena, call), run_job, finish_job, call};
+    *job = (struct sql_job){.arena = arena,
+                            .query = call->function->implementation,
+                            .values = values_of(arena, call),
+                            .run = run_job,
+                            .done = finish_job,
+                            .user = call,
+                            .share.caller = call->caller};
     if (call->trace && job->query)
         json_set(call->arena, json_set_object(call->arena, call->trace, "request"), "parameters",
                  values_of(call->arena, call));

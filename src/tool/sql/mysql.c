@@ -164,10 +164,11 @@ static void clean_up(struct execution *execution, const struct error *error)
 static struct error *mysql_run(struct sql_session *session, const struct sql_query *query, const json *values,
                                struct table *table)
 {
+    const char *exact = mysql_exact_placeholder(session);
     struct error *error = mysql_link_execute(session, "START TRANSACTION READ ONLY", NULL);
     if (!error && values)
         error = mysql_settle_bound(session, query, &values);
-    struct execution execution = {session, mysql_statement_bind(session->arena, query, values)};
+    struct execution execution = {session, mysql_statement_bind(session->arena, query, values, exact)};
     if (!error && !(error = prepare(&execution, query)) && table && !(error = execute(&execution, table)))
         error = finish_result(&execution);
     clean_up(&execution, error);

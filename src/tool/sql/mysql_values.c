@@ -1,5 +1,6 @@
 #include "tool/sql/mysql_values.h"
 
+#include "tool/sql/bound.h"
 #include "tool/sql/times.h"
 #include "tool/table.h"
 
@@ -35,7 +36,39 @@ static const char *add_value(struct arena *arena, struct mysql_statement *statem
     return is_instant ? "CONVERT_TZ(?, '+00:00', @@session.time_zone)" : "?";
 }
 
-struct mysql_statement mysql_statement_bind(struct arena *arena, const struct sql_query *query, const json *values)
+static bool must_be_exact(const struct sql_parameter *parameter, enum sql_type declared, const json *value)
+{
+    return parameter->is_bound && json_is_string(value) && declared != SQL_INSTANT;
+}
+
+/* An exact comparison cannot use the index of a column in another character set, so the loose one stays beside it. */
+static const char *add_exact_condition(struct arena *arena, struct mysql_statement *statement,
+                                       const struct sql_use *use, const struct sql_parameter *parameter,
+                                       const json *value, const char *exact)
+{
+    const char *column = slice_copy(arena, use->column);
+    if (sql_spelling_of(parameter, value) == SQL_ODD_NUMBER)
+        column = text_format(arena, "CONCAT(%s)", column);
+    LIST_PUSH(arena, statement->parameters, bind_value(arena, value));
+    return text_format(arena, "%s = %s", column, exact);
+}
+
+static const char *add_use(struct arena *arena, struct mysql_statement *statement, const struct sql_use *use,
+                           const struct sql_parameter *parameter, const json *value, const char *exact)
+{
+    enum sql_type declared = parameter->type == SQL_ARRAY ? parameter->item_type : parameter->type;
+    bool is_exact = must_be_exact(parameter, declared, value);
+    const char *condition = NULL;
+    if (is_exact && use->match == SQL_MATCHES_COLUMN)
+        condition = add_exact_condition(arena, statement, use, parameter, value, exact);
+    const char *placeholder = add_value(arena, statement, declared, value);
+    return condition                                     ? sql_use_join(arena, use, placeholder, condition)
+           : is_exact && use->match == SQL_MATCHES_OTHER ? exact
+                                                         : placeholder;
+}
+
+struct mysql_statement mysql_statement_bind(struct arena *arena, const struct sql_query *query, const json *values,
+                                            const char *exact)
 {
     struct mysql_statement statement = {0};
     struct buffer sql = {.arena = arena};
@@ -45,9 +78,9 @@ struct mysql_statement mysql_statement_bind(struct arena *arena, const struct sq
         struct buffer placeholders = {.arena = arena};
         if (json_is_array(value) && sql_use_is_list(query, use, values))
             JSON_EACH (item, value)
-                buffer_join(&placeholders, ",", add_value(arena, &statement, parameter->item_type, item.value));
+                buffer_join(&placeholders, ",", add_use(arena, &statement, use, parameter, item.value, exact));
         else
-            buffer_add_text(&placeholders, add_value(arena, &statement, parameter->type, value));
+            buffer_add_text(&placeholders, add_use(arena, &statement, use, parameter, value, exact));
         sql_use_write(&sql, use, placeholders.length ? buffer_text(&placeholders) : "SELECT NULL FROM DUAL WHERE 0");
     }
     buffer_add(&sql, query->tail);

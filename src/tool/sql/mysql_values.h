@@ -9,7 +9,9 @@ struct mysql_statement {
     LIST(MYSQL_BIND) parameters;
 };
 
-struct mysql_statement mysql_statement_bind(struct arena *arena, const struct sql_query *query, const json *values);
+/* exact is the placeholder for bound text. */
+struct mysql_statement mysql_statement_bind(struct arena *arena, const struct sql_query *query, const json *values,
+                                            const char *exact);
 
 struct mysql_reader {
     struct arena *arena;

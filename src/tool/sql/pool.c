@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* Firewalls forget an idle connection without a word, so none is kept for long. */
-enum { MAX_WAITING = 1000, IDLE_MS = MINUTE_MS };
+enum { IDLE_MS = MINUTE_MS };
 
 struct sql_slot {
     struct sql_pool *pool;
@@ -15,7 +15,7 @@ struct sql_slot {
     struct work work;
     struct sql_job *job; /* NULL while it is idle */
     struct error *error;
-    bool is_cancelled;
+    enum { JOB_WANTED, JOB_POSTPONED, JOB_CANCELLED } fate;
     int64_t idle_since_ms;
 };
 
@@ -25,9 +25,8 @@ struct sql_pool {
     struct workers *workers;
     struct sql_slot *slots;
     unsigned slot_count;
-    TAILQ_HEAD(, sql_job) waiting;
-    size_t waiting_count;
-    struct timer idle_check;
+    struct shares shares;
+    struct timer idle_check, review;
     bool is_idle_check_due, is_abandoned;
 };
 
@@ -38,7 +37,7 @@ struct sql_pool *sql_pool_new_take(struct arena *arena, const struct sql_databas
         .arena = arena, .slots = ARENA_ARRAY(arena, struct sql_slot, max_connections), .slot_count = max_connections};
     for (unsigned i = 0; i < max_connections; i++)
         pool->slots[i] = (struct sql_slot){pool, {database, .interruption = -1}};
-    TAILQ_INIT(&pool->waiting);
+    shares_init(&pool->shares, max_connections, max_connections - (max_connections / 4));
     return pool;
 }
 
@@ -66,6 +65,7 @@ void sql_pool_free(struct sql_pool *pool)
 {
     pool->is_abandoned = true;
     timer_close(&pool->idle_check);
+    timer_close(&pool->review);
     if (pool->loop)
         loop_hold(pool->loop);
     free_when_quiet(pool);
@@ -85,17 +85,12 @@ static void close_idle(void *data)
         timer_start(&pool->idle_check, pool->loop, IDLE_MS, close_idle, pool);
 }
 
-/* A quarter of the connections is kept from each query, so that a slow one cannot hold up the tool's others. */
-static struct sql_slot *slot_for(const struct sql_pool *pool, const struct sql_job *job)
+static struct sql_slot *free_slot(const struct sql_pool *pool)
 {
     struct sql_slot *chosen = NULL;
-    unsigned share = pool->slot_count - (pool->slot_count + 2) / 4;
-    for (struct sql_slot *slot = pool->slots; slot < pool->slots + pool->slot_count; slot++) {
-        if (slot->job && slot->job->query == job->query && !--share)
-            return NULL;
+    for (struct sql_slot *slot = pool->slots; slot < pool->slots + pool->slot_count; slot++)
         if (!slot->job && (!chosen || (slot->session.connection && !chosen->session.connection)))
             chosen = slot;
-    }
     return chosen;
 }
 
@@ -115,27 +110,35 @@ static void start_job(struct sql_slot *slot, struct sql_job *job)
         slot->session.interruption = eventfd(0, EFD_CLOEXEC);
     job->slot = slot;
     slot->job = job;
-    slot->is_cancelled = false;
+    slot->fate = JOB_WANTED;
     slot->work = (struct work){.run = run_job, .done = on_job_done};
     workers_submit(slot->pool->workers, &slot->work);
 }
 
-static void stop_waiting(struct sql_pool *pool, struct sql_job *job)
+static void interrupt(struct sql_slot *slot)
 {
-    TAILQ_REMOVE(&pool->waiting, job, link);
-    pool->waiting_count--;
+    eventfd_write(slot->session.interruption, 1);
 }
 
-static void start_next_waiting(struct sql_pool *pool)
+static void advance(void *data)
 {
-    for (struct sql_job *job = TAILQ_FIRST(&pool->waiting); job; job = TAILQ_NEXT(job, link)) {
-        struct sql_slot *slot = slot_for(pool, job);
-        if (slot) {
-            stop_waiting(pool, job);
-            start_job(slot, job);
-            return;
-        }
+    struct sql_pool *pool = data;
+    int64_t now_ms = loop_now_ms(pool->loop);
+    struct share *share = shares_postpone_one(&pool->shares, now_ms);
+    if (share) {
+        struct sql_slot *slot = CONTAINER_OF(share, struct sql_job, share)->slot;
+        slot->fate = JOB_POSTPONED;
+        interrupt(slot);
     }
+    for (struct sql_slot *slot; (share = shares_next(&pool->shares, now_ms)) && (slot = free_slot(pool));) {
+        struct sql_job *job = CONTAINER_OF(share, struct sql_job, share);
+        if (job->slot) /* its last run is still winding down */
+            break;
+        shares_start(&pool->shares, share, now_ms);
+        start_job(slot, job);
+    }
+    if (pool->shares.waiting_count)
+        timer_start(&pool->review, pool->loop, SHARES_REVIEW_MS, advance, pool);
 }
 
 static void on_job_done(struct work *work)
@@ -144,17 +147,20 @@ static void on_job_done(struct work *work)
     struct sql_pool *pool = slot->pool;
     struct sql_job *job = slot->job;
     slot->job = NULL;
+    job->slot = NULL;
     slot->idle_since_ms = loop_now_ms(pool->loop);
-    if (slot->is_cancelled) {
-        close_slot(slot);
-        arena_free(job->arena);
-    } else {
+    if (slot->fate == JOB_WANTED) {
+        shares_remove(&pool->shares, &job->share);
         job->done(job, slot->error);
+    } else {
+        close_slot(slot);
+        if (slot->fate == JOB_CANCELLED)
+            arena_free(job->arena);
     }
     if (pool->is_abandoned)
         free_when_quiet(pool);
     else
-        start_next_waiting(pool);
+        advance(pool);
 }
 
 bool sql_pool_submit(struct sql_pool *pool, struct loop *loop, struct sql_job *job)
@@ -163,15 +169,10 @@ bool sql_pool_submit(struct sql_pool *pool, struct loop *loop, struct sql_job *j
         pool->loop = loop;
         pool->workers = workers_new(loop, &(struct workers_options){.max_threads = pool->slot_count});
     }
-    struct sql_slot *slot = slot_for(pool, job);
-    if (slot) {
-        start_job(slot, job);
-    } else if (pool->waiting_count < MAX_WAITING) {
-        TAILQ_INSERT_TAIL(&pool->waiting, job, link);
-        pool->waiting_count++;
-    } else {
+    job->share.group = job->query;
+    if (!shares_add(&pool->shares, &job->share))
         return false;
-    }
+    advance(pool);
     if (!pool->is_idle_check_due)
         timer_start(&pool->idle_check, loop, IDLE_MS, close_idle, pool);
     pool->is_idle_check_due = true;
@@ -180,11 +181,11 @@ bool sql_pool_submit(struct sql_pool *pool, struct loop *loop, struct sql_job *j
 
 void sql_pool_cancel(struct sql_pool *pool, struct sql_job *job)
 {
+    shares_remove(&pool->shares, &job->share);
     if (job->slot) {
-        job->slot->is_cancelled = true;
-        eventfd_write(job->slot->session.interruption, 1);
+        job->slot->fate = JOB_CANCELLED;
+        interrupt(job->slot);
     } else {
-        stop_waiting(pool, job);
         arena_free(job->arena);
     }
 }

@@ -1,7 +1,7 @@
 /* A database's connections and their threads, as the loop sees them. Each tool has its own, so none waits for another.
  */
 #pragma once
-#include "base/loop.h"
+#include "tool/shares.h"
 #include "tool/sql/session.h"
 
 struct sql_pool;
@@ -11,14 +11,14 @@ struct sql_job {
     struct arena *arena;
     const struct sql_query *query; /* may be NULL */
     const json *values;
-    struct error *(*run)(struct sql_job *job, struct sql_session *session); /* on a worker */
+    struct error *(*run)(struct sql_job *job, struct sql_session *session); /* on a worker; may run again */
     /* On the loop, unless the job is cancelled. From then on the arena is the owner's again. */
     void (*done)(struct sql_job *job, struct error *error);
     void *user;
+    struct share share; /* set its caller */
 
     const json *result; /* for run to set */
     struct sql_slot *slot;
-    TAILQ_ENTRY(sql_job) link;
 };
 
 /* The pool and the database live in the arena. Opens nothing, and is safe on any thread. */

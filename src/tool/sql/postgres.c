@@ -1,5 +1,7 @@
 /* Named queries on PostgreSQL. Statements are unnamed, so a pooler or a change of the schema cannot break them. */
+#include "tool/sql/bound.h"
 #include "tool/sql/postgres_link.h"
+#include "tool/sql/superuser.h"
 
 #include <stdlib.h>
 
@@ -70,12 +72,21 @@ static struct error *explain_refusal(struct sql_session *session, const struct p
 /* Prepares the statement, adapts its values, and learns which of its columns are arrays. */
 static struct error *describe(struct sql_session *session, struct postgres_statement *bare)
 {
+    const struct postgres_link *link = session->connection;
+    const char *escape = link->is_superuser ? superuser_find_escape(bare->sql) : NULL;
+    if (escape)
+        return error_new(
+            session->arena, ERROR_TOOL_FAILED,
+            "a superuser's query may not use %s, which could lift its limits; log in as a role that may only SELECT",
+            escape);
     struct postgres_statement statement = limited(session->arena, *bare, 0);
     struct description description = {bare, {.arena = session->arena}};
     struct postgres_exchange exchange = {&statement, true, note_description, &description};
     struct error *error = postgres_exchange(session, &exchange);
     if (text_equal(exchange.state, "42601") || text_equal(exchange.state, "0A000"))
         return explain_refusal(session, bare);
+    if (bare->misread)
+        return sql_error_rejected(session, sql_odd_number_reason(session->arena, bare->misread));
     return error || !description.unknown_types.length ? error
                                                       : learn_types(session, buffer_text(&description.unknown_types));
 }
@@ -122,7 +133,7 @@ static struct error *postgres_run(struct sql_session *session, const struct sql_
 {
     struct postgres_link *link = session->connection;
     struct postgres_statement statement = postgres_bind(session->arena, query, values);
-    if (!link->knows_types_of[query->index] || statement.has_arrays) {
+    if (!link->knows_types_of[query->index] || statement.needs_describing) {
         struct error *error = describe(session, &statement);
         if (error || !session->connection)
             return error ? error : sql_error_lost(session, "it was closed");

@@ -56,7 +56,7 @@ static const char *transaction_settings(const struct postgres_link *link, const 
      * A read-only transaction still lets a superuser read and write the server's files. In this role row security
      * applies, so a query that it would silently filter is made to fail.
      */
-    if (text_equal(PQparameterStatus(link->client, "is_superuser"), "on") && PQserverVersion(link->client) >= 140000)
+    if (link->is_superuser && PQserverVersion(link->client) >= 140000)
         buffer_add_text(&sql, ", set_config('search_path', replace(current_setting('search_path'), '\"$user\"',"
                               " quote_ident(session_user)), true), set_config('row_security', 'off', true),"
                               " set_config('role', 'pg_read_all_data', true)");
@@ -96,7 +96,9 @@ struct error *postgres_connect(struct sql_session *session, const char *address)
     }
     struct arena *arena = arena_new();
     struct postgres_link *link = session->connection = ARENA_NEW(arena, struct postgres_link);
-    *link = (struct postgres_link){arena, client,
+    *link = (struct postgres_link){.arena = arena,
+                                   .client = client,
+                                   .is_superuser = text_equal(PQparameterStatus(client, "is_superuser"), "on"),
                                    .knows_types_of = ARENA_ARRAY(arena, bool, session->database->queries.count)};
     link->settings = transaction_settings(link, session->database);
     return NULL;

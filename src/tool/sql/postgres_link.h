@@ -13,6 +13,7 @@ struct postgres_known_type {
 struct postgres_link {
     struct arena *arena;
     PGconn *client;
+    bool is_superuser;
     const char *settings; /* a statement that sets up each transaction */
     LIST(struct postgres_known_type) types;
     bool *knows_types_of; /* by the index of a query */

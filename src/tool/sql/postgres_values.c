@@ -1,5 +1,6 @@
 #include "tool/sql/postgres_values.h"
 
+#include "tool/sql/bound.h"
 #include "tool/sql/times.h"
 #include "tool/table.h"
 
@@ -19,6 +20,9 @@ enum {
     JSON = 114,
     FLOAT4 = 700,
     FLOAT8 = 701,
+    INT2_ARRAY = 1005,
+    INT4_ARRAY = 1007,
+    INT8_ARRAY = 1016,
     BPCHAR = 1042,
     VARCHAR = 1043,
     DATE = 1082,
@@ -27,6 +31,7 @@ enum {
     TIMESTAMPTZ = 1184,
     TIMESTAMPTZ_ARRAY = 1185,
     INTERVAL = 1186,
+    NUMERIC_ARRAY = 1231,
     TIMETZ = 1266,
     NUMERIC = 1700,
     UUID = 2950,
@@ -164,17 +169,41 @@ static int add_parameter(struct arena *arena, struct postgres_statement *stateme
     statement->types[statement->count] = use->role == SQL_NULL_TEST ? TEXT : parameter_type(parameter, value, text);
     if (use->role == SQL_VALUE && json_is_array(value)) {
         statement->arrays[statement->count] = value;
-        statement->has_arrays = true;
+        statement->needs_describing = true;
+    }
+    if (use->role != SQL_NULL_TEST && sql_has_odd_number(query, parameter, value)) {
+        statement->odd_numbers[statement->count] = parameter;
+        statement->needs_describing = true;
     }
     return ++statement->count;
 }
 
+/* citext, char(n) and some collations match text loosely. A UUID or a date may be spelt in any of its ways. */
+static const char *add_exact_condition(struct arena *arena, struct postgres_statement *statement,
+                                       const struct sql_use *use, const struct sql_parameter *parameter,
+                                       const json *value)
+{
+    enum sql_spelling spelling = sql_spelling_of(parameter, value);
+    if (!parameter->is_bound || use->match != SQL_MATCHES_COLUMN || !json_is_string(value) ||
+        spelling == SQL_PLAIN_NUMBER)
+        return NULL;
+    const char *column = slice_copy(arena, use->column);
+    statement->types[statement->count] = TEXT;
+    statement->values[statement->count++] = json_text(value);
+    const char *same = text_format(arena, "%s::text COLLATE \"C\" = $%d", column, statement->count);
+    return spelling == SQL_ODD_NUMBER
+               ? same
+               : text_format(arena, "(%s OR pg_typeof(COALESCE(%s, NULL))::text !~ '(text|character|varying)$')", same,
+                             column);
+}
+
 struct postgres_statement postgres_bind(struct arena *arena, const struct sql_query *query, const json *values)
 {
-    size_t most = query->uses.count;
+    size_t most = 2 * query->uses.count;
     struct postgres_statement statement = {.types = ARENA_ARRAY(arena, Oid, most),
                                            .values = ARENA_ARRAY(arena, const char *, most),
-                                           .arrays = ARENA_ARRAY(arena, const json *, most)};
+                                           .arrays = ARENA_ARRAY(arena, const json *, most),
+                                           .odd_numbers = ARENA_ARRAY(arena, const struct sql_parameter *, most)};
     /* Uses share a number, or GROUP BY would not match its column. IS NULL gives no type, so it has its own. */
     int *numbers = ARENA_ARRAY(arena, int, 2 * query->parameters.count);
     struct buffer sql = {.arena = arena};
@@ -186,7 +215,11 @@ struct postgres_statement postgres_bind(struct arena *arena, const struct sql_qu
             buffer_add(&sql, use->text_before);
             buffer_format(&sql, use->role == SQL_IN ? " = ANY($%d)" : " <> ALL($%d)", *number);
         } else {
-            sql_use_write(&sql, use, text_format(arena, "$%d", *number));
+            const struct sql_parameter *parameter = &query->parameters.items[use->parameter];
+            const char *placeholder = text_format(arena, "$%d", *number);
+            const char *condition =
+                add_exact_condition(arena, &statement, use, parameter, json_get(values, parameter->name));
+            sql_use_write(&sql, use, condition ? sql_use_join(arena, use, placeholder, condition) : placeholder);
         }
     }
     buffer_add(&sql, query->tail);
@@ -196,6 +229,11 @@ struct postgres_statement postgres_bind(struct arena *arena, const struct sql_qu
 
 void postgres_adapt(struct arena *arena, struct postgres_statement *statement, int index, Oid inferred)
 {
+    static const Oid numeric[] = {INT2,    INT4,       INT8,       OID,        FLOAT4,       FLOAT8,
+                                  NUMERIC, INT2_ARRAY, INT4_ARRAY, INT8_ARRAY, NUMERIC_ARRAY};
+    for (size_t i = 0; i < COUNT_OF(numeric); i++)
+        if (inferred == numeric[i] && statement->odd_numbers[index])
+            statement->misread = statement->odd_numbers[index];
     if (statement->arrays[index] && postgres_type_is_plain(inferred))
         statement->values[index] = json_print(arena, statement->arrays[index]).data;
 }

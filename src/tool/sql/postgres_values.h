@@ -22,7 +22,9 @@ struct postgres_statement {
     Oid *types;
     const char **values;
     const json **arrays; /* for each parameter that is an array outside IN (…), which the server may want as JSON */
-    bool has_arrays;
+    const struct sql_parameter **odd_numbers; /* for each that the server must not take for a number */
+    bool needs_describing;                    /* it has one of either */
+    const struct sql_parameter *misread;      /* set by postgres_adapt: an odd number that would be */
 };
 
 struct postgres_statement postgres_bind(struct arena *arena, const struct sql_query *query, const json *values);

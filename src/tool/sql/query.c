@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 static enum sql_type declared_type(const json *schema)
 {
@@ -62,16 +63,55 @@ static const char *end_of(const struct sql_token *token)
     return token->text.data + token->text.length;
 }
 
-/* Also in what looks like a string or a comment: where those end depends on the server's version and sql_mode. */
-static bool names_load_file(const char *sql)
+static bool is_one_of(const struct sql_tokens *tokens, size_t at, const char *const *words)
 {
-    static const char name[] = "load_file";
-    for (const char *at = sql; (at = strcasestr(at, name)); at++) {
-        unsigned char before = at == sql ? ' ' : at[-1], after = at[strlen(name)];
-        if (!isalpha(before) && before != '_' && !isalnum(after) && after != '_')
-            return true;
-    }
-    return false;
+    while (*words && !sql_token_is(tokens, at, *words))
+        words++;
+    return *words;
+}
+
+static bool is_name(const struct sql_tokens *tokens, size_t at)
+{
+    unsigned char first = at < tokens->list.count ? *tokens->list.items[at].text.data : ' ';
+    return isalpha(first) || first >= 0x80 || strchr("_`\"", first);
+}
+
+/* The column in "table.column = @name" or "@name = table.column", where that is a whole condition. step is -1 or 1. */
+static struct slice column_beside(const struct sql_tokens *tokens, size_t at, int step)
+{
+    static const char *const before[] = {"where", "and", "or", "on", "having", "when", "(", NULL};
+    static const char *const after[] = {"and",  "or",    ")",      "then",   "group",     "order", "limit", "having",
+                                        "join", "inner", "left",   "right",  "cross",     "where", "union", "except",
+                                        "full", "fetch", "offset", "window", "intersect", NULL};
+    size_t near = at + step + step, far = near;
+    if (!sql_token_is(tokens, at + step, "=") || !is_name(tokens, near))
+        return (struct slice){0};
+    while (sql_token_is(tokens, far + step, ".") && is_name(tokens, far + step + step))
+        far += step + step;
+    size_t last = MAX(at, far);
+    if (!is_one_of(tokens, MIN(at, far) - 1, before) ||
+        (last + 1 < tokens->list.count && !is_one_of(tokens, last + 1, after)))
+        return (struct slice){0};
+    const char *start = tokens->list.items[MIN(near, far)].text.data;
+    return (struct slice){start, end_of(&tokens->list.items[MAX(near, far)]) - start};
+}
+
+static void note_match(const struct sql_tokens *tokens, size_t at, struct sql_use *use)
+{
+    static const char *const bounds[] = {"<", ">", "between", "limit", "offset", "interval", NULL};
+    use->column = column_beside(tokens, at, -1);
+    if (!use->column.length)
+        use->column = column_beside(tokens, at, 1);
+    size_t before = at - 1 - sql_token_is(tokens, at - 1, "=");
+    /* <>, <=> and PostgreSQL's @> do compare for equality. */
+    bool is_arrow =
+        sql_token_is(tokens, before, ">") && is_one_of(tokens, before - 1, (const char *[]){"<", "=", "@", NULL});
+    bool is_second = is_one_of(tokens, at - 1, (const char *[]){",", "and", NULL}) &&
+                     is_one_of(tokens, at - 3, (const char *[]){"limit", "between", NULL});
+    bool is_bound = (is_one_of(tokens, before, bounds) && !is_arrow) || is_second;
+    use->match = use->column.length                       ? SQL_MATCHES_COLUMN
+                 : is_bound || use->role == SQL_NULL_TEST ? SQL_MATCHES_NOTHING
+                                                          : SQL_MATCHES_OTHER;
 }
 
 static struct error *check_token(struct arena *arena, const struct sql_tokens *tokens, size_t at)
@@ -96,6 +136,7 @@ static struct error *cut(struct arena *arena, const struct sql_tokens *tokens, c
         if (token->kind != TOKEN_PARAMETER)
             continue;
         struct sql_use use = {.role = role_at(tokens, at)};
+        note_match(tokens, at, &use);
         size_t words_before = use.role == SQL_NOT_IN ? 3 : use.role == SQL_IN ? 2 : 0;
         use.text_before = (struct slice){from, (token - words_before)->text.data - from};
         from = end_of(words_before ? token + 1 : token);
@@ -110,7 +151,7 @@ struct error *sql_query_compile(struct arena *arena, enum sql_dialect dialect, c
                                 struct sql_query *out)
 {
     /* A MySQL session has no way to give up its role's FILE privilege. */
-    if (dialect == SQL_MYSQL && names_load_file(sql))
+    if (dialect == SQL_MYSQL && sql_find_name(sql, sql, "load_file"))
         return error_new(arena, ERROR_INVALID, "a query may not read the database server's files; take out LOAD_FILE");
     const char *own = slice_copy(arena, slice_without_bom(slice_of(sql)));
     struct arena *scratch = arena_new();
@@ -142,6 +183,13 @@ void sql_use_write(struct buffer *sql, const struct sql_use *use, const char *pl
         buffer_format(sql, "%sIN (%s)", use->role == SQL_NOT_IN ? "NOT " : "", placeholders);
     else
         buffer_format(sql, " %s", placeholders);
+}
+
+const char *sql_use_join(struct arena *arena, const struct sql_use *use, const char *placeholder, const char *condition)
+{
+    bool is_column_first = use->column.data < use->text_before.data + use->text_before.length;
+    return text_format(arena, "%s AND %s", is_column_first ? placeholder : condition,
+                       is_column_first ? condition : placeholder);
 }
 
 const char *sql_value_text(struct arena *arena, const json *value)

@@ -10,7 +10,9 @@ enum sql_type { SQL_ANY, SQL_INTEGER, SQL_NUMBER, SQL_BOOLEAN, SQL_ARRAY, SQL_IN
 struct sql_parameter {
     const char *name;
     enum sql_type type, item_type;
-    bool is_bound; /* filled by the server; for the caller of sql_query_compile to set */
+    /* For the caller of sql_query_compile to set. */
+    bool is_bound;        /* filled by the server */
+    bool is_phone_number; /* and with the conversation's */
 };
 
 enum sql_role {
@@ -20,10 +22,19 @@ enum sql_role {
     SQL_NOT_IN,    /* the whole of NOT IN (@name) */
 };
 
+/* What a value may be found equal to. */
+enum sql_match {
+    SQL_MATCHES_NOTHING, /* it is a limit, or the end of a range */
+    SQL_MATCHES_COLUMN,  /* the whole condition is "column = @name", so another may be joined to it */
+    SQL_MATCHES_OTHER,
+};
+
 struct sql_use {
     struct slice text_before;
     size_t parameter;
     enum sql_role role;
+    enum sql_match match;
+    struct slice column;
 };
 
 struct sql_query {
@@ -47,6 +58,10 @@ bool sql_use_is_list(const struct sql_query *query, const struct sql_use *use, c
 
 /* Adds the text before the use, then the placeholders, inside IN (…) or NOT IN (…) if the use has those. */
 void sql_use_write(struct buffer *sql, const struct sql_use *use, const char *placeholders);
+
+/* What stands for @name in "column = @name" or "@name = column", so that the condition must hold too. */
+const char *sql_use_join(struct arena *arena, const struct sql_use *use, const char *placeholder,
+                         const char *condition);
 
 /* A value as a database reads it: a string as it is, 5.0 as 5, and anything else as JSON. NULL for nothing. */
 const char *sql_value_text(struct arena *arena, const json *value);

@@ -128,3 +128,13 @@ bool sql_token_is(const struct sql_tokens *tokens, size_t index, const char *tex
     return index < tokens->list.count && tokens->list.items[index].text.length == strlen(text) &&
            strncasecmp(tokens->list.items[index].text.data, text, strlen(text)) == 0;
 }
+
+const char *sql_find_name(const char *sql, const char *from, const char *name)
+{
+    for (const char *at = from; (at = strcasestr(at, name)); at++) {
+        unsigned char before = at == sql ? ' ' : at[-1], after = at[strlen(name)];
+        if (!isalpha(before) && before != '_' && !isalnum(after) && after != '_')
+            return at;
+    }
+    return NULL;
+}

@@ -17,3 +17,9 @@ struct sql_tokens {
 
 /* In any letter case. False for an index outside the list, also one that has wrapped below zero. */
 bool sql_token_is(const struct sql_tokens *tokens, size_t index, const char *text);
+
+/*
+ * Where the name next stands in sql, or NULL. Also in what looks like a string or a comment: where those end depends on
+ * the server's version and settings.
+ */
+const char *sql_find_name(const char *sql, const char *from, const char *name);

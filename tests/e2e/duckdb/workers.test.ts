@@ -110,6 +110,24 @@ test("one conversation's slow queries never hold up another's, and end with it",
   await until(() => !workersOf(server).some(isBusy));
 });
 
+test("many conversations' slow queries, which fill every worker, give way to another's", async () => {
+  await killWorkers();
+  const crowd = [];
+  for (const n of [1, 2, 3, 4]) {
+    model.script(calls(['query_data', { sql: `${endless} -- ${n}` }]));
+    const talk = await server.talkTo('shop');
+    crowd.push({ talk, pending: talk.attempt('Count everything') });
+    await until(async () => (await talk.events('tool.started')).length);
+  }
+  await workerCount(3);
+  await assertWorks();
+  for (const { talk, pending } of crowd) {
+    assert.deepEqual(await talk.events('tool.finished'), []);
+    await server.ok('POST', `${talk.path}/end`, {});
+    await pending;
+  }
+});
+
 test('more queries than workers all get their own answers', async () => {
   const numbers = Array.from({ length: 40 }, (_, n) => n);
   const answers = await Promise.all(numbers.map((n) => run(`SELECT ${n}`)));

@@ -184,6 +184,21 @@ export function testRunning({ database, server, model, save, call }: Fixture, di
       await Promise.all([reply, sleepers(0)]);
     });
 
+  test("many callers' slow queries give way to another's, and are run again", async () => {
+    const nap = {
+      sql: `SELECT @n, ${dialect.sleep.replace('60', '@seconds')}`,
+      parameters: { type: 'object', properties: { n: { type: 'integer' }, seconds: { type: 'integer' } } },
+    };
+    await save('crowded', { timeout: '1m', max_connections: 4, functions: { nap } });
+    const finished: number[] = [];
+    const run = async (n: number, seconds: number) =>
+      finished.push((await call('crowded', 'nap', { n, seconds })).result.rows[0][0]);
+    const crowd = [1, 2, 3].map((n) => run(n, 2));
+    await sleepers(3);
+    await Promise.all([run(0, 0), ...crowd]);
+    assert.deepEqual([finished[0], finished.toSorted()], [0, [0, 1, 2, 3]]);
+  });
+
   test('a database that falls silent gives a time-out, and later calls connect again', async () => {
     let isSilent = false;
     const relay = createServer((near) => {

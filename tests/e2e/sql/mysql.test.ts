@@ -109,7 +109,10 @@ test('a bound value is matched exactly, whatever the type of the column', async 
   const people = 'SELECT code FROM people WHERE';
   for (const customer of ['7abc', 'abc', '7f3a-11'])
     assert.equal((await attempt(`${people} account = @customer`, { customer })).error?.code, 'tool_failed', customer);
-  assert.equal(await rows(`${people} account = @customer`, { customer: '+7' }), '[["7"]]');
+  const byPhone = { sql: `${people} account = @phone`, bind: { phone: 'phone_number' } };
+  const config = { ...database.tool, functions: { byPhone } };
+  assert.deepEqual((await fixture.test({ config, function: 'byPhone', phone_number: '+7' })).result.rows, [['7']]);
+  assert.equal(await rows(`${people} manager = 1 ORDER BY account LIMIT @customer`, { customer: '1' }), '[["none"]]');
   assert.equal(await rows(`${people} @customer IN (account, manager)`, { customer: long }), '[["long"]]');
   assert.equal(await rows(`${people} code = @customer`, { customer: '7abc' }), '[["7abc"]]');
   const asNumber = { customer: '7', declared: { customer: { type: 'integer' } } };

@@ -79,6 +79,33 @@ export function testResults({ attempt, rows, save, call, server, database }: Fix
         assert.ok(error?.code === 'tool_failed' || result.rows.length === 0, text);
       });
 
+  test('a bound value matches only itself', async () => {
+    for (const customer of ['007', '+7', '7.0', ' 7', '7 ', '7e0'])
+      for (const filter of [
+        'customer_id = @customer',
+        '@customer = orders.customer_id',
+        'customer_id + 0 = @customer',
+      ]) {
+        const { result, error, text } = await attempt(`${ids} ${filter}`, { customer });
+        assert.ok(error?.code === 'tool_failed' || result.rows.length === 0, `${customer}, ${filter}: ${text}`);
+      }
+    const isPostgres = database.product === 'PostgreSQL';
+    if (isPostgres)
+      await database.sql("CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)");
+    const types = isPostgres ? ['text COLLATE loose', 'char(20)'] : ['varchar(20)', 'varchar(20) CHARACTER SET latin1'];
+    await database.sql(`CREATE TABLE members (a ${types[0]}, b ${types[1]});
+      INSERT INTO members VALUES ('bob', 'bob'), ('jose@x.com', 'jose@x.com'), ('007', '007'), ('7', '7'), ('é', 'é')`);
+    const filters = ['a = @customer', '(@customer = members.b)', ...(isPostgres ? [] : ['@customer IN (a, b)'])];
+    for (const filter of filters)
+      for (const [customer, count] of Object.entries({ bob: 1, 'bob ': 0, Bob: 0, 'josé@x.com': 0, é: 1, 7: 1 }))
+        assert.equal(
+          await rows(`SELECT count(*) FROM members WHERE ${filter}`, { customer }),
+          `[[${count}]]`,
+          `${customer}, ${filter}`,
+        );
+    assert.equal(await rows('SELECT a FROM members WHERE a = @customer LIMIT 5', { customer: '007' }), '[["007"]]');
+  });
+
   test('an instant is the same with any offset, beside a time without a zone', async () => {
     await database.sql(`CREATE TABLE calls (at ${database.product === 'PostgreSQL' ? 'timestamp' : 'datetime'});
       INSERT INTO calls VALUES ('2026-12-31 09:30:00'), ('2026-12-31 06:30:00')`);
