@@ -26,6 +26,7 @@ struct project_file {
     const char *digest;
     int64_t size;
     const char *cache_folder; /* for what is made from files and can be made again; NULL where there is no store */
+    bool was_stored;          /* and is not being uploaded or checked */
 };
 
 /* A note of what compile fetched. It is stored, unseen, with the resource, so that loading needs no network. */

@@ -163,7 +163,8 @@ static const struct project_file *compile_file(const struct compiler *compiler, 
     struct project_file *file = ARENA_NEW(arena, struct project_file);
     *file = (struct project_file){.name = compiler->resource->name,
                                   .digest = json_get_text(config, "digest"),
-                                  .size = json_get_integer(config, "size")};
+                                  .size = json_get_integer(config, "size"),
+                                  .was_stored = edit->is_from_store};
     file->path = edit->local_path ? text_copy(arena, edit->local_path)
                                   : blob_path(arena, compiler->builder->build->folder, file->digest);
     file->cache_folder = edit->local_path ? NULL : text_format(arena, "%s/cache", compiler->builder->build->folder);

@@ -190,7 +190,18 @@ TEST(what_only_looks_like_something_else)
         {"a brand named Total", "a,b\nx,5\ny,6\nTotal,7\n", "a|b / 'x'|5 / 'y'|6 / 'Total'|7"},
         {"totals with a unit", "a;b;c\nx;шт;2\ny;шт;3\nИтого;шт;5\n", "a|b|c / 'x'|'шт'|2 / 'y'|'шт'|3"},
         {"a book named Итого", "a;b;c\nx;y;2\nz;y;3\nИтого;y;4\n", "a|b|c / 'x'|'y'|2 / 'z'|'y'|3 / 'Итого'|'y'|4"},
-        {"prices typed by hand", "a\n1.5\n2.50\n2.50\n3.0\n3.00\n", "a / 1.5 / 2.50 / 2.50 / 3.0 / 3.00"},
+        {"prices typed by hand", "UnitPrice\n1.5\n1.50\n2.50\n3.0\n", "UnitPrice / 1.5 / 1.50 / 2.50 / 3.0"},
+        {"codes, by their name", "Код товара,b\n1.10,1.10\n2.20,2.20\n", "Код товара|b / '1.10'|1.10 / '2.20'|2.20"},
+        {"codes, by their order", "a\n1.1\n1.9\n1.10\n", "a / '1.1' / '1.9' / '1.10'"},
+        {"slashes prove nothing of dots", "a\n12/31/2026\n01.02.2026\n1/2/2026\n",
+         "a / 2026-12-31 / 2026-02-01 / 2026-01-02"},
+        {"dates from two countries", "a\n12/31/2026\n31.12.2026\n", "a / 2026-12-31 / 2026-12-31"},
+        {"a stated order is for the slashes", "a\n1/2/2026\n01.02.2026\n", "a / 2026-01-02 / 2026-02-01",
+         "{\"date_order\": \"mdy\"}"},
+        {"a product named Total", "a,b\nx,5\nColgate Total,7\n", "a|b / 'x'|5 / 'Colgate Total'|7"},
+        {"merged cells", "a,b\nx,10\n,20\n,30\n", "a|b / 'x'|10 / null|20 / null|30"},
+        {"a last value that is missing", "a,b\n1,10\n2,20\n3,\n", "a|b / 1|10 / 2|20 / 3|null"},
+        {"a doubt about a file in use", "a\n2.5\n1.10\n", "a / 2.5 / 1.10", "{\"is_in_use\": true}"},
         {"twins stated to be numbers", "a\n1.5\n1.50\n", "a / 1.5 / 1.50", "{\"decimal\": \"point\"}"},
         {"a dash is missing only among numbers", "a,b,c\nx,1,z\n-,#DIV/0!,z\n", "a|b|c / 'x'|1|'z' / '-'|null|'z'"},
         {"three decimals, by the file's custom", "a;b\nx;1,250\n", "a|b / 'x'|1.250"},
@@ -208,6 +219,22 @@ TEST(what_only_looks_like_something_else)
     };
     EACH_ROW (row, cases)
         expect_table(row, row->want);
+}
+
+TEST(totals_are_left_out)
+{
+    static const struct file_case cases[] = {
+        {"no label", "r,p,n\nNorth,a,10\nNorth,b,20\nSouth,c,5\n,,35\n"},
+        {"no labels at all", "r,p,n\nNorth,a,10\nNorth,b,20\n,,30\nSouth,c,5\n,,5\n,,35\n"},
+        {"Excel's", "r,p,n\nNorth,a,10\nNorth,b,20\nNorth Total,,30\nSouth,c,5\nSouth Total,,5\nGrand Total,,35\n"},
+        {"in Russian", "r;p;n\nNorth;a;10\nNorth;b;20\nNorth Итог;;30\nSouth;c;5\nВсего по югу;;5\nОбщий итог;;35\n"},
+        {"a pivot table's", "r,p,n\nNorth,a,10\nNorth,b,20\nNorth,Total,30\nSouth,c,5\nSouth,Total,5\n,TOTAL,35\n"},
+        {"only for some groups", "r,p,n\nNorth,a,10\nNorth,b,20\nTotal for North,,30\nSouth,c,5\nSum,,35\n"},
+        {"as the message advises", "r,p,n\nSubtotal,,30\nNorth,a,10\nNorth,b,20\nSubtotal,,5\nSouth,c,5\n"},
+    };
+    EACH_ROW (row, cases)
+        expect_table(row, "r|p|n / 'North'|'a'|10 / 'North'|'b'|20 / 'South'|'c'|5");
+    expect_table(&(struct file_case){"two columns", "a,b\nx,10\ny,25\n,35\n"}, "a|b / 'x'|10 / 'y'|25");
 }
 
 TEST(refusals_name_the_line_and_the_fix)
@@ -236,6 +263,12 @@ TEST(refusals_name_the_line_and_the_fix)
         {"no such day", "a\n30.01.2026\n30.02.2026\n30.03.2026\n", "\"30.02.2026\" is unlike the dates"},
         {"a rounded bar code", "a;b\n4,60123E+12;1\n", "4,60123E+12 seems to be a long code"},
         {"1.1 and 1.10", "a\n1.1\n1.2\n1.10\n", "/text_columns: line 4, column \"a\": 1.10 and an earlier value"},
+        {"1.10 beside 2.5", "a\n2.5\n1.10\n", "/text_columns: line 3, column \"a\": 1.10 may be a code"},
+        {"dots prove nothing of slashes", "a\n31.12.2026\n1/2/2026\n", "/date_order: line 3"},
+        {"a total that is no sum", "a,b,c\nN,x,1\nN,y,5\nN Total,,9\n", "line 4 (N Total | 9) may be a total"},
+        {"a group's name for a label", "a,b,c\nN,x,1\nN,y,5\nN,,6\n", "line 4 (N | 6) may be a total"},
+        {"a lone sum in mid-table", "a,b\nx,1\ny,5\n,6\nz,2\n", "line 4 (6) may be a total"},
+        {"sums above their rows", "a,b,c\nN,,6\nx,u,1\ny,u,5\nS,,2\nz,u,2\n", "line 2 (N | 6) may be a total"},
         {"a mistyped column", "price\n1\n", "did you mean \"price\"?", "{\"text_columns\": [\"prise\"]}"},
         {"a header past the end", "a\n1\n", "/header_line: line 9 is empty", "{\"header_line\": 9}"},
     };
@@ -284,6 +317,7 @@ TEST(any_text_gives_a_table_or_a_message)
 }
 
 RUN_TESTS(cmocka_unit_test(numbers), cmocka_unit_test(dates), cmocka_unit_test(one_table_saved_in_many_ways),
-          cmocka_unit_test(what_only_looks_like_something_else), cmocka_unit_test(refusals_name_the_line_and_the_fix),
+          cmocka_unit_test(what_only_looks_like_something_else), cmocka_unit_test(totals_are_left_out),
+          cmocka_unit_test(refusals_name_the_line_and_the_fix),
           cmocka_unit_test(the_last_row_counts_as_much_as_the_first),
           cmocka_unit_test(any_text_gives_a_table_or_a_message))

@@ -14,6 +14,9 @@
 
 enum { PREPARE_TIMEOUT_MS = 10 * MINUTE_MS, PREPARE_MEMORY_MB = 2048, MAX_ANSWER_BYTES = 1024 * 1024, KEY_DIGITS = 16 };
 
+/* Raise it when the same file would be read differently, so that no older conversion is used. */
+enum { CSV_READER_REVISION = 2 };
+
 struct preparation {
     struct arena *arena;
     const struct project_file *file;
@@ -102,6 +105,7 @@ static json *new_job(struct arena *arena, const struct project_file *file, const
     json *job = json_new_object(arena);
     json_set_text(arena, job, "job", "prepare");
     json_set_text(arena, job, "version", BESEDA_VERSION);
+    json_set_integer(arena, job, "reader", CSV_READER_REVISION);
     json_set_text(arena, job, "name", file->name);
     /* DuckDB holds 120,000 rows at a time, however long they are. */
     json_set_integer(arena, job, "memory_mb", PREPARE_MEMORY_MB + file->size / (1024 * 1024));
@@ -139,6 +143,12 @@ struct error *dataset_open(struct compilation *compilation, const struct project
         return error;
     json *answer = NULL;
     error = prepare_once(&preparation, &answer);
+    /* What an earlier version accepted without a doubt must not vanish at an upgrade. */
+    if (error && compilation->pin.is_due && file->was_stored) {
+        json_set_boolean(arena, preparation.job, "is_in_use", true);
+        if (!(error = choose_paths(&preparation)))
+            error = prepare_once(&preparation, &answer);
+    }
     *out = (struct dataset){preparation.source, json_get_text(answer, "tables"),
                             json_is_true(json_get(answer, "is_text"))};
     if (!error && json_is_true(json_get(answer, "is_converted")))

@@ -78,7 +78,7 @@ test('the owner is told what was left out', async () => {
     items.find((item: any) => item.name === name).advice.map((note: any) => note.message);
   assert.deepEqual(adviceOf('clean'), []);
   assert.deepEqual(adviceOf('versions'), [
-    'versions.csv: column "version" is read as numbers; if "1.10" in line 3 is a code, add the column to text_columns',
+    'versions.csv: column "version" is text, since it seems to hold codes such as 1.10; if they are numbers, name it as an amount',
   ]);
   assert.deepEqual(adviceOf('excel'), [
     'excel/goods.CSV: line 1 (Прайс-лист на 31.12.2026) is above the header, and is left out',

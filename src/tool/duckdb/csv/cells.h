@@ -6,7 +6,7 @@ enum { CSV_MAX_DIGITS = 38 };
 
 /* The two readings of a number, and of a date. */
 enum { DECIMAL_POINT, DECIMAL_COMMA };
-enum { DAY_FIRST, MONTH_FIRST };
+enum { DAY_FIRST, MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED };
 
 struct csv_number {
     __int128 digits; /* the value times 10^scale, which is negative in 1E+5 */
@@ -19,6 +19,7 @@ struct csv_number {
 
 bool csv_read_number(struct slice text, int reading, struct csv_number *out);
 double csv_number_as_double(const struct csv_number *number);
+double csv_number_roughly(const struct csv_number *number); /* quicker, and may be off in its last bit */
 
 struct csv_moment {
     int64_t microseconds; /* since 1970; in UTC if it has a zone */
@@ -34,6 +35,9 @@ bool csv_read_boolean(struct slice text, bool *out);
 
 /* n/a, a dash, #DIV/0! and the like. */
 bool csv_means_missing(struct slice text);
+
+/* In any letter case. words are in lower case, and parted by spaces. */
+bool csv_is_among(struct slice text, const char *words);
 
 /* words is an array of strings, or NULL. */
 bool csv_is_listed(struct slice text, const json *words);

@@ -1,6 +1,7 @@
 #include "tool/duckdb/csv/cells.h"
 #include "tool/duckdb/csv/profile.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { NARROW_DECIMAL_DIGITS = 18, INTEGER_DIGITS = 19, MAX_NAME_BYTES = 200, UNSETTLED = -1 };
@@ -16,6 +17,25 @@ static bool fits_all(const struct fitness *fitness, const struct profile *profil
     return !profile->is_text && profile->values && fitness->fitting[reading] == profile->values;
 }
 
+static bool has_one_order(const struct fitness *dates)
+{
+    return !dates->misfit[DAY_FIRST].line || !dates->misfit[MONTH_FIRST].line;
+}
+
+/* The order that these dates prove by themselves. */
+static int own_order(const struct fitness *dates)
+{
+    return dates->misfit[DAY_FIRST].line ? MONTH_FIRST : dates->misfit[MONTH_FIRST].line ? DAY_FIRST : UNSETTLED;
+}
+
+static bool holds_dates(const struct profile *profile)
+{
+    /* No reading has the month first with dots, and the day first with slashes. */
+    bool is_crossed = own_order(&profile->dotted) == MONTH_FIRST && own_order(&profile->slashed) == DAY_FIRST;
+    return !profile->is_text && profile->values && profile->moments.count == profile->values &&
+           has_one_order(&profile->slashed) && has_one_order(&profile->dotted) && !is_crossed;
+}
+
 static int stated_reading(const struct csv_import *import, const char *setting, const char *first)
 {
     const char *stated = json_get_text(import->settings, setting);
@@ -27,9 +47,10 @@ static int proven_reading(const struct chooser *chooser, bool of_numbers)
 {
     bool is_proven[2] = {false, false};
     for (const struct profile *other = chooser->profiles; other < chooser->profiles + chooser->count; other++) {
-        const struct fitness *fitness = of_numbers ? &other->numbers : &other->moments;
-        for (int reading = 0; reading < 2 && (of_numbers || other->has_open_order); reading++)
-            is_proven[reading] |= fits_all(fitness, other, reading) && !fits_all(fitness, other, !reading);
+        for (int reading = 0; reading < 2; reading++)
+            is_proven[reading] |=
+                of_numbers ? fits_all(&other->numbers, other, reading) && !fits_all(&other->numbers, other, !reading)
+                           : holds_dates(other) && own_order(&other->slashed) == reading;
     }
     return is_proven[0] == is_proven[1] ? UNSETTLED : is_proven[1];
 }
@@ -55,20 +76,56 @@ static int settle_decimal_mark(const struct chooser *chooser, const struct profi
     return profile->is_grouped_by_mark[custom] ? UNSETTLED : custom;
 }
 
+static const char code_words[] = "code codes id sku article version ver section clause chapter item no № # number ref "
+                                 "код артикул арт версия номер пункт раздел глава шифр оквэд окпд",
+                  quantity_words[] =
+                      "price cost amount sum total rate fee tax vat discount balance value weight length "
+                      "width height volume qty quantity score rating percent salary revenue of "
+                      "цена стоимость сумма тариф курс ставка скидка ндс остаток вес масса длина ширина "
+                      "высота объем объём площадь количество кол рейтинг оклад выручка руб";
+
+/* Whether a word of the column's name, as in unit_price or ItemCode, is one of these. */
+static bool is_named_by(const struct csv_import *import, const struct csv_column *column, const char *words)
+{
+    const char *start = import->header.fields[column->field].text.length ? column->name : "";
+    for (const char *at = start; *start; at++) {
+        bool is_hump = at > start && isupper((unsigned char)*at) && islower((unsigned char)at[-1]);
+        if (!is_hump && *at && !strchr(" _-.,/()", *at))
+            continue;
+        if (csv_is_among((struct slice){start, at - start}, words))
+            return true;
+        start = at + (*at && !is_hump);
+    }
+    return false;
+}
+
 /* Programs write all of a column's fractions to one length, or none with a last zero. Anything else may be codes. */
 static struct error *check_last_zeros(const struct csv_import *import, const struct profile *profile,
                                       const struct csv_column *column)
 {
-    if (profile->twin.line && !json_get(import->settings, "decimal"))
+    if (profile->twin.line && !json_get(import->settings, "decimal") && !is_named_by(import, column, quantity_words))
         return csv_refuse(import, "text_columns",
                           "line %u, column \"%s\": %s and an earlier value differ only in their last zeros; add the "
                           "column to text_columns if they are codes, or set decimal to point if they are numbers",
                           profile->twin.line, column->name, profile->twin.text);
-    if (profile->padded_scale > profile->shortest_scale)
-        csv_advise(import,
-                   "column \"%s\" is read as numbers; if \"%s\" in line %u is a code, add the column to text_columns",
-                   column->name, profile->padded.text, profile->padded.line);
-    return NULL;
+    if (profile->padded_scale <= profile->shortest_scale || json_get(import->settings, "decimal") ||
+        is_named_by(import, column, quantity_words))
+        return NULL;
+    return csv_doubt(import, "text_columns",
+                     "line %u, column \"%s\": %s may be a code, whose last zero counts; add the column to text_columns "
+                     "if it is, or set decimal to point if these are numbers",
+                     profile->padded.line, column->name, profile->padded.text);
+}
+
+/* 1.10 is then a version or an item of a list, and no fraction. */
+static bool holds_dotted_codes(const struct csv_import *import, const struct profile *profile,
+                               const struct csv_column *column)
+{
+    if (!profile->scale[DECIMAL_POINT] || !fits_all(&profile->numbers, profile, DECIMAL_POINT) || profile->unit ||
+        is_named_by(import, column, quantity_words))
+        return false;
+    return is_named_by(import, column, code_words) ||
+           (profile->counts_past_nine && !json_get(import->settings, "decimal"));
 }
 
 static struct error *choose_number(const struct chooser *chooser, const struct profile *profile,
@@ -99,7 +156,6 @@ static struct error *choose_number(const struct chooser *chooser, const struct p
 static struct error *choose_moment(const struct chooser *chooser, const struct profile *profile,
                                    struct csv_column *column)
 {
-    const struct fitness *fitness = &profile->moments;
     int stated = stated_reading(chooser->import, "date_order", "dmy");
     column->type = profile->has_zone ? CSV_ZONED : profile->has_time ? CSV_TIMESTAMP : CSV_DATE;
     if (profile->short_year.line && stated == UNSETTLED)
@@ -107,18 +163,20 @@ static struct error *choose_moment(const struct chooser *chooser, const struct p
                           "line %u, column \"%s\": %s may be a date with a short year; set date_order to dmy or mdy, "
                           "or add the column to text_columns",
                           profile->short_year.line, column->name, profile->short_year.text);
-    column->reading = !fits_all(fitness, profile, DAY_FIRST);
-    if (!fitness->ambiguous.line || fitness->fitting[0] != fitness->fitting[1])
-        return NULL;
-    column->reading = stated != UNSETTLED       ? stated
-                      : profile->has_open_order ? proven_reading(chooser, false)
-                                                : DAY_FIRST;
-    return column->reading != UNSETTLED
+    int slashed = own_order(&profile->slashed), dotted = own_order(&profile->dotted);
+    /* Beside dates with slashes, date_order is about those: dots come from somewhere else, and put the day first. */
+    if (dotted == UNSETTLED)
+        dotted = stated == UNSETTLED || profile->slashed.count ? DAY_FIRST : stated;
+    if (slashed == UNSETTLED)
+        slashed = stated != UNSETTLED ? stated : proven_reading(chooser, false);
+    column->reading = dotted == MONTH_FIRST || slashed != MONTH_FIRST ? dotted : MONTH_FIRST_UNLESS_DOTTED;
+    const struct example *ambiguous = &profile->slashed.ambiguous;
+    return slashed != UNSETTLED || !ambiguous->line
                ? NULL
-               : csv_refuse(
+               : csv_doubt(
                      chooser->import, "date_order",
                      "line %u, column \"%s\": %s may have the day or the month first; set date_order to dmy or mdy",
-                     fitness->ambiguous.line, column->name, fitness->ambiguous.text);
+                     ambiguous->line, column->name, ambiguous->text);
 }
 
 /*
@@ -153,9 +211,16 @@ static struct error *choose_type(const struct chooser *chooser, const struct pro
                                  struct csv_column *column)
 {
     struct error *error = NULL;
+    if (holds_dotted_codes(chooser->import, profile, column)) {
+        csv_advise(chooser->import,
+                   "column \"%s\" is text, since it seems to hold codes such as 1.10; if they are numbers, name it as "
+                   "an amount",
+                   column->name);
+        return NULL;
+    }
     if (fits_all(&profile->numbers, profile, 0) || fits_all(&profile->numbers, profile, 1))
         error = choose_number(chooser, profile, column);
-    else if (fits_all(&profile->moments, profile, 0) || fits_all(&profile->moments, profile, 1))
+    else if (holds_dates(profile))
         error = choose_moment(chooser, profile, column);
     else if (!profile->is_text && profile->values && profile->booleans == profile->values)
         column->type = CSV_BOOLEAN;

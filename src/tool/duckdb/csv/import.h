@@ -21,8 +21,13 @@ struct csv_import {
 [[gnu::format(printf, 3, 4)]] struct error *csv_refuse(const struct csv_import *import, const char *setting,
                                                        const char *format, ...);
 
+/* As csv_refuse; but a file that a stored tool already reads stays in use, and the message is advice. */
+[[gnu::format(printf, 3, 4)]] struct error *csv_doubt(const struct csv_import *import, const char *setting,
+                                                      const char *format, ...);
+
 /* A value, short enough for a message. */
 const char *csv_excerpt(const struct csv_import *import, struct slice text);
+const char *csv_first_words(const struct csv_import *import, const struct csv_record *record);
 
 /* Finds the delimiter and the header, below any title. */
 [[nodiscard]] struct error *csv_find_layout(struct csv_import *import);

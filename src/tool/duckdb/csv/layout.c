@@ -216,15 +216,6 @@ static bool names_periods(const struct row *row)
     return row->typed > 2 || (row->typed == 2 && last <= 2100);
 }
 
-static const char *first_words(const struct csv_import *import, const struct csv_record *record)
-{
-    struct buffer words = {.arena = import->arena};
-    for (size_t i = 0; i < record->count; i++)
-        if (record->fields[i].text.length)
-            buffer_join(&words, " | ", record->fields[i].text.data);
-    return csv_excerpt(import, buffer_slice(&words));
-}
-
 /* Among rows of nothing but text, only their shape tells a title from a header. */
 static bool may_be_header_too(const struct sample *sample, size_t index)
 {
@@ -281,19 +272,19 @@ static struct error *find_header(struct csv_import *import, const struct sample 
         return csv_refuse(import, "header_line",
                           "line %u (%s) looks like data, not like the names of columns; add a header, or set "
                           "header_line to the line that has it, or to 0 for none",
-                          row->record.line, first_words(import, &row->record));
+                          row->record.line, csv_first_words(import, &row->record));
     if (may_be_header_too(sample, index) || (index && index + 1 == sample->rows.count && row->record.filled == 1))
         return csv_refuse(import, "header_line",
                           "cannot tell whether line %u (%s) or one above it names the columns; set header_line",
-                          row->record.line, first_words(import, &row->record));
+                          row->record.line, csv_first_words(import, &row->record));
     if (may_be_second_header(import, sample, index + 1))
         return csv_refuse(import, "header_line",
                           "line %u (%s) has words where the next lines have numbers; delete it if it holds units, or "
                           "else set header_line to the line that names the columns",
-                          row[1].record.line, first_words(import, &row[1].record));
+                          row[1].record.line, csv_first_words(import, &row[1].record));
     for (size_t i = 0; i < index; i++)
         csv_advise(import, "line %u (%s) is above the header, and is left out", sample->rows.items[i].record.line,
-                   first_words(import, &sample->rows.items[i].record));
+                   csv_first_words(import, &sample->rows.items[i].record));
     import->header = row->record;
     import->data = row->after;
     if (numbers_columns(sample, index + 1)) {

@@ -67,7 +67,8 @@ static bool scan_day(struct scanner *scanner, int reading, struct day *day, stru
     }
     out->has_two_readings = second_digits;
     out->has_open_order = second_digits && separator != '.';
-    bool is_month_first = second_digits && reading == MONTH_FIRST;
+    bool is_month_first =
+        second_digits && (reading == MONTH_FIRST || (reading == MONTH_FIRST_UNLESS_DOTTED && out->has_open_order));
     *day = (struct day){.month = is_month_first ? first : second, .day = is_month_first ? second : first};
     if (!scan_year(scanner, &day->year, out))
         return false;

@@ -1,5 +1,6 @@
 #include "tool/duckdb/csv/scanner.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -136,4 +137,9 @@ double csv_number_as_double(const struct csv_number *number)
         *--at = (char)('0' + rest % 10);
     snprintf(end, 16, "e%d", -number->scale);
     return number->digits < 0 ? -strtod(at, NULL) : strtod(at, NULL);
+}
+
+double csv_number_roughly(const struct csv_number *number)
+{
+    return number->scale ? (double)number->digits * exp10(-number->scale) : (double)number->digits;
 }

@@ -1,8 +1,8 @@
 #include "tool/duckdb/csv/profile.h"
 
 #include "tool/duckdb/csv/cells.h"
+#include "tool/duckdb/csv/totals.h"
 
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -40,11 +40,6 @@ static void note_fit(struct fitness *fitness, const bool fits[2], bool differ, c
         note_example(&fitness->ambiguous, cell);
 }
 
-static double rough_value(const struct csv_number *number)
-{
-    return number->scale ? (double)number->digits * exp10(-number->scale) : (double)number->digits;
-}
-
 /* 1.1 and 1.10 are one number, but two versions or items of a list. */
 static void note_fraction(struct profile *profile, const struct csv_number *number, const struct cell *cell)
 {
@@ -68,6 +63,10 @@ static void note_fraction(struct profile *profile, const struct csv_number *numb
         profile->padded.line = 0;
         note_example(&profile->padded, cell);
     }
+    profile->counts_past_nine |= number->scale == 2 && number->digits % 100 == 10 && profile->last_scale == 1 &&
+                                 profile->last_digits == (number->digits / 100 * 10) + 9;
+    profile->last_digits = (int64_t)number->digits;
+    profile->last_scale = number->scale;
     struct fraction *earlier = &profile->fractions[fraction.digits % REMEMBERED];
     if (earlier->digits == fraction.digits && earlier->scale == fraction.scale &&
         earlier->written_scale != fraction.written_scale)
@@ -99,7 +98,7 @@ static bool note_number(struct profile *profile, const struct cell *cell)
             continue;
         profile->whole_digits[reading] = MAX(profile->whole_digits[reading], number->whole_digits);
         profile->scale[reading] = MAX(profile->scale[reading], number->scale);
-        profile->sum[reading] += rough_value(number);
+        profile->sum[reading] += csv_number_roughly(number);
         profile->is_grouped_by_mark[reading] |= number->is_grouped_by_mark;
     }
     note_fit(&profile->numbers, fits, !agree, cell);
@@ -120,10 +119,12 @@ static bool note_moment(struct profile *profile, const struct cell *cell)
     if (either->has_zone != profile->has_zone)
         return false;
     profile->has_time |= either->has_time;
-    profile->has_open_order |= either->has_open_order;
     if (either->has_short_year)
         note_example(&profile->short_year, cell);
-    note_fit(&profile->moments, fits, has_two && moments[0].microseconds != moments[1].microseconds, cell);
+    bool differ = has_two && moments[0].microseconds != moments[1].microseconds;
+    note_fit(&profile->moments, fits, differ, cell);
+    if (has_two)
+        note_fit(either->has_open_order ? &profile->slashed : &profile->dotted, fits, differ, cell);
     return true;
 }
 
@@ -147,49 +148,6 @@ static void note_cell(struct profile *profile, const struct cell *cell, const js
     profile->booleans += !is_number && !is_moment && csv_read_boolean(cell->text, &truth);
     size_t typed = profile->numbers.count + profile->moments.count + profile->booleans;
     profile->is_text |= profile->values == ENOUGH_WORDS && typed * 10 < ENOUGH_WORDS;
-}
-
-static bool is_near_sum(const struct profile *profile, const struct csv_number *number, int reading)
-{
-    return profile->numbers.count > 1 && fabs(rough_value(number) - profile->sum[reading]) < 0.011;
-}
-
-/* The length of the label that a row of totals starts with. *is_sure is false where it may be a name too. */
-static size_t total_label(struct slice text, bool *is_sure)
-{
-    static const char *const labels[] = {"итого",       "общий итог", "итог",  "subtotal",
-                                         "grand total", "totals",     "total", "всего"};
-    enum { SURE_LABELS = 6 };
-    for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        size_t length = csv_match_word(text, labels[i]);
-        bool has_colon = length && text.data[text.length - 1] == ':';
-        *is_sure = i < SURE_LABELS || has_colon;
-        if (length && (length == text.length || has_colon || csv_match_word(text, "итого ")))
-            return length;
-    }
-    return 0;
-}
-
-/* A label, with nothing but numbers beside it, or with a column's sum. Kept, it would double every sum. */
-static bool is_total(const struct csv_record *record, const struct profile *profiles, size_t width)
-{
-    size_t label = 0;
-    bool is_sure, has_sum = false, has_words = false;
-    while (!record->fields[label].text.length)
-        label++;
-    if (record->filled < 2 || !total_label(record->fields[label].text, &is_sure))
-        return false;
-    for (size_t i = label + 1; i < MIN(width, record->count); i++) {
-        bool is_number = false;
-        for (int reading = 0; reading < 2; reading++) {
-            struct csv_number number;
-            bool fits = csv_read_number(record->fields[i].text, reading, &number);
-            is_number |= fits;
-            has_sum |= fits && is_near_sum(&profiles[i], &number, reading);
-        }
-        has_words |= !is_number && record->fields[i].text.length && !csv_means_missing(record->fields[i].text);
-    }
-    return has_words ? is_sure && has_sum : is_sure || has_sum;
 }
 
 /* As where two exports were joined. */
@@ -232,13 +190,11 @@ static bool starts_footnotes(const struct csv_import *import, const struct csv_r
     return is_end;
 }
 
-static const char *reason_to_skip(const struct csv_import *import, const struct csv_record *record,
-                                  const struct profile *profiles)
+static const char *reason_to_skip(const struct csv_import *import, const struct csv_record *record)
 {
-    return repeats_header(record, &import->header)            ? "repeats the header"
-           : is_total(record, profiles, import->header.count) ? "is a row of totals"
-           : is_only_dashes(record)                           ? "holds only dashes"
-                                                              : NULL;
+    return repeats_header(record, &import->header) ? "repeats the header"
+           : is_only_dashes(record)                ? "holds only dashes"
+                                                   : NULL;
 }
 
 /* Whether each line of a value has just the separators that would make it a row of its own. */
@@ -289,16 +245,22 @@ struct error *csv_profile(const struct csv_import *import, struct profile *profi
     struct csv_reader *reader = csv_read_data(import);
     const json *null_values = json_get(import->settings, "null_values");
     size_t width = import->header.count;
+    struct totals *totals = totals_new(import, profiles);
     bool is_footnote = false;
     for (const struct csv_record *record; (record = csv_next(reader));) {
         is_footnote = is_footnote || starts_footnotes(import, record, csv_reader_position(reader));
-        const char *reason = is_footnote ? "is a note below the table" : reason_to_skip(import, record, profiles);
+        const char *reason = is_footnote ? "is a note below the table" : reason_to_skip(import, record);
+        bool is_total = false;
+        struct error *error = reason ? NULL : totals_judge(totals, record, &is_total);
+        if (error)
+            return error;
+        reason = is_total ? "is a row of totals" : reason;
         if (reason) {
             csv_advise(import, "line %u %s, and is left out", record->line, reason);
             LIST_PUSH(import->arena, table->skipped_lines, record->line);
             continue;
         }
-        struct error *error = check_width(import, record);
+        error = check_width(import, record);
         bool spans_lines = csv_reader_position(reader).line > record->line + 1;
         if (error || (spans_lines && (error = check_quotes(import, record, table))))
             return error;
@@ -310,6 +272,7 @@ struct error *csv_profile(const struct csv_import *import, struct profile *profi
             else if (field->text.length)
                 note_cell(&profiles[i], &(struct cell){import, field->text, record->line}, null_values);
         }
+        totals_note_kept(totals, record);
     }
-    return csv_reader_error(reader);
+    return csv_reader_error(reader) ? csv_reader_error(reader) : totals_finish(totals);
 }

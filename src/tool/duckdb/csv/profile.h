@@ -27,9 +27,13 @@ struct profile {
     struct fraction *fractions;  /* recent ones, to find twins by */
     struct example twin, padded; /* 1.10 where 1.1 stands too; the longest fraction that ends in 0 */
     int shortest_scale, padded_scale;
+    int64_t last_digits;
+    int last_scale;
+    bool counts_past_nine; /* 1.10 follows 1.9 */
 
     struct fitness moments;
-    bool has_time, has_zone, has_open_order;
+    struct fitness slashed, dotted; /* those that have an order; 1/2/2026 proves nothing of 01.02.2026 */
+    bool has_time, has_zone;
     struct example short_year;
 };
 

@@ -1,6 +1,7 @@
 #include "tool/duckdb/csv/cells.h"
 
 #include <ctype.h>
+#include <string.h>
 #include <utf8proc.h>
 
 size_t csv_match_word(struct slice text, const char *word)
@@ -28,6 +29,27 @@ size_t csv_match_word(struct slice text, const char *word)
 static bool is_word(struct slice text, const char *word)
 {
     return text.length && csv_match_word(text, word) == text.length;
+}
+
+bool csv_is_among(struct slice text, const char *words)
+{
+    enum { LONGEST_BYTES = 32 };
+    char lower[LONGEST_BYTES + 8];
+    size_t length = 0;
+    if (!text.length || text.length > LONGEST_BYTES)
+        return false;
+    for (size_t offset = 0; offset < text.length && length <= LONGEST_BYTES;) {
+        if ((unsigned char)text.data[offset] < 0x80)
+            lower[length++] = (char)tolower(text.data[offset++]);
+        else
+            length += utf8proc_encode_char(utf8proc_tolower(text_take_character(text, &offset)),
+                                           (utf8proc_uint8_t *)lower + length);
+    }
+    lower[length] = '\0';
+    for (const char *at = words; *lower && (at = strstr(at, lower)); at++)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
 }
 
 bool csv_read_boolean(struct slice text, bool *out)
