@@ -67,7 +67,7 @@ static void store_part(struct recorder *recorder, size_t track_bytes)
     }
     struct part_write *write = ARENA_NEW(arena, struct part_write);
     *write = (struct part_write){
-        {.arena = arena, .run = write_part, .done = on_written, .user = write},
+        {.arena = arena, .run = write_part, .done = on_written, .user = write, .is_concurrent = true},
         {text_copy(arena, recorder->conversation_id), recorder->sample_rate, {frames, track_bytes * SIDE_COUNT}}};
     store_write(recorder->store, &write->job);
 }

@@ -15,6 +15,7 @@ struct engine {
 
     struct workers *writer, *readers, *searchers;
     struct database *writer_database;
+    size_t expected_writers;              /* of all workspaces */
     _Atomic int64_t unreachable_since_ms; /* 0 while the database answers */
     const char *_Atomic key_check;        /* of the master key that this process holds, once it has one */
     atomic_bool has_old_key;
@@ -42,7 +43,7 @@ struct store {
     struct arena *arena;
     struct engine *engine;
     const char *workspace, *folder;
-    size_t job_count;
+    size_t job_count, expected_writers;
     bool is_idle;
 
     struct subscription changes;

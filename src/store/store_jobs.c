@@ -268,7 +268,10 @@ struct error *store_run_apart(struct store *store, struct arena *arena, bool wri
 
 void store_expect_writers(struct store *store, size_t count)
 {
-    workers_pace(store->engine->writer, count >= MANY_WRITERS ? COMMIT_INTERVAL_MS : 0);
+    struct engine *engine = store->engine;
+    engine->expected_writers += count - store->expected_writers;
+    store->expected_writers = count;
+    workers_pace(engine->writer, engine->expected_writers >= MANY_WRITERS ? COMMIT_INTERVAL_MS : 0);
 }
 
 void store_read(struct store *store, struct store_job *job)

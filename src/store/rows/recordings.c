@@ -4,6 +4,9 @@
 
 void recordings_append(struct transaction *transaction, const struct recording_part *part)
 {
+    /* An erasure on another node then either waits for this part, or has left no conversation to add it to. */
+    SQL_RUN(transaction, "SELECT 1 FROM conversations WHERE workspace = ?1 AND id = ?2 FOR UPDATE",
+            sql_text(transaction->workspace), sql_text(part->conversation));
     SQL_RUN(transaction,
             "INSERT INTO recordings (workspace, conversation, end_byte, sample_rate, audio) "
             "SELECT workspace, id, ?3 + COALESCE((SELECT MAX(end_byte) FROM recordings WHERE conversation = ?2), 0), "
