@@ -387,9 +387,20 @@ void expression_list_paths(struct arena *arena, const struct expression *express
 
 json *expression_conversation_names(struct arena *arena)
 {
-    static const char *const names[] = {"customer_id",     "conversation_id", "phone_number", "direction",
-                                        "call_parameters", "fields",          "custom_data",  "form_status",
-                                        "submit_status",   "end_reason",      "hours",        "now"};
+    static const char *const names[] = {"customer_id",
+                                        "conversation_id",
+                                        "phone_number",
+                                        "direction",
+                                        "call_parameters",
+                                        "fields",
+                                        "custom_data",
+                                        "form_status",
+                                        "submit_status",
+                                        "end_reason",
+                                        "hours",
+                                        "now",
+                                        "unverified_parameters",
+                                        "unverified_phone_number"};
     json *object = json_new_object(arena);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         json_set_boolean(arena, object, names[i], true);

@@ -1,6 +1,7 @@
 #include "conversation/context.h"
 
 #include "base/clock.h"
+#include "tool/claims.h"
 
 const char *context_form_status(const json *state)
 {
@@ -40,6 +41,7 @@ struct caller context_caller(struct arena *arena, const struct settings *setting
         if (!state_get(state, STATE_STARTED_BY_GUEST))
             json_set(arena, trusted, state_key_name(claims[i]), state_get(state, claims[i]));
     }
+    claims_add_names(arena, context);
     static const enum state_key results[] = {STATE_FIELDS, STATE_CUSTOM_DATA, STATE_END_REASON};
     for (size_t i = 0; i < COUNT_OF(results); i++)
         json_set(arena, context, state_key_name(results[i]), state_get(state, results[i]));

@@ -1,5 +1,7 @@
 #include "tool/arguments.h"
 
+#include "tool/claims.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -85,6 +87,7 @@ json *arguments_bind(struct arena *arena, const struct function *function, const
     json *bound = json_copy(arena, arguments);
     LIST_EACH (binding, function->bindings)
         json_set(arena, bound, binding->name,
-                 as_declared(arena, expression_evaluate(arena, binding->source, caller->trusted), binding->schema));
+                 as_declared(arena, expression_evaluate(arena, binding->source, claims_verified_context(arena, caller)),
+                             binding->schema));
     return bound;
 }

@@ -194,10 +194,10 @@ static struct error *admit(struct tool_call *call, const json *given, json **val
 {
     const struct function *function = call->function;
     if (!function_is_offered(call->arena, function, call->caller))
-        return error_new(
-            call->arena, ERROR_FORBIDDEN,
-            "%s is not offered here: it needs a customer_id, a user's token, or another value that is missing",
-            function->signature.name);
+        return error_new(call->arena, ERROR_FORBIDDEN,
+                         "%s is not offered here: it needs a customer_id, a user's token, or another value that is "
+                         "missing or unverified",
+                         function->signature.name);
     struct error *error = arguments_validate(call->arena, function, given, valid);
     if (error)
         return error;

@@ -1,5 +1,6 @@
 /* What every kind's functions have in common: a name, parameters, bound arguments and a question. */
 #include "tool/auth.h"
+#include "tool/claims.h"
 #include "tool/search_index.h"
 
 #include <string.h>
@@ -27,9 +28,11 @@ static struct error *compile_bindings(struct arena *arena, struct function *func
     JSON_EACH (entry, bind) {
         const char *source = json_text(entry.value);
         struct binding binding = {.name = entry.key, .schema = json_get(json_get(parameters, "properties"), entry.key)};
-        bool is_trusted = text_equal(source, "customer_id") || text_equal(source, "conversation_id") ||
-                          text_equal(source, "phone_number") ||
-                          (text_starts_with(source, "call_parameters.") && !strchr(source, ' '));
+        bool is_trusted =
+            text_equal(source, "customer_id") || text_equal(source, "conversation_id") ||
+            text_equal(source, "phone_number") || text_equal(source, "unverified_phone_number") ||
+            ((text_starts_with(source, "call_parameters.") || text_starts_with(source, "unverified_parameters.")) &&
+             !strchr(source, ' '));
         struct error *error = is_trusted ? expression_compile(arena, slice_of(source), NULL, &binding.source)
                                          : error_new(arena, ERROR_INVALID,
                                                      "bind reads only what the server vouches for: customer_id, "
@@ -172,11 +175,13 @@ static bool has_value(const json *value)
 
 bool function_is_offered(struct arena *arena, const struct function *function, const struct caller *caller)
 {
+    const json *context =
+        function->needs.count || function->bindings.count ? claims_verified_context(arena, caller) : NULL;
     LIST_EACH (needed, function->needs)
-        if (!has_value(expression_evaluate(arena, *needed, caller->context)))
+        if (!has_value(expression_evaluate(arena, *needed, context)))
             return false;
     LIST_EACH (binding, function->bindings)
-        if (!has_value(expression_evaluate(arena, binding->source, caller->trusted)))
+        if (!has_value(expression_evaluate(arena, binding->source, context)))
             return false;
     return (!function->tool->auth || auth_admits(function->tool, caller)) &&
            (!function->needs_customer || has_value(json_get(caller->trusted, "customer_id")));

@@ -33,7 +33,7 @@ $defs:
   bind:
     description: >-
       Arguments that the server fills, from `customer_id`, `conversation_id`, `phone_number` or
-      `call_parameters.NAME`. Without a value the function is not offered.
+      `call_parameters.NAME`, or their [unverified forms](http-tools.md#unverified-values). Without a value the function is not offered.
     type: object
     additionalProperties: {type: string}
   confirm:

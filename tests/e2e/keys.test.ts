@@ -54,6 +54,47 @@ test('a guest cannot claim an identity, reach a private agent, or fill a bound p
   assert.deepEqual(model.offered, ['plan']);
 });
 
+test("a guest's parameters reach no request and open no route, unless the owner reads them as unverified", async () => {
+  const [id, unverified] = ['{{ call_parameters.id }}', '{{ unverified_parameters.id }}'];
+  const post = { method: 'POST', url: `${backend.url}/post` };
+  const functions = {
+    by_path: { url: `${backend.url}/people/${id}` },
+    by_query: { url: backend.url, query: { id } },
+    by_rest: { ...post, query: { id: '{{ call_parameters.id | default(0) }}' }, headers: { 'X-Id': id }, body: { id } },
+    knowingly: { url: `${backend.url}/pages/${unverified}`, bind: { page: 'unverified_parameters.id' } },
+    save: { ...post, parameters: { type: 'object' } },
+  };
+  await server.ok('PUT', '/v1/admin/tools/people', { kind: 'http', functions });
+  await server.ok('PUT', '/v1/admin/agents/clerk', {
+    model: 'main',
+    visibility: 'public',
+    tools: ['people'],
+    before_start: 'by_path',
+    handoffs: [{ to: 'internal', when: 'Staff', if: 'call_parameters.id' }],
+    form: {
+      fields: [
+        { name: 'code', required: true, skip_if: 'call_parameters.id' },
+        { name: 'day', required: true },
+      ],
+      submit: { call: 'save', with: { id, code: '{{ fields.code }}' } },
+    },
+  });
+  const guarded = ['by_path', 'by_query', 'transfer_to_internal'];
+  const visit = async (client: typeof secret) => {
+    backend.requests.length = 0;
+    backend.handler = () => ({});
+    model.script(calls(['by_rest'], ['knowingly']), calls(['save_answers', { answers: { code: 'c', day: 'Monday' } }]));
+    await (await client.talkTo('clerk', { call_parameters: { id: 7 } })).asGuest.say('Hi');
+    const sent = backend.requests.map(({ url, headers, body }) => [url, headers['x-id'], body].join(' ').trim());
+    return [guarded.filter((name) => model.offered.includes(name)), sent];
+  };
+  assert.deepEqual(await visit(publishable), [[], ['/pages/7?page=7', '/post?id=0  {}', '/post  {"code":"c"}']]);
+  assert.deepEqual(await visit(secret), [
+    guarded,
+    ['/people/7?direction=inbound', '/pages/7?page=7', '/post?id=7 7 {"id":7}', '/post  {"id":7}'],
+  ]);
+});
+
 test('a guest sees messages and names, but no arguments, results, parameters or details of errors', async () => {
   const talk = (await secret.talkTo('shop', { customer_id: 'HIDDEN', call_parameters: { note: 'HIDDEN' } })).asGuest;
   backend.handler = () => ({ margin: 'HIDDEN' });

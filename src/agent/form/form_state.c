@@ -10,6 +10,7 @@
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
 #include "tool/cap.h"
+#include "tool/claims.h"
 
 enum { MAX_SORTING_PASSES = 8 };
 
@@ -64,7 +65,8 @@ static void put_answer(struct turn *turn, const struct form *form, const struct 
 
 static const json *context_with_answers(struct turn *turn, const struct form *form)
 {
-    json *context = json_copy(turn->arena, context_of_turn(turn).context);
+    struct caller caller = context_of_turn(turn);
+    json *context = json_copy(turn->arena, claims_guestless_context(turn->arena, &caller));
     json_merge(turn->arena, context, form_answers(turn, form));
     json_set(turn->arena, context, "fields", form_answers(turn, form));
     return context;

@@ -3,6 +3,7 @@
 #include "agent/form/submission_record.h"
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
+#include "tool/claims.h"
 
 struct submission {
     struct builtin_scope *scope;
@@ -82,7 +83,8 @@ static const json *compose_call(const struct submission *submission, const struc
     }
     return calls_one(turn, submit->name,
                      submit->arguments
-                         ? json_template_render(turn->arena, submit->arguments, submission->scope->caller.context)
+                         ? json_template_render(turn->arena, submit->arguments,
+                                                claims_guestless_context(turn->arena, &submission->scope->caller))
                          : function_pick_arguments(turn->arena, function, form_answers(turn, submission->form)));
 }
 

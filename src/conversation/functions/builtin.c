@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "conversation/context.h"
 #include "conversation/handover/operator.h"
+#include "tool/claims.h"
 #include "tool/dispatch.h"
 #include "tool/kind.h"
 
@@ -59,7 +60,8 @@ bool builtin_is_offered(struct builtin_scope *scope, const struct builtin *built
     /* Nobody takes a conversation away from a person. */
     if (class->takes_conversation && operator_is_talking(scope->turn))
         return false;
-    return expression_holds(scope->turn->arena, builtin->condition, scope->caller.context) &&
+    return expression_holds(scope->turn->arena, builtin->condition,
+                            claims_guestless_context(scope->turn->arena, &scope->caller)) &&
            (!class->is_offered || class->is_offered(scope->turn, builtin));
 }
 

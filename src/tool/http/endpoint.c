@@ -2,6 +2,7 @@
 
 #include "net/form.h"
 #include "net/url.h"
+#include "tool/claims.h"
 #include "tool/http/url_template.h"
 
 #include <string.h>
@@ -192,21 +193,31 @@ static struct error *build_headers(struct arena *arena, const struct endpoint *e
     return NULL;
 }
 
+static const json *with_call(const struct tool_call *call, const json *conversation)
+{
+    json *context = json_copy(call->arena, conversation);
+    json_set(call->arena, context, "args", call->arguments);
+    json_set(call->arena, context, "secrets", json_get(call->function->tool->config, "secrets"));
+    return context;
+}
+
 struct error *endpoint_prepare(struct tool_call *call)
 {
     struct arena *arena = call->arena;
     const struct tool *tool = call->function->tool;
     const struct endpoint *endpoint = call->function->implementation;
-    json *context = json_copy(arena, call->caller->context), *rest = json_new_object(arena);
-    json_set(arena, context, "args", call->arguments);
-    json_set(arena, context, "secrets", json_get(tool->config, "secrets"));
+    const json *context = with_call(call, claims_verified_context(arena, call->caller));
+    json *rest = json_new_object(arena);
     JSON_EACH (argument, call->arguments)
         if (!is_placed(arena, endpoint, argument.key))
             json_add(arena, rest, slice_of(argument.key), argument.value);
 
     struct web_request request = {
         .access = tool->state, .method = endpoint->method, .picking = json_get(endpoint->config, "result")};
-    call->whole_request = json_template_render(arena, endpoint->body, context);
+    if (endpoint->body)
+        call->whole_request = json_template_render(
+            arena, endpoint->body,
+            call->function->is_write ? with_call(call, claims_guestless_context(arena, call->caller)) : context);
     if (endpoint->body || !endpoint->sends_rest_in_query)
         build_body(arena, endpoint, endpoint->body ? call->whole_request : rest, &request);
     struct error *error = build_url(arena, endpoint, context, rest, &request.url);
