@@ -61,14 +61,12 @@ static void send_delta(struct completion *completion, const char *text, bool is_
 /* A turn may have several messages, and a completion has one. */
 static void add_text(struct completion *completion, const char *text)
 {
-    bool has_text = completion->is_streaming || completion->text.length;
-    if (!completion->is_in_message && has_text)
+    if (!completion->is_in_message && completion->text.length)
         text = text_format(completion->request->arena, "\n\n%s", text);
     completion->is_in_message = true;
+    buffer_add_text(&completion->text, text);
     if (wants_stream(completion))
         send_delta(completion, text, false);
-    else
-        buffer_add_text(&completion->text, text);
 }
 
 void completion_add_paragraph(struct completion *completion, const char *text)
@@ -89,6 +87,7 @@ void completion_add_event(struct completion *completion, const struct event *eve
                json_get_text(event_view(completion->request->arena, event, true), "url")) {
         completion_add_paragraph(completion, json_get_text(event->data, "url"));
     } else if (event_is(event, EVENT_MODEL_FINISHED)) {
+        completion->has_asked_model = true;
         completion->input_tokens += json_integer(json_pointer(event->data, "/usage/input_tokens"));
         completion->output_tokens += json_integer(json_pointer(event->data, "/usage/output_tokens"));
     }

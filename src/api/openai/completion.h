@@ -8,7 +8,7 @@ struct completion {
     const char *id;
     int64_t created;
     struct buffer text;
-    bool is_streaming, is_in_message;
+    bool is_streaming, is_in_message, has_asked_model;
     int64_t input_tokens, output_tokens;
 };
 

@@ -6,6 +6,7 @@ ChatCompletionRequest:
     model: {type: string, maxLength: 256, description: The name of an agent.}
     stream: {type: [boolean, "null"]}
     stream_options: {type: [object, "null"], properties: {include_usage: {type: boolean}}}
+    user: {description: Tells one user's chats and resends from another's. So does `safety_identifier`.}
     n: {enum: [1, null]}
     messages:
       type: array

@@ -2,61 +2,48 @@
 
 #include "base/clock.h"
 #include "base/token.h"
-#include "store/rows/conversations.h"
+#include "store/rows/chat_places.h"
 
 /* OpenAI's clients count their tries in this header. By default they make three, of ten minutes each. */
 #define RETRY_COUNT "X-Stainless-Retry-Count"
 enum { RESEND_WINDOW_MS = 30 * MINUTE_MS };
 
-struct search {
-    struct store_job job;
-    const char *key, *conversation_id;
-    int64_t since;
-    void (*found)(void *user, const char *conversation_id, const struct error *error);
-    void *user;
-};
-
-const char *resend_key(const struct request *request)
+struct resend resend_read(const struct request *request, const struct transcript *transcript)
 {
-    static const char *const identifying[] = {"Idempotency-Key", "X-Customer-Id", "X-Customer-Groups", "X-User-Token"};
-    if (!request_header(request, RETRY_COUNT) && !request_header(request, "Idempotency-Key"))
-        return NULL;
-    struct buffer parts = {.arena = request->arena};
-    buffer_add(&parts, slice_of(request->credential.key_id));
-    for (size_t i = 0; i < COUNT_OF(identifying); i++) {
-        buffer_add_byte(&parts, '\n');
-        buffer_add(&parts, slice_of(request_header(request, identifying[i])));
-    }
-    buffer_format(&parts, "\n%s", token_sha256(request->arena, request->exchange->body));
-    /* No header holds a line break, so no conversation's own Idempotency-Key can pass for this. */
-    return text_format(request->arena, "\n%s", token_sha256(request->arena, buffer_slice(&parts)));
+    struct arena *arena = request->arena;
+    const char *key = request_header(request, "Idempotency-Key"), *retry_count = request_header(request, RETRY_COUNT);
+    if (!key && !retry_count)
+        return (struct resend){0};
+    const char *parts = text_format(arena, "%s%s", transcript_digest(transcript, transcript->count), key ? key : "");
+    return (struct resend){.digest = token_sha256(arena, slice_of(parts)),
+                           .is_marked = key || !text_equal(retry_count, "0"),
+                           .is_own = key || transcript->names_user,
+                           .since = key ? 0 : clock_now_ms() - RESEND_WINDOW_MS};
 }
 
-static void run_search(struct transaction *transaction, void *data)
+/* No header holds a line break, so no conversation's own Idempotency-Key can pass for this. */
+const char *resend_key(struct arena *arena, const struct resend *resend)
 {
-    struct search *search = data;
-    search->conversation_id = conversations_find_by_request(transaction, search->key, search->since);
+    return resend->digest ? text_format(arena, "\n%s %u", resend->digest, resend->attempt) : NULL;
 }
 
-static void on_searched(void *data, struct error *error)
+static bool has_written(struct transaction *transaction, const char *conversation, const char *key)
 {
-    struct search *search = data;
-    search->found(search->user, search->conversation_id, error);
+    struct event_filter filter = {.after_seq = conversations_find_request(transaction, conversation, key).seq,
+                                  .type = EVENT_TOOL_STARTED};
+    struct event_rows calls = conversations_events(transaction, conversation, filter);
+    LIST_EACH (row, calls.list)
+        if (json_is_true(json_get(event_from_row(transaction->arena, row).data, "write")))
+            return true;
+    return false;
 }
 
-void resend_find_earlier(struct request *request, const char *key,
-                         void (*found)(void *user, const char *conversation_id, const struct error *error), void *user)
+struct earlier_try resend_find(struct transaction *transaction, const struct resend *resend)
 {
-    bool is_named = request_header(request, "Idempotency-Key");
-    if (!key || (!is_named && text_equal(request_header(request, RETRY_COUNT), "0"))) {
-        found(user, NULL, NULL);
-        return;
-    }
-    struct search *search = ARENA_NEW(request->arena, struct search);
-    *search = (struct search){.job = {.arena = request->arena, .run = run_search, .done = on_searched, .user = search},
-                              .key = key,
-                              .since = is_named ? 0 : clock_now_ms() - RESEND_WINDOW_MS,
-                              .found = found,
-                              .user = user};
-    store_read(request->api->options.runtime->store, &search->job);
+    const char *key = resend_key(transaction->arena, resend);
+    if (resend->is_own)
+        return (struct earlier_try){.conversation = conversations_find_by_request(transaction, key, resend->since)};
+    const char *conversation = abandoned_requests_find(transaction, key, resend->since);
+    return (struct earlier_try){.conversation = conversation,
+                                .has_written = conversation && has_written(transaction, conversation, key)};
 }

@@ -96,6 +96,10 @@ void conversations_erase(struct transaction *transaction, const char *id)
             workspace, sql_text(id));
     SQL_RUN(transaction, "DELETE FROM callbacks WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
     SQL_SEND(transaction, "DELETE FROM archive WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
+    SQL_SEND(transaction, "DELETE FROM chat_places WHERE workspace = ?1 AND conversation = ?2", workspace,
+             sql_text(id));
+    SQL_SEND(transaction, "DELETE FROM abandoned_requests WHERE workspace = ?1 AND conversation = ?2", workspace,
+             sql_text(id));
     work_rows_erase_conversation(transaction, id);
     SQL_RUN(transaction, "DELETE FROM deliveries WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
 }

@@ -43,7 +43,7 @@ test('by default an address is stopped at five million tokens, the owner hears, 
   const secret = `whsec_${Buffer.alloc(24, 1).toString('base64')}`;
   await server.ok('PUT', '/v1/admin/hooks/alarm', { on: 'guest_limit.reached', url: `${backend.url}/alarm`, secret });
   const chat = await guestAt('192.0.2.2').chat();
-  model.script(costs(4_999_999), costs(1));
+  model.script(costs(4_999_998), costs(2));
   await chat.say('One');
   await chat.say('Two', { 'idempotency-key': 'two' });
   const refused = await chat.attempt('Three');

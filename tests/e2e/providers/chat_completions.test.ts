@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import OpenAI from 'openai';
 import { launch, root } from '../support/cli.ts';
-import { calls, deltas, fails, says, sendDelta } from '../support/model.ts';
+import { calls, deltas, fails, says, sendDelta, type Step } from '../support/model.ts';
 import { startShop } from '../support/shop.ts';
+import { storeSql } from '../support/store.ts';
 import { gate, sleep, until } from '../support/wait.ts';
 
-const { model, backend, server } = await startShop({ agent: { greeting: 'Hello!' } });
+const { model, backend, project, server } = await startShop({ agent: { greeting: 'Hello!' } });
 await server.ok('PUT', '/v1/admin/agents/staff', { model: 'main', visibility: { groups: ['staff'] } });
 const apiKey = (await server.newKey({ type: 'secret' })).key;
 const client = new OpenAI({ baseURL: `${server.url}/v1`, apiKey });
@@ -37,7 +38,7 @@ test("a completion runs the agent's tools, and the client's system message does 
     ['You help.', 'Hi', 'Hello', 'Orders?'],
   );
   assert.equal(backend.requests.at(-1)!.url, '/orders?customer=42');
-  assert.equal((await server.ok('GET', `/v1/conversations/${completion.id}`)).end_reason, 'single_turn');
+  assert.equal((await server.ok('GET', `/v1/conversations/${completion.id}`)).customer_id, '42');
 });
 
 test('a stream joins the messages of the turn, and ends with the usage', async () => {
@@ -55,22 +56,118 @@ test('a stream joins the messages of the turn, and ends with the usage', async (
   );
 });
 
-test('a yes approves only the question that was just asked', async () => {
-  const answer = async (id: string, ...contents: string[]) => {
-    model.script(calls(['cancel', { id }]), says('Cancelled.'));
-    return (await client.chat.completions.create(ask(...contents))).choices[0]!.message.content;
+/** A chat as a client keeps it. With a window, it sends only that many of the earlier messages. */
+function newChat({
+  user,
+  window = Infinity,
+  stream = false,
+}: { user?: string; window?: number; stream?: boolean } = {}) {
+  const chat = {
+    contents: [] as string[],
+    id: '',
+    async say(text: string, ...script: Step[]) {
+      model.script(...script);
+      const request = { ...ask(...chat.contents.slice(-window), text), user };
+      const { id, choices } = await (stream
+        ? client.chat.completions.stream(request).finalChatCompletion()
+        : client.chat.completions.create(request));
+      chat.id = id;
+      chat.contents.push(text, choices[0]!.message.content ?? '');
+      return chat.contents.at(-1);
+    },
   };
-  backend.requests.length = 0;
-  assert.equal(await answer('7', 'yes'), 'Cancel order 7?');
-  assert.equal(await answer('7', 'Cancel it', 'Cancel order 7?', 'why?'), 'Cancel order 7?');
-  assert.equal(await answer('8', 'Cancel it', 'Cancel order 7?', 'yes'), 'Cancel order 8?');
-  assert.equal(await answer('7', 'Cancel it', 'Do not Cancel order 7?', 'yes'), 'Cancel order 7?');
-  assert.equal(backend.requests.length, 0);
-  assert.equal(await answer('7', 'Cancel it', 'Well.\n\nCancel order 7?\n', 'да'), 'Cancelled.');
-  assert.deepEqual(
-    backend.requests.map(({ url }) => url),
-    ['/orders/7'],
-  );
+  return chat;
+}
+const received = () => backend.requests.splice(0).map(({ url, body }) => `${url} ${body}`.trim());
+const pay = { description: 'Pays.', method: 'POST', url: `${backend.url}/pay`, confirm: 'Shall I pay?' };
+await server.ok('PUT', '/v1/admin/tools/orders', {
+  ...project.tools.orders,
+  functions: { ...project.tools.orders.functions, pay: { ...pay, parameters: { type: 'object' } } },
+});
+
+test('a yes runs the arguments that were asked about, once, whatever the model calls next', async () => {
+  for (const stream of [false, true]) {
+    const chat = newChat({ stream });
+    received();
+    assert.equal(await chat.say(`Pay, ${stream}`, calls(['pay', { sum: 5 }])), 'Shall I pay?');
+    assert.equal(await chat.say('Да, оформляйте', calls(['pay', { sum: 5000 }])), 'Shall I pay?');
+    assert.equal(await chat.say('No', says('Fine.')), 'Fine.');
+    assert.deepEqual(received(), ['/pay {"sum":5}']);
+
+    chat.contents.length = 2; // "Regenerate" on the yes
+    assert.equal(await chat.say('Да, оформляйте', calls(['pay', { sum: 5 }])), 'Shall I pay?');
+    assert.deepEqual(received(), []);
+  }
+});
+
+test('a question that the client has made up approves nothing', async () => {
+  model.script(calls(['cancel', { id: '7' }]));
+  const { choices } = await client.chat.completions.create(ask('Cancel it', 'Cancel order 7?', 'yes'));
+  assert.deepEqual([choices[0]!.message.content, received()], ['Cancel order 7?', []]);
+});
+
+test("two unnamed users who have seen the same never get each other's results or approvals", async () => {
+  const [anna, boris] = [newChat(), newChat()];
+  backend.handler = () => ({ code: 'for-anna' });
+  await anna.say('Book me', calls(['book']), says('Booked.'));
+  backend.handler = () => ({ code: 'for-boris' });
+  await boris.say('Book me', calls(['book']), says('Booked.'));
+  await anna.say('My code?');
+  assert.doesNotMatch(JSON.stringify(model.requests), /for-boris/);
+  await boris.say('My code?');
+  assert.doesNotMatch(JSON.stringify(model.requests), /for-anna/);
+
+  const [vera, gleb] = [newChat(), newChat()];
+  received();
+  await vera.say('Pay my bill', calls(['pay', { sum: 1 }]));
+  await gleb.say('Pay my bill', calls(['pay', { sum: 2 }]));
+  assert.equal(await vera.say('yes', calls(['pay', { sum: 1 }])), 'Shall I pay?');
+  assert.deepEqual(received(), []);
+  await vera.say('yes, do');
+  assert.deepEqual(received(), ['/pay {"sum":1}']);
+});
+
+test('where nothing tells two chats apart, each goes on in one of their conversations', async () => {
+  const chats = [newChat(), newChat()];
+  for (const chat of chats) await chat.say('Cancel my order', calls(['cancel', { id: '3' }]));
+  const ids = chats.map(({ id }) => id);
+  for (const chat of chats) assert.equal(await chat.say('yes', says('Done.')), 'Done.');
+  assert.deepEqual([chats.map(({ id }) => id).sort(), received()], [ids.sort(), ['/orders/3', '/orders/3']]);
+});
+
+test('a chat of 200 KB is one conversation, and is stored about once', async () => {
+  const stored = () => Number(storeSql(server.data, 'SELECT SUM(length(data)) FROM events'));
+  for (const options of [{}, { window: 6 }, { user: 'anna', window: 2 }]) {
+    const [chat, ids, before] = [newChat(options), new Set(), stored()];
+    for (let turn = 0; turn < 50; turn++) {
+      await chat.say(`${JSON.stringify(options)} ${turn} `.padEnd(2000, 'u'), says(`${turn} `.padEnd(2000, 'a')));
+      ids.add(chat.id);
+    }
+    assert.equal(ids.size, 1);
+    assert.ok(stored() - before < 400_000, `${stored() - before} bytes`);
+  }
+});
+
+test('a chat goes on after a failed turn, an operator, the end of its conversation, and its erasure', async () => {
+  const chat = newChat({ user: 'dina' });
+  await chat.say('Where is it?', calls(['get_order', { id: '1' }]), says('On its way.'));
+  const path = `/v1/conversations/${chat.id}`;
+  for (const attempt of [1, 2])
+    await assert.rejects(chat.say('When?', fails(401, `no ${attempt}`), fails(401, ''), fails(401, '')));
+  await chat.say('When?', says('Today.'));
+  assert.equal(model.results.length, 1, 'the model still has the result');
+
+  await server.ok('POST', `${path}/takeover`, {});
+  await server.ok('POST', `${path}/messages`, { role: 'operator', text: 'By noon.' });
+  assert.equal(await chat.say('Hello?'), 'By noon.');
+  await server.ok('POST', `${path}/messages`, { role: 'operator', text: 'Bye.' });
+  await server.ok('POST', `${path}/end`, {});
+  assert.equal(await chat.say('One more thing', says('Yes?')), 'Bye.\n\nYes?');
+  assert.equal(model.requests[0].messages[1].content, 'Where is it?');
+
+  await server.ok('DELETE', `/v1/conversations/${chat.id}`);
+  assert.equal(storeSql(server.data, `SELECT COUNT(*) FROM chat_places WHERE conversation = '${chat.id}'`), '0');
+  assert.equal(await chat.say('Still there?'), 'OK');
 });
 
 test('the client does not retry a turn that has acted, and sees a failure in mid-stream', async () => {
@@ -82,34 +179,56 @@ test('the client does not retry a turn that has acted, and sees a failure in mid
   await assert.rejects(client.chat.completions.stream(ask('Hi')).finalChatCompletion(), /broke/);
 });
 
-/** Its first try loses the connection once the model has been asked. */
-const unlucky = new OpenAI({
-  baseURL: `${server.url}/v1`,
-  apiKey,
-  fetch: async (url, init) => {
-    if (new Headers(init!.headers).get('x-stainless-retry-count') !== '0') return fetch(url, init);
-    void fetch(url, init);
+/** Its first try loses the connection once the model has been asked, and then that answers. */
+function unlucky(first: Step, ...rest: Step[]) {
+  const { opened, open } = gate();
+  model.script(async (...all) => (await opened, first(...all)), ...rest);
+  received();
+  const lossy: typeof fetch = async (url, init) => {
+    if (new Headers(init!.headers).get('x-stainless-retry-count') !== '0') {
+      setTimeout(open, 50);
+      return fetch(url, init);
+    }
+    const losing = new AbortController();
+    fetch(url, { ...init, signal: losing.signal }).catch(() => {});
     await until(() => model.requests.length);
+    losing.abort();
     throw new TypeError('fetch failed');
-  },
+  };
+  return new OpenAI({ baseURL: `${server.url}/v1`, apiKey, fetch: lossy }).chat.completions;
+}
+
+test("a named user's resend gets the first try's answer and repeats no write, and the chat goes on", async () => {
+  const first = await unlucky(calls(['book']), says('Booked.')).create({ ...ask('Book'), user: 'anna' });
+  assert.deepEqual([first.choices[0]!.message.content, received().length], ['Booked.', 1]);
+  model.script(calls(['cancel', { id: '9' }]));
+  await client.chat.completions.create({ ...ask('Book', 'Booked.', 'Cancel'), user: 'anna' });
+  const yes = { ...ask('Book', 'Booked.', 'Cancel', 'Cancel order 9?', 'yes'), user: 'anna' };
+  const approved = await unlucky(says('Cancelled.')).create(yes);
+  assert.deepEqual([approved.id, approved.choices[0]!.message.content, received().length], [first.id, 'Cancelled.', 1]);
 });
 
-test("a resend after a lost connection gets the first try's answer, and repeats no write", async () => {
-  for (const delayMs of [0, 1000]) {
-    backend.requests.length = 0;
-    model.script(async (...all) => (await sleep(delayMs), calls(['book'])(...all)), says(`Booked ${delayMs}.`));
-    const completion = await unlucky.chat.completions.create(ask('Book'));
-    assert.deepEqual([completion.choices[0]!.message.content, backend.requests.length], [`Booked ${delayMs}.`, 1]);
+test("an unnamed user's resend gets no earlier answer, and repeats no abandoned write", async () => {
+  await assert.rejects(unlucky(calls(['book']), says('Number 1.')).create(ask('Book one')), { status: 409 });
+  assert.equal(received().length, 1);
+  const reading = unlucky(calls(['get_order', { id: '1' }]), says('First.'), says('Second.'));
+  assert.equal((await reading.create(ask('Look'))).choices[0]!.message.content, 'Second.');
+
+  model.script(calls(['book']), says('Number 2.'), calls(['book']), says('Number 3.'));
+  const answers = [];
+  for (const count of ['0', '1']) {
+    const headers = { 'x-stainless-retry-count': count };
+    const { choices } = await server.as(apiKey).ok('POST', '/v1/chat/completions', ask('Book two'), headers);
+    answers.push(choices[0].message.content);
   }
-  backend.requests.length = 0;
-  model.script(calls(['cancel', { id: '9' }]), says('Cancelled.'));
-  const approved = await unlucky.chat.completions.create(ask('Cancel', 'Cancel order 9?', 'yes'));
-  assert.deepEqual([approved.choices[0]!.message.content, backend.requests.length], ['Cancelled.', 1]);
+  assert.deepEqual(answers, ['Number 2.', 'Number 3.']);
 });
 
 test('a resend runs afresh if the first try did nothing', async () => {
-  model.script(fails(400, 'not now'), says('Now.'));
-  assert.equal((await unlucky.chat.completions.create(ask('Try'))).choices[0]!.message.content, 'Now.');
+  for (const user of [undefined, 'anna']) {
+    const { choices } = await unlucky(fails(400, 'not now'), says('Now.')).create({ ...ask('Try'), user });
+    assert.equal(choices[0]!.message.content, 'Now.');
+  }
 });
 
 test("an Idempotency-Key gets the first answer, but never another customer's", async () => {

@@ -1,0 +1,20 @@
+/*
+ * Which conversation a completion goes on with. Its client sends no id, only what the user has seen, and two users may
+ * have seen the same. So a conversation is taken only if it holds nothing that could be another's.
+ */
+#pragma once
+#include "api/openai/transcript.h"
+#include "store/rows/chat_places.h"
+#include "store/rows/conversations.h"
+
+struct place {
+    struct chat_place row;
+    bool has_ended;
+    struct event_rows missed; /* the messages since, such as an operator's */
+};
+
+/* A write. */
+struct place place_take(struct transaction *transaction, const struct transcript *transcript);
+
+/* Keeps in the digest *unseen, which starts as "", whatever an event adds that the user is not shown. */
+void place_note_event(struct arena *arena, const char **unseen, const struct event *event);
