@@ -7,6 +7,8 @@
 /* A shorter first clause would be over before the second is synthesised. Later ones sound better whole. */
 enum { MIN_FIRST_CHARACTERS = 8, MIN_LATER_CHARACTERS = 120 };
 
+enum { MAX_ABBREVIATION_CHARACTERS = 4 };
+
 static bool is_alphanumeric(int32_t character)
 {
     utf8proc_category_t category = utf8proc_category(character);
@@ -21,19 +23,44 @@ static bool has_words(struct slice text)
     return is_alphanumeric(character);
 }
 
-/* Whether the full stop at this index is that of an initial or an abbreviation. */
-static bool ends_abbreviation(struct slice text, size_t stop)
+static struct slice word_before(struct slice text, size_t stop)
 {
-    static const char *const known[] = {"Mr", "Mrs", "Ms",  "Dr",  "St",  "vs",   "ул",  "Ул", "пр", "пер", "пл",
-                                        "кв", "стр", "обл", "тел", "Тел", "корп", "доб", "им", "см", "тыс", "млн"};
     size_t start = stop;
     while (start && !strchr(" .(", text.data[start - 1]))
         start--;
-    struct slice word = {text.data + start, stop - start};
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (slice_equal(word, slice_of(known[i])))
-            return true;
-    return text_count_characters(word) == 1 && has_words(word) && !isdigit((unsigned char)*word.data);
+    return (struct slice){text.data + start, stop - start};
+}
+
+/* An initial, or an abbreviation that is followed by a name or a number and so ends no sentence. */
+static bool always_goes_on(struct slice word)
+{
+    return text_has_word("Mr Mrs Ms Dr Prof St vs ул Ул пр пер пл просп наб пос кв стр обл тел Тел корп каб оф доб им см", word) ||
+           (text_count_characters(word) == 1 && has_words(word) && !isdigit((unsigned char)*word.data));
+}
+
+/* One that may also end a sentence, so that only what follows can tell. */
+static bool often_goes_on(struct slice word)
+{
+    return text_has_word("Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Mon Tue Wed Thu Fri Sat Sun Ave Rd Apt "
+                         "approx etc ext min hr hrs lb lbs oz ft руб коп долл тыс млн млрд мин сек шт чел мес "
+                         "кг км гг др напр янв фев февр мар апр авг сен сент окт нояб дек",
+                         word);
+}
+
+/* Any short word may be an abbreviation, and is taken for one where a small letter or a digit follows. */
+static bool is_known_to_end_sentence(struct slice text, size_t stop)
+{
+    struct slice word = word_before(text, stop);
+    size_t next = stop + 2;
+    if (always_goes_on(word))
+        return false;
+    if (next > text.length || text.data[stop + 1] != ' ' ||
+        (text_count_characters(word) > MAX_ABBREVIATION_CHARACTERS && !often_goes_on(word)))
+        return true;
+    if (next == text.length)
+        return false;
+    utf8proc_category_t category = utf8proc_category(text_take_character(text, &next));
+    return category != UTF8PROC_CATEGORY_LL && category != UTF8PROC_CATEGORY_ND;
 }
 
 /* The length of the clause that the text starts with, or 0 while that is not known. */
@@ -53,7 +80,7 @@ static size_t measure_clause(struct slice text, bool is_first)
         if (character == '"' || character == ')' || character == CLOSING_GUILLEMET)
             continue;
         may_end = character == '!' || character == '?' || character == ELLIPSIS ||
-                  (character == '.' && !ends_abbreviation(text, at)) ||
+                  (character == '.' && is_known_to_end_sentence(text, at)) ||
                   (count >= least && (character == ',' || character == ';' || character == ':' || character == DASH));
         /* These end a clause whatever follows, so the first one need not wait for the next word. */
         if (is_first && may_end && at + 1 == text.length && strchr(",!?", character) &&
@@ -89,10 +116,11 @@ void clauses_add(struct clauses *clauses, struct slice markdown)
 
 bool clauses_may_be_complete(const struct clauses *clauses)
 {
-    struct slice text = buffer_slice(&clauses->plain);
+    struct slice text = slice_trim(buffer_slice(&clauses->plain));
     if (text.length < 2 || !strchr(".!?", text.data[text.length - 1]))
         return false;
-    return !isdigit((unsigned char)text.data[text.length - 2]) && !ends_abbreviation(text, text.length - 1);
+    struct slice word = word_before(text, text.length - 1);
+    return !isdigit((unsigned char)text.data[text.length - 2]) && !always_goes_on(word) && !often_goes_on(word);
 }
 
 void clauses_pause(struct clauses *clauses)

@@ -27,6 +27,10 @@ static const struct {
     {"a very short clause waits", "Да, конечно. Что ещё?", "Да, конечно.|Что ещё?"},
     {"numbers stay whole", "It costs 1,250.50 at 10:30. Yes.", "It costs 1,250.50 at 10:30.|Yes."},
     {"abbreviations", "Адрес ул. Ленина д. 5. Ждём!", "Адрес ул. Ленина д. 5.|Ждём!"},
+    {"a price", "Это 500 руб. в месяц. Или 5 тыс. руб. Берёте?", "Это 500 руб. в месяц.|Или 5 тыс. руб.|Берёте?"},
+    {"a date", "See you on Jan. 5 in room No. 7. Bye.", "See you on Jan. 5 in room No. 7.|Bye."},
+    {"abbreviations that no list has", "Это 2 уп. по 10 таб. в каждой. Всё.", "Это 2 уп. по 10 таб. в каждой.|Всё."},
+    {"a long word ends its sentence", "It is booked. 5 seats.", "It is booked.|5 seats."},
     {"emphasis", "**Да** и *нет* и __так__ и ~~эдак~~ и `код`", "Да и нет и так и эдак и код"},
     {"stars that mean something", "Dial *100# or 2*3 or order_id", "Dial *100# or 2*3 or order_id"},
     {"the star key", "Press * to go back or **stay: ** with *", "Press * to go back or stay:|with *"},
@@ -51,6 +55,22 @@ TEST(words_are_said_and_marks_are_not_however_the_text_arrives)
         }
 }
 
+TEST(a_model_that_stalls_after_an_abbreviation_has_not_ended_its_sentence)
+{
+    static const struct {
+        const char *text;
+        bool may_be_complete;
+    } stalls[] = {{"Это 500 руб.", false}, {"See you on Jan. ", false}, {"We have tea.", true}, {"We have tea. ", true}};
+    EACH_ROW (row, stalls) {
+        struct buffer said = {.arena = arena};
+        struct clauses clauses = {collect, &said};
+        clauses_add(&clauses, slice_of(row->text));
+        if (said.length || clauses_may_be_complete(&clauses) != row->may_be_complete)
+            fail_msg("%s", row->text);
+        clauses_discard(&clauses);
+    }
+}
+
 static void check_clause([[maybe_unused]] void *user, struct slice text)
 {
     assert_true(text_is_utf8(text));
@@ -71,5 +91,6 @@ TEST(any_mixture_of_marks_gives_valid_clauses_of_bounded_length)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(words_are_said_and_marks_are_not_however_the_text_arrives),
+RUN_TESTS(cmocka_unit_test(a_model_that_stalls_after_an_abbreviation_has_not_ended_its_sentence),
+cmocka_unit_test(words_are_said_and_marks_are_not_however_the_text_arrives),
           cmocka_unit_test(any_mixture_of_marks_gives_valid_clauses_of_bounded_length))
