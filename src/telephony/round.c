@@ -2,15 +2,29 @@
 
 #include "base/clock.h"
 #include "base/token.h"
+#include "conversation/state.h"
 #include "dialling/outgoing.h"
 #include "store/rows/callbacks.h"
+#include "store/rows/conversations.h"
 
 #include <sys/param.h>
 
 enum { CALLS_WITHOUT_LIMIT = 10, EXAMINED_AT_ONCE = 200, KEPT_DAYS = 30, DAILY_CALLBACKS_TO_A_NUMBER = 3 };
 
+/* It left the list when it was answered, but the person has got nothing from it. */
+static void leave_callback_to_people(struct transaction *transaction, const struct call_row *call, int64_t now)
+{
+    struct conversation_row promiser = {0};
+    conversations_get(transaction, call->callback_of, &promiser);
+    const json *callback = state_get(json_parse_or_null(transaction->arena, promiser.state), STATE_CALLBACK);
+    if (text_equal(json_get_text(callback, "call_id"), call->id))
+        callbacks_put(transaction, &(struct callback_row){.conversation = call->callback_of,
+                                                          .due_at = now,
+                                                          .details = json_print(transaction->arena, callback)});
+}
+
 /* An answered call is never made again. One that we stopped ourselves while it rang has not used an attempt. */
-static void settle(struct arena *arena, struct call_row *call, const struct line_note *note, int64_t now)
+static void settle(struct transaction *transaction, struct call_row *call, const struct line_note *note, int64_t now)
 {
     if (text_equal(call->status, "cancelled"))
         return;
@@ -19,11 +33,13 @@ static void settle(struct arena *arena, struct call_row *call, const struct line
     if (text_equal(call->status, "in_progress")) {
         bool has_failed = text_equal(note->end_reason, "failed") || text_equal(note->end_reason, "speech_failed");
         call->status = has_failed ? "failed" : "completed";
+        if (has_failed && call->callback_of)
+            leave_callback_to_people(transaction, call, now);
         return;
     }
     bool counts = !text_equal(note->end_reason, "server_stopped");
     call->attempts -= !counts;
-    call->due_at = now + (counts ? json_get_integer(json_parse_or_null(arena, call->plan), "pause_ms") : 0);
+    call->due_at = now + (counts ? json_get_integer(json_parse_or_null(transaction->arena, call->plan), "pause_ms") : 0);
     call->status = call->attempts < call->max_attempts ? "queued" : "failed";
 }
 
@@ -42,7 +58,7 @@ static void record(struct transaction *transaction, const struct line_note *note
             callbacks_remove(transaction, call->callback_of);
     }
     if (note->end_reason)
-        settle(transaction->arena, call, note, now);
+        settle(transaction, call, note, now);
     calls_update(transaction, call, now);
 }
 

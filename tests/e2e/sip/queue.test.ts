@@ -271,6 +271,19 @@ test('a callback goes through the same queue, and leaves the list once it is ans
   assert.deepEqual((await resultFor(phone_number)).call_parameters, { name: 'Anna', callback_reason: 'the results' });
 });
 
+test('a callback that is answered and cannot speak is back in the list', async (t) => {
+  const { speech } = office;
+  const { saying } = speech;
+  t.after(() => (speech.saying = saying));
+  speech.saying = (_, response) => refuse(response, 401, 'Incorrect API key');
+  await putAgent('support', { greeting: 'Never said.', builtins: { schedule_callback: {} } });
+  const { talk, callback } = await promise({ at: new Date().toISOString(), phone_number: newCaller() });
+  await (await (await peer.nextCall()).answer()).next('BYE');
+  await becomes({ id: callback.call_id }, 'failed');
+  assert.match(JSON.stringify(await server.ok('GET', '/v1/callbacks')), new RegExp(callback.call_id));
+  await server.ok('POST', `${talk.path}/callback/done`);
+});
+
 test('a callback abroad is refused, and one that is replaced, done or erased is not dialled', async () => {
   assert.equal((await promise({ in_minutes: 60, phone_number: '+442079460000' })).callback, undefined);
   assert.match(JSON.stringify(model.results), /cannot be called/);
