@@ -43,8 +43,10 @@ static void close_call(struct voice_call *call)
     if (call->floor.link != LINK_REFUSED)
         recorder_store_rest(call->recorder);
     recorder_free(call->recorder);
-    struct call_ending ending = {
-        .reason = reason, .duration_ms = loop_now_ms(call->loop) - call->opened_at_ms, .heard_seq = call->heard_seq};
+    echo_free(&call->echo);
+    struct call_ending ending = {.reason = reason,
+                                 .duration_ms = loop_now_ms(call->loop) - call->opened_at_ms,
+                                 .heard_seq = call->heard_seq};
     call_control_close(call->control, &ending);
     json *hangup = json_new_object(call->arena);
     json_set_text(call->arena, hangup, "reason", reason);
@@ -64,7 +66,8 @@ static void abandon(struct voice_call *call)
 {
     call_control_stop_turn(call->control);
     struct speaker_cut cut = speaker_abandon(call->speaker);
-    if (cut.heard)
+    /* A message that the store has lost is recorded in the same way. */
+    if (!cut.is_whole || cut.after_seq >= call_control_told_seq(call->control))
         call_control_cut(call->control, cut.after_seq, cut.heard);
 }
 
@@ -134,6 +137,7 @@ static void do_action(struct voice_call *call, const struct floor_action *action
     case DO_CLEAR:
         line_send(call, "clear", NULL);
         recorder_clear_queue(call->recorder);
+        echo_clear_queue(&call->echo, loop_now_ms(call->loop));
         break;
     case DO_PAUSE:
         speaker_pause(call->speaker);
@@ -250,12 +254,8 @@ struct voice_call *voice_call_open(struct voice *voice, const struct voice_line 
     struct arena *arena = arena_new();
     struct voice_call *call = ARENA_NEW(arena, struct voice_call);
     struct loop *loop = voice->runtime->loop;
-    *call = (struct voice_call){.arena = arena,
-                                .voice = voice,
-                                .line = *line,
-                                .loop = loop,
-                                .opened_at_ms = loop_now_ms(loop),
-                                .heard_seq = INT64_MAX};
+    *call = (struct voice_call){
+        .arena = arena, .voice = voice, .line = *line, .loop = loop, .opened_at_ms = loop_now_ms(loop), .heard_seq = INT64_MAX, .echo.sample_rate = line->sample_rate};
     LIST_INSERT_HEAD(&voice->calls, call, link);
     voice->call_count++;
     voice->is_idle = false;

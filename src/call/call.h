@@ -4,6 +4,7 @@
  */
 #pragma once
 #include "base/map.h"
+#include "call/echo.h"
 #include "call/floor.h"
 #include "call/health.h"
 #include "call/hearing.h"
@@ -52,6 +53,7 @@ struct voice_call {
     struct hearing *hearings[SIDE_COUNT];
     struct speaker *speaker;
     struct recorder *recorder;
+    struct echo echo;
     struct stopwatch stopwatch;
 };
 

@@ -7,6 +7,9 @@
 
 enum { TRANSFER_SLACK_MS = 15 * SECOND_MS };
 
+/* A "yes" that is recognised as early as this answers the ringing, and no question. */
+enum { PICK_UP_MS = 3 * SECOND_MS };
+
 /* Longer than recognition usually takes, since the words that end the wait cut the filler off. */
 enum { SLOW_RECOGNITION_MS = 3 * SECOND_MS };
 
@@ -165,7 +168,10 @@ static bool is_only_noise(const struct step *step)
 {
     const char *text = step->event.text;
     bool has_cut_in = step->floor->claim == CLAIM_CUT_IN && step->scene.voice != VOICE_SILENT;
-    return !*text || (has_cut_in && backchannel_is_all(text));
+    /* A greeting may hold what the caller has to be told, such as that the call is recorded. */
+    bool is_over_greeting = !step->floor->has_heard_user && step->scene.voice != VOICE_SILENT;
+    return !*text || (has_cut_in && backchannel_is_all(text)) ||
+           (is_over_greeting && backchannel_is_opening(text, step->scene.now_ms - step->floor->joined_at_ms < PICK_UP_MS));
 }
 
 static void take_words(struct step *step)
@@ -434,6 +440,7 @@ static void take_join(struct step *step)
     struct floor *floor = step->floor;
     floor->link = LINK_UNSTORED;
     floor->phase = MAX(floor->phase, PHASE_TALKING);
+    floor->joined_at_ms = step->scene.now_ms;
     floor->time_limit_ms = step->scene.now_ms + step->scene.settings->max_duration_ms;
     listen_as_phase_asks(step);
 }
@@ -453,6 +460,9 @@ static void take_note(struct floor *floor, const struct floor_event *event)
         enter_last_phase(floor, PHASE_DROPPED, "refused");
         break;
     case FLOOR_USER_MESSAGE:
+        floor->has_heard_user = true;
+        floor->scripted_timeout_ms = 0;
+        break;
     case FLOOR_SILENCE_TIMEOUT:
         floor->scripted_timeout_ms = event->ms;
         break;

@@ -50,9 +50,17 @@ static bool keeps_pace(const struct voice_call *call, int64_t *until_ms, int64_t
 
 static void take_side(struct voice_call *call, enum side side, struct slice audio)
 {
+    static const char silence[ECHO_FRAME_MS * 16 * SAMPLE_BYTES];
     recorder_add_heard(call->recorder, side, audio);
-    if (call->hearings[side] && call->floor.phase < PHASE_DROPPED)
-        hearing_take_audio(call->hearings[side], audio);
+    if (!call->hearings[side] || call->floor.phase >= PHASE_DROPPED)
+        return;
+    size_t frame_bytes = audio_bytes(call->line.sample_rate, ECHO_FRAME_MS);
+    for (size_t at = 0; at < audio.length; at += frame_bytes) {
+        struct slice frame = {audio.data + at, MIN(frame_bytes, audio.length - at)};
+        if (side == SIDE_CALLER && echo_is_all(&call->echo, loop_now_ms(call->loop), frame))
+            frame.data = silence;
+        hearing_take_audio(call->hearings[side], frame);
+    }
 }
 
 static void take_stereo(struct voice_call *call, struct slice frames)

@@ -109,6 +109,7 @@ static void on_audio(void *data, struct slice audio, bool is_aside)
     struct voice_call *call = data;
     call->line.send_audio(call->line.user, audio);
     recorder_queue(call->recorder, audio);
+    echo_queue(&call->echo, loop_now_ms(call->loop), audio);
     if (is_aside) {
         voice_call_review(call);
         return;

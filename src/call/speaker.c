@@ -328,12 +328,11 @@ struct speaker_cut speaker_abandon(struct speaker *speaker)
     const struct phrase *first = TAILQ_FIRST(&speaker->phrases);
     while (first && first->after_seq == SPEAKER_ASIDE)
         first = TAILQ_NEXT(first, link);
-    struct speaker_cut cut = {0};
-    if (first || speaker->is_streaming) {
+    bool is_whole = !first && !speaker->is_streaming;
+    if (!is_whole)
         note_heard(speaker, first ? first->after_seq : speaker->stream.after_seq,
                    first ? (struct slice){first->text, first->heard_text_bytes} : slice_of(""));
-        cut = (struct speaker_cut){.after_seq = speaker->heard_after_seq, .heard = buffer_text(&speaker->heard)};
-    }
+    struct speaker_cut cut = {.after_seq = speaker->heard_after_seq, .heard = buffer_text(&speaker->heard), .is_whole = is_whole};
     forget(speaker);
     speaker->heard_after_seq = SPEAKER_ASIDE; /* the numbers of a turn that the store has lost are used again */
     speaker->is_paused = false;
@@ -354,6 +353,7 @@ struct speaker *speaker_new(struct arena *arena, const struct speaker_options *o
 {
     struct speaker *speaker = ARENA_NEW(arena, struct speaker);
     speaker->options = *options;
+    speaker->heard_after_seq = SPEAKER_ASIDE;
     TAILQ_INIT(&speaker->phrases);
     arena_on_free(arena, close_speaker, speaker);
     return speaker;

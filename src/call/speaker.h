@@ -51,8 +51,9 @@ void speaker_pause(struct speaker *speaker);
 void speaker_resume(struct speaker *speaker);
 
 struct speaker_cut {
-    int64_t after_seq;
-    const char *heard; /* of that message; NULL if none was cut. It lives until the speaker is next called */
+    int64_t after_seq; /* of the last message that it began, or SPEAKER_ASIDE */
+    const char *heard; /* of that message. It lives until the speaker is next called */
+    bool is_whole;
 };
 
 /* Forgets all that was to be said. */

@@ -1,0 +1,130 @@
+#include "call/echo.h"
+
+#include "speech/audio.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    HANGOVER_MS = 200, /* after a sound that is no echo, so that a word keeps its faint parts */
+    MAX_GAP_MS = 200,  /* in the caller's audio; across a longer one nothing is learned */
+};
+
+/* All are ratios of power. */
+static const float least_loss = 100, most_loss = 1e6F; /* 20 and 60 dB */
+static const float margin = 4;                         /* 6 dB, since frames do not line up */
+static const float forgetting = 0.986F;                /* 3 dB a second, since a line may change */
+static const float faintest_voice = 1e4F;              /* 50 dB below the full scale */
+
+static float sum_of_squares(struct slice audio)
+{
+    float sum = 0;
+    for (size_t at = 0; at < audio.length; at += SAMPLE_BYTES) {
+        int16_t sample;
+        memcpy(&sample, audio.data + at, sizeof sample);
+        sum += (float)sample * (float)sample;
+    }
+    return sum;
+}
+
+static float *powers_of(const struct echo *echo)
+{
+    return (float *)echo->played.data;
+}
+
+static int64_t frame_count(const struct echo *echo)
+{
+    return (int64_t)(echo->played.length / sizeof(float));
+}
+
+static int64_t frame_samples(const struct echo *echo)
+{
+    return (int64_t)echo->sample_rate * ECHO_FRAME_MS / 1000;
+}
+
+static int64_t frame_at(const struct echo *echo, int64_t time_ms)
+{
+    return time_ms < echo->played_from_ms ? -1 : (time_ms - echo->played_from_ms) / ECHO_FRAME_MS;
+}
+
+static void forget_the_past(struct echo *echo, int64_t now_ms)
+{
+    int64_t old = frame_at(echo, now_ms - ECHO_SPAN_MS);
+    if (old <= 0)
+        return;
+    buffer_drop_start(&echo->played, (size_t)MIN(old, frame_count(echo)) * sizeof(float));
+    echo->played_from_ms += old * ECHO_FRAME_MS;
+    echo->played_samples = MAX(echo->played_samples - (old * frame_samples(echo)), 0);
+}
+
+void echo_queue(struct echo *echo, int64_t now_ms, struct slice audio)
+{
+    int64_t size = frame_samples(echo);
+    forget_the_past(echo, now_ms);
+    echo->played_samples = MAX(echo->played_samples, frame_at(echo, now_ms) * size);
+    for (size_t at = 0, bytes; at < audio.length; at += bytes) {
+        int64_t frame = echo->played_samples / size;
+        while (frame_count(echo) <= frame)
+            buffer_add(&echo->played, (struct slice){(const char *)&(float){0}, sizeof(float)});
+        bytes = MIN(audio.length - at, (size_t)(size - (echo->played_samples % size)) * SAMPLE_BYTES);
+        powers_of(echo)[frame] += sum_of_squares((struct slice){audio.data + at, bytes}) / (float)size;
+        echo->played_samples += (int64_t)(bytes / SAMPLE_BYTES);
+    }
+}
+
+void echo_clear_queue(struct echo *echo, int64_t now_ms)
+{
+    int64_t kept = MIN(frame_at(echo, now_ms) + 1, frame_count(echo));
+    buffer_truncate(&echo->played, (size_t)kept * sizeof(float));
+    echo->played_samples = MIN(echo->played_samples, kept * frame_samples(echo));
+}
+
+static float loudest_played(const struct echo *echo, int64_t from_ms, int64_t until_ms)
+{
+    float loudest = 0;
+    for (int64_t i = MAX(frame_at(echo, from_ms), 0); i <= frame_at(echo, until_ms) && i < frame_count(echo); i++)
+        loudest = fmaxf(loudest, powers_of(echo)[i]);
+    return loudest;
+}
+
+static void note_heard(struct echo *echo, int64_t now_ms, float power)
+{
+    int64_t frame = now_ms / ECHO_FRAME_MS, count = COUNT_OF(echo->heard);
+    for (int64_t i = MAX(echo->heard_frame + 1, frame - count + 1); i <= frame; i++)
+        echo->heard[i % count] = 0;
+    echo->heard_frame = frame;
+    echo->heard[frame % count] = fmaxf(echo->heard[frame % count], power);
+}
+
+/* What was played long enough ago has come back by now. The caller's own sounds can only make the loss seem less. */
+static void learn_loss(struct echo *echo, int64_t now_ms)
+{
+    float played = loudest_played(echo, now_ms - ECHO_SPAN_MS + (2 * ECHO_FRAME_MS), now_ms - ECHO_MAX_DELAY_MS), heard = 0;
+    if (played < faintest_voice || now_ms - echo->steady_since_ms < ECHO_SPAN_MS)
+        return;
+    for (size_t i = 0; i < COUNT_OF(echo->heard); i++)
+        heard = fmaxf(heard, echo->heard[i]);
+    echo->loss = fmaxf(echo->loss * forgetting, played / fmaxf(heard, played / most_loss));
+}
+
+bool echo_is_all(struct echo *echo, int64_t now_ms, struct slice audio)
+{
+    if (now_ms - echo->heard_at_ms > MAX_GAP_MS)
+        echo->steady_since_ms = now_ms;
+    echo->heard_at_ms = now_ms;
+    float played = loudest_played(echo, now_ms - ECHO_MAX_DELAY_MS, now_ms);
+    if (played == 0)
+        return false;
+    float power = sum_of_squares(audio) * SAMPLE_BYTES / (float)audio.length;
+    note_heard(echo, now_ms, power);
+    learn_loss(echo, now_ms);
+    if (power * fmaxf(least_loss, echo->loss / margin) > played)
+        echo->open_until_ms = now_ms + HANGOVER_MS;
+    return now_ms >= echo->open_until_ms;
+}
+
+void echo_free(struct echo *echo)
+{
+    buffer_free(&echo->played);
+}

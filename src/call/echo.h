@@ -1,0 +1,29 @@
+/*
+ * Keeps the agent from hearing itself. Its voice comes back from a line later and fainter, so what arrives is silenced
+ * while it is far below what was just played. A line that has shown little echo lets fainter sounds through.
+ */
+#pragma once
+#include "base/buffer.h"
+
+enum { ECHO_FRAME_MS = 20, ECHO_MAX_DELAY_MS = 700, ECHO_SPAN_MS = 1000 };
+
+/* Zero it and set the sample rate. Times are of any one clock. */
+struct echo {
+    unsigned sample_rate;
+
+    struct buffer played; /* the power of each frame from played_from_ms on, as floats */
+    int64_t played_from_ms, played_samples;
+
+    float heard[ECHO_SPAN_MS / ECHO_FRAME_MS]; /* the power of the last frames, in a ring */
+    int64_t heard_frame, heard_at_ms, steady_since_ms, open_until_ms;
+    float loss; /* by how many times the line has been seen to weaken the power, at least; 0 before that */
+};
+
+/* Audio that plays now, or after what was queued before it. */
+void echo_queue(struct echo *echo, int64_t now_ms, struct slice audio);
+void echo_clear_queue(struct echo *echo, int64_t now_ms);
+
+/* For each piece of the caller's audio, of ECHO_FRAME_MS at most. */
+bool echo_is_all(struct echo *echo, int64_t now_ms, struct slice audio);
+
+void echo_free(struct echo *echo);

@@ -1,0 +1,58 @@
+/* On virtual time, with noise in syllables for voices. tests/e2e/voice/line.test.ts has speech and the real detector. */
+#include "call/echo.h"
+#include "support.h"
+
+#include <math.h>
+
+enum { RATE = 8000, FRAME = RATE * ECHO_FRAME_MS / 1000, FRAMES = 400, START_MS = 123457, NONE = -999 };
+
+static int16_t agent[FRAMES * FRAME];
+
+static double noise(double decibels)
+{
+    return decibels == NONE ? 0 : ((double)random_below(16001) - 8000) * pow(10, decibels / 20);
+}
+
+static const struct {
+    const char *name;
+    int echo_db, delay_ms;
+    int caller_db, caller_at_ms; /* levels are against the agent's */
+    int clear_at_ms;
+} cases[] = {
+    {"a loud echo", -24, 200, NONE},
+    {"a faint one", -45, 200, NONE},
+    {"a late one", -30, 660, NONE},
+    {"an instant one", -30, 0, NONE},
+    {"a caller over an echo", -30, 200, -12, 3000},
+    {"a caller at the very start", -30, 200, -12, 100},
+    {"a faint caller on a line that has shown no echo", NONE, 0, -35, 3000},
+    {"a faint caller once the queue is cleared", NONE, 0, -50, 1100, .clear_at_ms = 300},
+};
+
+TEST(echo_is_silenced_and_the_caller_is_not)
+{
+    for (size_t i = 0; i < COUNT_OF(agent); i++)
+        agent[i] = (int16_t)(i % 2400 < 1700 ? noise(-(double)(i / 2400 % 3) * 5) : 0);
+    EACH_ROW (row, cases) {
+        struct echo echo = {.sample_rate = RATE};
+        for (size_t at = 0; at < sizeof agent; at += 1000)
+            echo_queue(&echo, START_MS, (struct slice){(char *)agent + at, 1000});
+        for (int frame = 0; frame < FRAMES; frame++) {
+            int ms = frame * ECHO_FRAME_MS;
+            bool speaks = row->caller_db != NONE && ms >= row->caller_at_ms && ms < row->caller_at_ms + 600;
+            bool has_just_spoken = row->caller_db != NONE && ms >= row->caller_at_ms && ms < row->caller_at_ms + 820;
+            int16_t heard[FRAME];
+            for (int i = 0, source = (ms - row->delay_ms) * (RATE / 1000); i < FRAME; i++, source++)
+                heard[i] = (int16_t)((source < 0 ? 0 : agent[source] * pow(10, row->echo_db / 20.0)) +
+                                     (speaks ? noise(row->caller_db) : 0));
+            if (row->clear_at_ms && ms == row->clear_at_ms)
+                echo_clear_queue(&echo, START_MS + ms);
+            bool is_echo = echo_is_all(&echo, START_MS + ms + ECHO_FRAME_MS, (struct slice){(char *)heard, sizeof heard});
+            if (speaks ? is_echo : !is_echo && !has_just_spoken && row->echo_db != NONE)
+                fail_msg("%s: at %d ms it was %s", row->name, ms, is_echo ? "silenced" : "let through");
+        }
+        echo_free(&echo);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(echo_is_silenced_and_the_caller_is_not))
