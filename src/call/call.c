@@ -44,9 +44,8 @@ static void close_call(struct voice_call *call)
         recorder_store_rest(call->recorder);
     recorder_free(call->recorder);
     echo_free(&call->echo);
-    struct call_ending ending = {.reason = reason,
-                                 .duration_ms = loop_now_ms(call->loop) - call->opened_at_ms,
-                                 .heard_seq = call->heard_seq};
+    struct call_ending ending = {
+        .reason = reason, .duration_ms = loop_now_ms(call->loop) - call->opened_at_ms, .heard_seq = call->heard_seq};
     call_control_close(call->control, &ending);
     json *hangup = json_new_object(call->arena);
     json_set_text(call->arena, hangup, "reason", reason);
@@ -254,8 +253,13 @@ struct voice_call *voice_call_open(struct voice *voice, const struct voice_line 
     struct arena *arena = arena_new();
     struct voice_call *call = ARENA_NEW(arena, struct voice_call);
     struct loop *loop = voice->runtime->loop;
-    *call = (struct voice_call){
-        .arena = arena, .voice = voice, .line = *line, .loop = loop, .opened_at_ms = loop_now_ms(loop), .heard_seq = INT64_MAX, .echo.sample_rate = line->sample_rate};
+    *call = (struct voice_call){.arena = arena,
+                                .voice = voice,
+                                .line = *line,
+                                .loop = loop,
+                                .opened_at_ms = loop_now_ms(loop),
+                                .heard_seq = INT64_MAX,
+                                .echo.sample_rate = line->sample_rate};
     LIST_INSERT_HEAD(&voice->calls, call, link);
     voice->call_count++;
     voice->is_idle = false;

@@ -34,7 +34,9 @@ static struct slice word_before(struct slice text, size_t stop)
 /* An initial, or an abbreviation that is followed by a name or a number and so ends no sentence. */
 static bool always_goes_on(struct slice word)
 {
-    return text_has_word("Mr Mrs Ms Dr Prof St vs ул Ул пр пер пл просп наб пос кв стр обл тел Тел корп каб оф доб им см", word) ||
+    return text_has_word(
+               "Mr Mrs Ms Dr Prof St vs ул Ул пр пер пл просп наб пос кв стр обл тел Тел корп каб оф доб им см",
+               word) ||
            (text_count_characters(word) == 1 && has_words(word) && !isdigit((unsigned char)*word.data));
 }
 

@@ -100,7 +100,8 @@ static void note_heard(struct echo *echo, int64_t now_ms, float power)
 /* What was played long enough ago has come back by now. The caller's own sounds can only make the loss seem less. */
 static void learn_loss(struct echo *echo, int64_t now_ms)
 {
-    float played = loudest_played(echo, now_ms - ECHO_SPAN_MS + (2 * ECHO_FRAME_MS), now_ms - ECHO_MAX_DELAY_MS), heard = 0;
+    float played = loudest_played(echo, now_ms - ECHO_SPAN_MS + (2 * ECHO_FRAME_MS), now_ms - ECHO_MAX_DELAY_MS),
+          heard = 0;
     if (played < faintest_voice || now_ms - echo->steady_since_ms < ECHO_SPAN_MS)
         return;
     for (size_t i = 0; i < COUNT_OF(echo->heard); i++)

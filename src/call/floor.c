@@ -171,7 +171,8 @@ static bool is_only_noise(const struct step *step)
     /* A greeting may hold what the caller has to be told, such as that the call is recorded. */
     bool is_over_greeting = !step->floor->has_heard_user && step->scene.voice != VOICE_SILENT;
     return !*text || (has_cut_in && backchannel_is_all(text)) ||
-           (is_over_greeting && backchannel_is_opening(text, step->scene.now_ms - step->floor->joined_at_ms < PICK_UP_MS));
+           (is_over_greeting &&
+            backchannel_is_opening(text, step->scene.now_ms - step->floor->joined_at_ms < PICK_UP_MS));
 }
 
 static void take_words(struct step *step)

@@ -50,13 +50,13 @@ struct floor {
     enum floor_listening listening;
     enum floor_display display;
     enum floor_wait wait;
-    enum floor_wait filled;              /* the wait that the filler was said for, in this turn or for this remark */
+    enum floor_wait filled; /* the wait that the filler was said for, in this turn or for this remark */
     int64_t joined_at_ms, wait_until_ms, time_limit_ms; /* by the scene's clock */
-    const char *end_reason;              /* the first that was given; borrowed */
+    const char *end_reason;                             /* the first that was given; borrowed */
 
     bool is_on_hold, has_heard_user;
-    bool owes_answer;  /* the remark has stopped a turn, which must run again if it was only a noise */
-    bool owes_prompt;  /* a script has been told of a silence, and has said nothing yet */
+    bool owes_answer; /* the remark has stopped a turn, which must run again if it was only a noise */
+    bool owes_prompt; /* a script has been told of a silence, and has said nothing yet */
     int64_t open_tools, silences, scripted_timeout_ms, transfer_timeout_ms;
     int64_t failures[SPEECH_JOB_COUNT]; /* in a row */
 };

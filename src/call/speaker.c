@@ -332,7 +332,8 @@ struct speaker_cut speaker_abandon(struct speaker *speaker)
     if (!is_whole)
         note_heard(speaker, first ? first->after_seq : speaker->stream.after_seq,
                    first ? (struct slice){first->text, first->heard_text_bytes} : slice_of(""));
-    struct speaker_cut cut = {.after_seq = speaker->heard_after_seq, .heard = buffer_text(&speaker->heard), .is_whole = is_whole};
+    struct speaker_cut cut = {
+        .after_seq = speaker->heard_after_seq, .heard = buffer_text(&speaker->heard), .is_whole = is_whole};
     forget(speaker);
     speaker->heard_after_seq = SPEAKER_ASIDE; /* the numbers of a turn that the store has lost are used again */
     speaker->is_paused = false;

@@ -39,7 +39,8 @@ static void settle(struct transaction *transaction, struct call_row *call, const
     }
     bool counts = !text_equal(note->end_reason, "server_stopped");
     call->attempts -= !counts;
-    call->due_at = now + (counts ? json_get_integer(json_parse_or_null(transaction->arena, call->plan), "pause_ms") : 0);
+    call->due_at =
+        now + (counts ? json_get_integer(json_parse_or_null(transaction->arena, call->plan), "pause_ms") : 0);
     call->status = call->attempts < call->max_attempts ? "queued" : "failed";
 }
 

@@ -60,7 +60,8 @@ TEST(a_model_that_stalls_after_an_abbreviation_has_not_ended_its_sentence)
     static const struct {
         const char *text;
         bool may_be_complete;
-    } stalls[] = {{"Это 500 руб.", false}, {"See you on Jan. ", false}, {"We have tea.", true}, {"We have tea. ", true}};
+    } stalls[] = {
+        {"Это 500 руб.", false}, {"See you on Jan. ", false}, {"We have tea.", true}, {"We have tea. ", true}};
     EACH_ROW (row, stalls) {
         struct buffer said = {.arena = arena};
         struct clauses clauses = {collect, &said};
@@ -92,5 +93,5 @@ TEST(any_mixture_of_marks_gives_valid_clauses_of_bounded_length)
 }
 
 RUN_TESTS(cmocka_unit_test(a_model_that_stalls_after_an_abbreviation_has_not_ended_its_sentence),
-cmocka_unit_test(words_are_said_and_marks_are_not_however_the_text_arrives),
+          cmocka_unit_test(words_are_said_and_marks_are_not_however_the_text_arrives),
           cmocka_unit_test(any_mixture_of_marks_gives_valid_clauses_of_bounded_length))

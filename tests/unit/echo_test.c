@@ -1,4 +1,5 @@
-/* On virtual time, with noise in syllables for voices. tests/e2e/voice/line.test.ts has speech and the real detector. */
+/* On virtual time, with noise in syllables for voices. tests/e2e/voice/line.test.ts has speech and the real detector.
+ */
 #include "call/echo.h"
 #include "support.h"
 
@@ -47,7 +48,8 @@ TEST(echo_is_silenced_and_the_caller_is_not)
                                      (speaks ? noise(row->caller_db) : 0));
             if (row->clear_at_ms && ms == row->clear_at_ms)
                 echo_clear_queue(&echo, START_MS + ms);
-            bool is_echo = echo_is_all(&echo, START_MS + ms + ECHO_FRAME_MS, (struct slice){(char *)heard, sizeof heard});
+            bool is_echo =
+                echo_is_all(&echo, START_MS + ms + ECHO_FRAME_MS, (struct slice){(char *)heard, sizeof heard});
             if (speaks ? is_echo : !is_echo && !has_just_spoken && row->echo_db != NONE)
                 fail_msg("%s: at %d ms it was %s", row->name, ms, is_echo ? "silenced" : "let through");
         }

@@ -114,6 +114,8 @@ for (const [name, condition] of [
 ] as const)
   test(`when the commit of ${name} fails, the caller hears one apology and the call goes on`, async (t) => {
     t.after(refuseEvents(condition));
+    const { saying } = speech;
+    speech.saying = (text, response) => (text === 'Lost answer.' ? new Promise(() => {}) : saying(text, response));
     const call = await dial({ voice: { apology: 'Pardon?' } });
     model.script(says('Lost answer.'));
     await call.exchange(() => call.press('1#'));
