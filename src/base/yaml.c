@@ -97,9 +97,19 @@ static struct error *fault(struct reader *reader, const char *message)
     return fault_at(reader, reader->event.start_mark.line, message);
 }
 
+static bool holds(const struct reader *reader, const char *bytes)
+{
+    return memmem(reader->text.data, reader->text.length, bytes, strlen(bytes));
+}
+
 static const char *syntax_advice(const struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
+    /* Both come with text that was copied from a page or a chat. */
+    if (holds(reader, ":\u00A0") || holds(reader, "\n\u00A0"))
+        return "it has no-break spaces after a colon or in its indentation; replace them with plain ones";
+    if (slice_equal(text_shorten(slice_trim(reader->text), 3), slice_of("```")))
+        return "delete the lines of ``` around it";
     if (strstr(parser->problem, "tab character") || strstr(parser->problem, "cannot start any token"))
         return "indent with spaces, not tabs, and put text that starts with @, ` or % in quotes";
     if (strstr(parser->problem, "mapping values are not allowed"))

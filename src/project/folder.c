@@ -5,6 +5,7 @@
 #include "project/secrets.h"
 #include "store/rows/blobs.h"
 
+#include <ctype.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -205,7 +206,8 @@ static json *describe_jaicp_folder(struct arena *arena, const struct project_fol
 void folder_read(struct arena *arena, const struct shapes *shapes, const char *path, bool excuses_unset_secrets,
                  struct project_folder *out)
 {
-    bool names_file = text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
+    const char *lower = text_in_case(arena, slice_of(path), tolower);
+    bool names_file = text_ends_with(lower, ".yaml") || text_ends_with(lower, ".yml");
     *out = (struct project_folder){
         .path = names_file ? dirname(text_copy(arena, path)) : path,
         .yaml_path =

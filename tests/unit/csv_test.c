@@ -198,6 +198,7 @@ TEST(what_only_looks_like_something_else)
         {"dates from two countries", "a\n12/31/2026\n31.12.2026\n", "a / 2026-12-31 / 2026-12-31"},
         {"a stated order is for the slashes", "a\n1/2/2026\n01.02.2026\n", "a / 2026-01-02 / 2026-02-01",
          "{\"date_order\": \"mdy\"}"},
+        {"a spreadsheet's days", "Дата,n\n46387,46387\n", "Дата|n / 2026-12-31|46387"},
         {"a product named Total", "a,b\nx,5\nColgate Total,7\n", "a|b / 'x'|5 / 'Colgate Total'|7"},
         {"merged cells", "a,b\nx,10\n,20\n,30\n", "a|b / 'x'|10 / null|20 / null|30"},
         {"a last value that is missing", "a,b\n1,10\n2,20\n3,\n", "a|b / 1|10 / 2|20 / 3|null"},
@@ -269,6 +270,8 @@ TEST(refusals_name_the_line_and_the_fix)
         {"a group's name for a label", "a,b,c\nN,x,1\nN,y,5\nN,,6\n", "line 4 (N | 6) may be a total"},
         {"a lone sum in mid-table", "a,b\nx,1\ny,5\n,6\nz,2\n", "line 4 (6) may be a total"},
         {"sums above their rows", "a,b,c\nN,,6\nx,u,1\ny,u,5\nS,,2\nz,u,2\n", "line 2 (N | 6) may be a total"},
+        {"two tables", "a,b\nx,1\ny,2\n\nc,d\nz,5\n", "line 5 (c | d) seems to start another table"},
+        {"two orders", "a\n12/31/2026\n31/12/2026\n1/1/2026\n", "write them all in one way"},
         {"a mistyped column", "price\n1\n", "did you mean \"price\"?", "{\"text_columns\": [\"prise\"]}"},
         {"a header past the end", "a\n1\n", "/header_line: line 9 is empty", "{\"header_line\": 9}"},
     };

@@ -6,7 +6,7 @@ enum { CSV_MAX_DIGITS = 38 };
 
 /* The two readings of a number, and of a date. */
 enum { DECIMAL_POINT, DECIMAL_COMMA };
-enum { DAY_FIRST, MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED };
+enum { DAY_FIRST, MONTH_FIRST, MONTH_FIRST_UNLESS_DOTTED, SERIAL_DAYS /* as a spreadsheet counts them */ };
 
 struct csv_number {
     __int128 digits; /* the value times 10^scale, which is negative in 1E+5 */
@@ -32,6 +32,9 @@ struct csv_moment {
 bool csv_read_moment(struct slice text, int reading, struct csv_moment *out);
 
 bool csv_read_boolean(struct slice text, bool *out);
+
+/* A number, a date or a boolean, in either reading. */
+bool csv_is_typed(struct slice text);
 
 /* n/a, a dash, #DIV/0! and the like. */
 bool csv_means_missing(struct slice text);

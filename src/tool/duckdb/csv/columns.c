@@ -128,6 +128,22 @@ static bool holds_dotted_codes(const struct csv_import *import, const struct pro
            (profile->counts_past_nine && !json_get(import->settings, "decimal"));
 }
 
+/* A cell that has lost its format is saved as 46387 in place of 2026-12-31. Only the column's name can tell. */
+static bool holds_serial_dates(const struct csv_import *import, const struct profile *profile, struct csv_column *column)
+{
+    if (profile->is_text || !profile->values || profile->serials < profile->values ||
+        is_named_by(import, column, quantity_words) || is_named_by(import, column, code_words))
+        return false;
+    bool is_date = is_named_by(import, column, "date dob birthday birthdate дата");
+    if (is_date) {
+        csv_advise(import, "column \"%s\" holds a spreadsheet's numbers of days, and is read as dates", column->name);
+    } else if (is_named_by(import, column, "at added created updated due expires start end until создан добавлен срок")) {
+        csv_advise(import, "column \"%s\" is read as numbers; if they are dates, put \"date\" in its name", column->name);
+        column->comment = "if these are dates, they are days since 1899-12-30";
+    }
+    return is_date;
+}
+
 static struct error *choose_number(const struct chooser *chooser, const struct profile *profile,
                                    struct csv_column *column)
 {
@@ -193,12 +209,14 @@ static struct error *explain_text(const struct csv_import *import, const struct 
     const char *kind = of_numbers ? "numbers" : "dates";
     if (profile->is_text || fitness->count * 2 < profile->values || !stray->line)
         return NULL;
+    /* To call such a value missing would lose it. */
+    bool is_same_kind = csv_is_typed(slice_of(stray->text));
     bool may_be_debt = *stray->text == '(' || text_ends_with(stray->text, "-");
     if ((!of_numbers || profile->scale[reading] || may_be_debt) && fitness->count * 3 >= profile->values * 2)
         return csv_refuse(import, "text_columns",
-                          "line %u, column \"%s\": \"%s\" is unlike the %s around it; correct it, or add the value to "
-                          "null_values, or the column to text_columns",
-                          stray->line, column->name, stray->text, kind);
+                          "line %u, column \"%s\": \"%s\" is unlike the %s around it; %s, or add the column to text_columns",
+ stray->line, column->name, stray->text, kind,
+ !is_same_kind ? "correct it, or add it to null_values if it means no value" : of_numbers ? "write them all with one decimal mark and one unit" : "write them all in one way, such as 2026-12-31");
     csv_advise(import,
                "column \"%s\" is text, since line %u has \"%s\" among its %s; if that means no value, add it to "
                "null_values",
@@ -218,14 +236,18 @@ static struct error *choose_type(const struct chooser *chooser, const struct pro
                    column->name);
         return NULL;
     }
-    if (fits_all(&profile->numbers, profile, 0) || fits_all(&profile->numbers, profile, 1))
+    if (holds_serial_dates(chooser->import, profile, column)) {
+        column->type = CSV_DATE;
+        column->reading = SERIAL_DAYS;
+    } else if (fits_all(&profile->numbers, profile, 0) || fits_all(&profile->numbers, profile, 1)) {
         error = choose_number(chooser, profile, column);
-    else if (holds_dates(profile))
+    } else if (holds_dates(profile)) {
         error = choose_moment(chooser, profile, column);
-    else if (!profile->is_text && profile->values && profile->booleans == profile->values)
+    } else if (!profile->is_text && profile->values && profile->booleans == profile->values) {
         column->type = CSV_BOOLEAN;
-    else
+    } else {
         return explain_text(chooser->import, profile, column);
+    }
     if (profile->missing)
         csv_advise(chooser->import, "column \"%s\" has NULL for %zu such as \"%s\" in line %u", column->name,
                    profile->missing, profile->first_missing.text, profile->first_missing.line);

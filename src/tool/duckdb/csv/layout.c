@@ -22,16 +22,6 @@ struct sample {
     size_t used_columns;
 };
 
-static bool is_typed(struct slice text)
-{
-    struct csv_number number;
-    struct csv_moment moment;
-    bool truth;
-    return csv_read_number(text, DECIMAL_POINT, &number) || csv_read_number(text, DECIMAL_COMMA, &number) ||
-           csv_read_moment(text, DAY_FIRST, &moment) || csv_read_moment(text, MONTH_FIRST, &moment) ||
-           csv_read_boolean(text, &truth);
-}
-
 static struct row keep_row(struct arena *arena, const struct csv_record *record, struct csv_position after)
 {
     struct row row = {*record, after};
@@ -39,7 +29,7 @@ static struct row keep_row(struct arena *arena, const struct csv_record *record,
     for (size_t i = 0; i < record->count; i++) {
         struct slice text = record->fields[i].text;
         row.record.fields[i].text = (struct slice){slice_copy(arena, text), text.length};
-        row.typed += is_typed(text);
+        row.typed += csv_is_typed(text);
     }
     return row;
 }
@@ -202,7 +192,7 @@ static bool names_periods(const struct row *row)
         struct slice text = row->record.fields[i].text;
         struct csv_moment moment;
         int64_t period = 0;
-        if (!is_typed(text))
+        if (!csv_is_typed(text))
             continue;
         if (csv_read_moment(text, DAY_FIRST, &moment))
             period = moment.microseconds;
@@ -239,7 +229,7 @@ static bool may_be_second_header(const struct csv_import *import, const struct s
     /* A lone word at the start heads a section, or is a code among codes of digits. */
     for (size_t i = 1; i < MIN(record->count, next->count); i++) {
         struct slice text = record->fields[i].text;
-        if (text.length && is_typed(next->fields[i].text) && !csv_means_missing(text) &&
+        if (text.length && csv_is_typed(next->fields[i].text) && !csv_means_missing(text) &&
             !csv_is_listed(text, json_get(import->settings, "null_values")))
             return true;
     }
@@ -258,6 +248,17 @@ static bool numbers_columns(const struct sample *sample, size_t index)
             return false;
     }
     return row->record.filled > 2 && row->record.filled == sample->used_columns && row[1].typed < row[1].record.filled;
+}
+
+/* Each line in quotes as a whole, or fields that are parted in a way that no CSV file has. */
+static void point_out_unsplit(const struct csv_import *import, const struct row *header)
+{
+    static const char *const separators[] = {",", ";", ":", "  "};
+    for (size_t i = 0; i < COUNT_OF(separators); i++)
+        if (strstr(header->record.fields[0].text.data, separators[i]) && strstr(header[1].record.fields[0].text.data, separators[i])) {
+            csv_advise(import, "it is read as one column; if \"%s\" parts its fields, split them in a spreadsheet and save it as CSV again", separators[i]);
+            return;
+        }
 }
 
 static struct error *find_header(struct csv_import *import, const struct sample *sample)
@@ -285,6 +286,8 @@ static struct error *find_header(struct csv_import *import, const struct sample 
     for (size_t i = 0; i < index; i++)
         csv_advise(import, "line %u (%s) is above the header, and is left out", sample->rows.items[i].record.line,
                    csv_first_words(import, &sample->rows.items[i].record));
+    if (row->record.count == 1 && index + 1 < sample->rows.count)
+        point_out_unsplit(import, row);
     import->header = row->record;
     import->data = row->after;
     if (numbers_columns(sample, index + 1)) {

@@ -136,6 +136,13 @@ bool csv_read_moment(struct slice text, int reading, struct csv_moment *out)
     struct scanner scanner = {text.data, text.data + text.length};
     struct day day;
     *out = (struct csv_moment){0};
+    if (reading == SERIAL_DAYS) {
+        enum { SERIAL_OF_1970 = 25569 };
+        int serial;
+        bool is_whole = scan_integer(&scanner, 5, &serial) && scanner.at == scanner.end;
+        out->microseconds = (int64_t)(serial - SERIAL_OF_1970) * DAY_MS * 1000;
+        return is_whole;
+    }
     if (text.length < SHORTEST_BYTES || text.length > LONGEST_BYTES || !scan_day(&scanner, reading, &day, out) ||
         day.year < 1 || !clock_is_date(day.year, day.month, day.day) ||
         (scanner.at < scanner.end && !scan_time(&scanner, out)))

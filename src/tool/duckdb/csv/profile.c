@@ -88,6 +88,7 @@ static bool note_number(struct profile *profile, const struct cell *cell)
     if (either->unit != profile->unit)
         return false;
     profile->is_text |= either->is_code;
+    profile->serials += cell->text.length == 5 && agree && either->digits >= 10000 && either->digits < 60000;
     if (fits[DECIMAL_POINT])
         note_fraction(profile, either, cell);
     if (either->scale < 0 && either->whole_digits >= SHORTEST_ROUNDED && either->whole_digits <= LONGEST_ROUNDED)
@@ -225,6 +226,24 @@ static struct error *check_quotes(const struct csv_import *import, const struct 
     return NULL;
 }
 
+/* Names, below an empty row, where every column of numbers or dates so far has had nothing else. */
+static struct error *check_second_table(const struct csv_import *import, const struct csv_record *record,
+                                        const struct profile *profiles)
+{
+    bool heads_typed_column = false;
+    if (!record->follows_gap || record->filled < MAX(import->header.filled, 2))
+        return NULL;
+    for (size_t i = 0; i < MIN(record->count, import->header.count); i++) {
+        const struct profile *profile = &profiles[i];
+        struct slice text = record->fields[i].text;
+        if (csv_is_typed(text) || csv_means_missing(text) || csv_is_listed(text, json_get(import->settings, "null_values")))
+            return NULL;
+        heads_typed_column |= !profile->is_text && profile->values > 1 && profile->numbers.count + profile->moments.count == profile->values;
+    }
+    return heads_typed_column ? csv_doubt(import, NULL, "line %u (%s) seems to start another table; save each table as a file of its own, or delete the empty row above it if it is data",
+                                          record->line, csv_first_words(import, record)) : NULL;
+}
+
 /* Empty fields at the end do not count. */
 static struct error *check_width(const struct csv_import *import, const struct csv_record *record)
 {
@@ -236,7 +255,7 @@ static struct error *check_width(const struct csv_import *import, const struct c
             return csv_refuse(import, NULL, "line %u (%s) has %zu %s where line %u has %zu; %s", record->line,
                               csv_excerpt(import, record->fields[0].text), record->count,
                               record->count == 1 ? "field" : "fields", header->line, header->count,
-                              is_short ? "complete it or delete it" : "put a value that holds the separator in quotes");
+                              is_short ? "add a separator for each empty value, or delete the line if it is no row" : "put a value that holds the separator in double quotes, or add the missing name to the header");
     return NULL;
 }
 
@@ -251,8 +270,9 @@ struct error *csv_profile(const struct csv_import *import, struct profile *profi
         is_footnote = is_footnote || starts_footnotes(import, record, csv_reader_position(reader));
         const char *reason = is_footnote ? "is a note below the table" : reason_to_skip(import, record);
         bool is_total = false;
-        struct error *error = reason ? NULL : totals_judge(totals, record, &is_total);
-        if (error)
+        bool is_last = csv_reader_position(reader).at == import->text.data + import->text.length;
+        struct error *error = reason ? NULL : totals_judge(totals, record, is_last, &is_total);
+        if (error || (!reason && !is_total && (error = check_second_table(import, record, profiles))))
             return error;
         reason = is_total ? "is a row of totals" : reason;
         if (reason) {

@@ -23,6 +23,7 @@ struct profile {
     double sum[2];
     bool is_grouped_by_mark[2];
     struct example rounded; /* 4,60123E+12 is what a spreadsheet leaves of a bar code */
+    size_t serials;         /* five digits, as a spreadsheet stores the days from 1927 to 2064 */
     const char *unit;
     struct fraction *fractions;  /* recent ones, to find twins by */
     struct example twin, padded; /* 1.10 where 1.1 stands too; the longest fraction that ends in 0 */

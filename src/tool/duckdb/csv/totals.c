@@ -218,11 +218,11 @@ static bool repeats_group(const struct totals *totals, const struct csv_record *
     return slice_equal(text_at(record, 0), slice_of(totals->first_word));
 }
 
-static enum verdict judge(struct totals *totals, const struct csv_record *record)
+static enum verdict judge(struct totals *totals, const struct csv_record *record, bool is_last)
 {
     enum label label = record->filled > 1 ? find_label(record) : LABEL_NONE;
     enum gap gap = find_gap(totals, record);
-    if (!label && !gap)
+    if (!label && !gap && !is_last)
         return IS_DATA;
     size_t words = read_amounts(totals, record, totals->values);
     struct fit fit = best_fit(totals);
@@ -230,7 +230,7 @@ static enum verdict judge(struct totals *totals, const struct csv_record *record
         return judge_labelled(totals, label, words > 1, gap, fit);
     if (words || gap != GAP_IN_FIRST)
         return !words || fit.rows < 2 || !fit.matching || fit.matching < fit.numbers ? IS_DATA
-               : totals->total_count || repeats_group(totals, record)                ? IS_DOUBTFUL
+               : gap && (totals->total_count || repeats_group(totals, record))                ? IS_DOUBTFUL
                                                                                      : IS_NOTABLE;
     if (fit.matching && (fit.rows > 1 || totals->total_count)) {
         totals->unlabelled = place_of(totals, record);
@@ -249,10 +249,10 @@ static void close_heading(struct totals *totals)
         totals->heading.first.line = 0;
 }
 
-struct error *totals_judge(struct totals *totals, const struct csv_record *record, bool *is_total)
+struct error *totals_judge(struct totals *totals, const struct csv_record *record, bool is_last, bool *is_total)
 {
     totals->unexplained.line = 0;
-    enum verdict verdict = judge(totals, record);
+    enum verdict verdict = judge(totals, record, is_last);
     *is_total = verdict == IS_TOTAL;
     if (*is_total) {
         mark_start(totals, &totals->starts[1 + (totals->total_count++ % REMEMBERED_STARTS)]);

@@ -58,6 +58,16 @@ bool csv_read_boolean(struct slice text, bool *out)
     return *out || is_word(text, "false") || is_word(text, "ложь");
 }
 
+bool csv_is_typed(struct slice text)
+{
+    struct csv_number number;
+    struct csv_moment moment;
+    bool truth;
+    return csv_read_number(text, DECIMAL_POINT, &number) || csv_read_number(text, DECIMAL_COMMA, &number) ||
+           csv_read_moment(text, DAY_FIRST, &moment) || csv_read_moment(text, MONTH_FIRST, &moment) ||
+           csv_read_boolean(text, &truth);
+}
+
 bool csv_means_missing(struct slice text)
 {
     static const char *const words[] = {"-",   "–",   "—",    "n/a",  "na",     "null",  "none",      "nan",
