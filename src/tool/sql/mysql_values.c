@@ -4,6 +4,7 @@
 #include "tool/sql/times.h"
 #include "tool/table.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -58,13 +59,15 @@ static const char *add_use(struct arena *arena, struct mysql_statement *statemen
 {
     enum sql_type declared = parameter->type == SQL_ARRAY ? parameter->item_type : parameter->type;
     bool is_exact = must_be_exact(parameter, declared, value);
+    /* Beside a number, MySQL would compare an exact placeholder as a double. */
+    bool is_long_number = sql_spelling_of(parameter, value) == SQL_PLAIN_NUMBER && json_slice(value).length > DBL_DIG;
     const char *condition = NULL;
     if (is_exact && use->match == SQL_MATCHES_COLUMN)
         condition = add_exact_condition(arena, statement, use, parameter, value, exact);
     const char *placeholder = add_value(arena, statement, declared, value);
-    return condition                                     ? sql_use_join(arena, use, placeholder, condition)
-           : is_exact && use->match == SQL_MATCHES_OTHER ? exact
-                                                         : placeholder;
+    return condition ? sql_use_join(arena, use, placeholder, condition)
+           : is_exact && use->match == SQL_MATCHES_OTHER && !is_long_number ? exact
+                                                                            : placeholder;
 }
 
 struct mysql_statement mysql_statement_bind(struct arena *arena, const struct sql_query *query, const json *values,

@@ -129,7 +129,8 @@ static bool holds_dotted_codes(const struct csv_import *import, const struct pro
 }
 
 /* A cell that has lost its format is saved as 46387 in place of 2026-12-31. Only the column's name can tell. */
-static bool holds_serial_dates(const struct csv_import *import, const struct profile *profile, struct csv_column *column)
+static bool holds_serial_dates(const struct csv_import *import, const struct profile *profile,
+                               struct csv_column *column)
 {
     if (profile->is_text || !profile->values || profile->serials < profile->values ||
         is_named_by(import, column, quantity_words) || is_named_by(import, column, code_words))
@@ -137,8 +138,10 @@ static bool holds_serial_dates(const struct csv_import *import, const struct pro
     bool is_date = is_named_by(import, column, "date dob birthday birthdate дата");
     if (is_date) {
         csv_advise(import, "column \"%s\" holds a spreadsheet's numbers of days, and is read as dates", column->name);
-    } else if (is_named_by(import, column, "at added created updated due expires start end until создан добавлен срок")) {
-        csv_advise(import, "column \"%s\" is read as numbers; if they are dates, put \"date\" in its name", column->name);
+    } else if (is_named_by(import, column,
+                           "at added created updated due expires start end until создан добавлен срок")) {
+        csv_advise(import, "column \"%s\" is read as numbers; if they are dates, put \"date\" in its name",
+                   column->name);
         column->comment = "if these are dates, they are days since 1899-12-30";
     }
     return is_date;
@@ -213,10 +216,13 @@ static struct error *explain_text(const struct csv_import *import, const struct 
     bool is_same_kind = csv_is_typed(slice_of(stray->text));
     bool may_be_debt = *stray->text == '(' || text_ends_with(stray->text, "-");
     if ((!of_numbers || profile->scale[reading] || may_be_debt) && fitness->count * 3 >= profile->values * 2)
-        return csv_refuse(import, "text_columns",
-                          "line %u, column \"%s\": \"%s\" is unlike the %s around it; %s, or add the column to text_columns",
- stray->line, column->name, stray->text, kind,
- !is_same_kind ? "correct it, or add it to null_values if it means no value" : of_numbers ? "write them all with one decimal mark and one unit" : "write them all in one way, such as 2026-12-31");
+        return csv_refuse(
+            import, "text_columns",
+            "line %u, column \"%s\": \"%s\" is unlike the %s around it; %s, or add the column to text_columns",
+            stray->line, column->name, stray->text, kind,
+            !is_same_kind ? "correct it, or add it to null_values if it means no value"
+            : of_numbers  ? "write them all with one decimal mark and one unit"
+                          : "write them all in one way, such as 2026-12-31");
     csv_advise(import,
                "column \"%s\" is text, since line %u has \"%s\" among its %s; if that means no value, add it to "
                "null_values",

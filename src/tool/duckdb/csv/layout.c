@@ -255,8 +255,12 @@ static void point_out_unsplit(const struct csv_import *import, const struct row 
 {
     static const char *const separators[] = {",", ";", ":", "  "};
     for (size_t i = 0; i < COUNT_OF(separators); i++)
-        if (strstr(header->record.fields[0].text.data, separators[i]) && strstr(header[1].record.fields[0].text.data, separators[i])) {
-            csv_advise(import, "it is read as one column; if \"%s\" parts its fields, split them in a spreadsheet and save it as CSV again", separators[i]);
+        if (strstr(header->record.fields[0].text.data, separators[i]) &&
+            strstr(header[1].record.fields[0].text.data, separators[i])) {
+            csv_advise(import,
+                       "it is read as one column; if \"%s\" parts its fields, split them in a spreadsheet and save it "
+                       "as CSV again",
+                       separators[i]);
             return;
         }
 }

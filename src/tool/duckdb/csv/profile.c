@@ -236,12 +236,17 @@ static struct error *check_second_table(const struct csv_import *import, const s
     for (size_t i = 0; i < MIN(record->count, import->header.count); i++) {
         const struct profile *profile = &profiles[i];
         struct slice text = record->fields[i].text;
-        if (csv_is_typed(text) || csv_means_missing(text) || csv_is_listed(text, json_get(import->settings, "null_values")))
+        if (csv_is_typed(text) || csv_means_missing(text) ||
+            csv_is_listed(text, json_get(import->settings, "null_values")))
             return NULL;
-        heads_typed_column |= !profile->is_text && profile->values > 1 && profile->numbers.count + profile->moments.count == profile->values;
+        heads_typed_column |= !profile->is_text && profile->values > 1 &&
+                              profile->numbers.count + profile->moments.count == profile->values;
     }
-    return heads_typed_column ? csv_doubt(import, NULL, "line %u (%s) seems to start another table; save each table as a file of its own, or delete the empty row above it if it is data",
-                                          record->line, csv_first_words(import, record)) : NULL;
+    return heads_typed_column ? csv_doubt(import, NULL,
+                                          "line %u (%s) seems to start another table; save each table as a file of its "
+                                          "own, or delete the empty row above it if it is data",
+                                          record->line, csv_first_words(import, record))
+                              : NULL;
 }
 
 /* Empty fields at the end do not count. */
@@ -252,10 +257,13 @@ static struct error *check_width(const struct csv_import *import, const struct c
     const struct csv_record *longer = is_short ? header : record;
     for (size_t i = MIN(record->count, header->count); i < longer->count; i++)
         if (longer->fields[i].text.length)
-            return csv_refuse(import, NULL, "line %u (%s) has %zu %s where line %u has %zu; %s", record->line,
-                              csv_excerpt(import, record->fields[0].text), record->count,
-                              record->count == 1 ? "field" : "fields", header->line, header->count,
-                              is_short ? "add a separator for each empty value, or delete the line if it is no row" : "put a value that holds the separator in double quotes, or add the missing name to the header");
+            return csv_refuse(
+                import, NULL, "line %u (%s) has %zu %s where line %u has %zu; %s", record->line,
+                csv_excerpt(import, record->fields[0].text), record->count, record->count == 1 ? "field" : "fields",
+                header->line, header->count,
+                is_short
+                    ? "add a separator for each empty value, or delete the line if it is no row"
+                    : "put a value that holds the separator in double quotes, or add the missing name to the header");
     return NULL;
 }
 

@@ -76,24 +76,30 @@ static struct slice text_at(const struct csv_record *record, size_t field)
     return field < record->count ? record->fields[field].text : slice_of("");
 }
 
+#define SURE_LABELS "итого итог subtotal totals"
+
+/* Asked of every row, so most words are turned away by their length alone. */
+static bool is_label_word(struct slice word)
+{
+    enum { SHORTEST_BYTES = 3, LONGEST_BYTES = 14 };
+    return word.length >= SHORTEST_BYTES && word.length <= LONGEST_BYTES &&
+           csv_is_among(word, SURE_LABELS
+                        " total всего sum overall summe gesamt totale разом усього всього сумма average среднее");
+}
+
 static enum label label_of(struct slice text)
 {
-    static const char sure[] = "итого итог subtotal totals",
-                      unsure[] =
-                          "total всего sum overall summe gesamt totale разом усього всього сумма average среднее";
-    const char *space = memchr(text.data, ' ', text.length);
     bool has_colon = text.data[text.length - 1] == ':';
     text.length -= has_colon;
+    const char *space = memchr(text.data, ' ', text.length);
     if (!space)
-        return csv_is_among(text, sure)      ? LABEL_SURE
-               : !csv_is_among(text, unsure) ? LABEL_NONE
-               : has_colon                   ? LABEL_SURE
-                                             : LABEL_ALONE;
+        return !is_label_word(text)                           ? LABEL_NONE
+               : has_colon || csv_is_among(text, SURE_LABELS) ? LABEL_SURE
+                                                              : LABEL_ALONE;
     struct slice first = {text.data, space - text.data};
     space = (const char *)memrchr(text.data, ' ', text.length) + 1;
-    struct slice last = {space, text.data + text.length - space};
-    bool starts_so = csv_is_among(first, sure) || csv_is_among(first, unsure);
-    if (!starts_so && !csv_is_among(last, sure) && !csv_is_among(last, unsure))
+    bool starts_so = is_label_word(first);
+    if (!starts_so && !is_label_word((struct slice){space, text.data + text.length - space}))
         return LABEL_NONE;
     bool is_sure = (starts_so && has_colon) || csv_is_among(first, "итого") ||
                    csv_match_word(text, "общий итог") == text.length ||
@@ -230,7 +236,7 @@ static enum verdict judge(struct totals *totals, const struct csv_record *record
         return judge_labelled(totals, label, words > 1, gap, fit);
     if (words || gap != GAP_IN_FIRST)
         return !words || fit.rows < 2 || !fit.matching || fit.matching < fit.numbers ? IS_DATA
-               : gap && (totals->total_count || repeats_group(totals, record))                ? IS_DOUBTFUL
+               : gap && (totals->total_count || repeats_group(totals, record))       ? IS_DOUBTFUL
                                                                                      : IS_NOTABLE;
     if (fit.matching && (fit.rows > 1 || totals->total_count)) {
         totals->unlabelled = place_of(totals, record);

@@ -8,7 +8,8 @@ struct totals;
 struct totals *totals_new(const struct csv_import *import, const struct profile *profiles);
 
 /* For each row in turn, before it is profiled. Refuses one that may be a total as well as data. */
-[[nodiscard]] struct error *totals_judge(struct totals *totals, const struct csv_record *record, bool is_last, bool *is_total);
+[[nodiscard]] struct error *totals_judge(struct totals *totals, const struct csv_record *record, bool is_last,
+                                         bool *is_total);
 
 /* After a row has been profiled. */
 void totals_note_kept(struct totals *totals, const struct csv_record *record);
