@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { bot } from '../scenario/support.ts';
-import { tone } from '../support/audio.ts';
+import { durationMs, readWav, tone } from '../support/audio.ts';
 import { type Call, startCall } from '../support/call.ts';
 import { calls, endStream, says, sendDelta } from '../support/model.ts';
 import { SPEECH_RATE } from '../support/speech.ts';
@@ -143,6 +143,17 @@ test('what was heard of an answer that the store lost is kept', async (t) => {
   await call.exchange(rest.open);
   await call.exchange(() => call.press('2#'));
   assert.deepEqual(history(model.requests[1]), ['user: 1', 'assistant: You are booked!', 'user: 2']);
+});
+
+test('a part of the recording that the store refuses is stored with the next', async () => {
+  const mend = refuseInserts(server.data, 'recordings', 'no room for sound');
+  const call = await dial({ voice: { record: true } });
+  call.sendAudio(tone(20_000, 16000, 1000));
+  await until(() => server.log.includes('a part of the recording'));
+  mend();
+  await call.hangUp();
+  const file = await (await server.send('GET', `${call.conversation.path}/recording`)).arrayBuffer();
+  assert.ok(durationMs(readWav(Buffer.from(file))!.audio) / 2 >= 20_000);
 });
 
 test('a call whose store stays down ends, and its hook fires once the store is back', async () => {
