@@ -1,5 +1,6 @@
 /* An agent's answer to one input: model steps and their calls, until only words are left or it gives the turn away. */
 #include "agent/agent.h"
+#include "agent/agent_draft.h"
 #include "agent/agent_start.h"
 #include "agent/form/submission.h"
 #include "agent/history.h"
@@ -232,4 +233,5 @@ static void agent_respond(struct turn *turn, const struct responder *responder, 
     toolset_open(&run->toolset);
 }
 
-const struct responder_class agent_class = {.prepare = agent_prepare, .greet = agent_greet, .respond = agent_respond};
+const struct responder_class agent_class = {
+    .prepare = agent_prepare, .greet = agent_greet, .respond = agent_respond, .draft = agent_draft};

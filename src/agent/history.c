@@ -49,7 +49,7 @@ const json *history_log_reply(struct turn *turn, const struct model_reply *reply
 {
     struct arena *arena = turn->arena;
     json *data = json_new_object(arena);
-    json_set_text(arena, data, "model", reply->message.model);
+    json_set_text(arena, data, "model", text_copy(arena, reply->message.model));
     json *message = turn_end_text(turn);
     if (message && reply->is_cut_off && !reply->message.calls.count)
         json_set_boolean(arena, message, "interrupted", true);

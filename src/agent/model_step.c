@@ -2,6 +2,7 @@
 
 #include "agent/history.h"
 #include "conversation/call/call_control.h"
+#include "conversation/draft.h"
 #include "conversation/usage.h"
 
 static void ask(struct model_step *step, int64_t context_seq);
@@ -83,9 +84,9 @@ static void ask(struct model_step *step, int64_t context_seq)
     step->context_seq = built.context_seq;
     step->asked_at_ms = loop_now_ms(turn->runtime->loop);
     telemetry_begin_model(&step->watch, turn, model);
-    step->call = model_call_start(
-        turn->runtime->fetcher, model, &built.request,
-        &(struct model_listener){.on_text = on_text, .on_done = on_reply, .user = step, .on_retract = on_retract});
+    struct model_listener listener = {.on_text = on_text, .on_done = on_reply, .user = step, .on_retract = on_retract};
+    step->draft = draft_adopt(turn, model, &built.request, &listener);
+    step->call = step->draft ? NULL : model_call_start(turn->runtime->fetcher, model, &built.request, &listener);
     arena_free(scratch);
 }
 
@@ -98,7 +99,7 @@ void model_step_start(struct model_step *step)
 
 void model_step_cancel(struct model_step *step)
 {
-    struct model_usage usage = model_call_cancel(step->call);
+    struct model_usage usage = step->draft ? draft_cancel(step->draft) : model_call_cancel(step->call);
     telemetry_cancel_model(&step->watch, &usage);
     usage_add_to_turn(step->turn, &usage);
     keep_partial_text(step->turn);

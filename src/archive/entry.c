@@ -167,6 +167,7 @@ static const struct {
     {EVENT_MESSAGE, read_message},
     {EVENT_TOOL_FINISHED, read_result},
     {EVENT_TURN_DONE, read_turn},
+    {EVENT_CALL_ENDED, read_usage},
     {EVENT_STARTED, read_start},
     {EVENT_ENDED, read_end},
     {EVENT_OPERATOR_REQUESTED, read_operator_request},

@@ -97,6 +97,10 @@ static void do_to_conversation(struct voice_call *call, const struct floor_actio
     case DO_STOP_TURN:
         call_control_stop_turn(control);
         break;
+    case DO_DRAFT:
+    case DO_DROP_DRAFT:
+        call_control_expect(control, action->text);
+        break;
     case DO_ANSWER:
         answer(call, action->text);
         break;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "call/backchannel.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 enum { TRANSFER_SLACK_MS = 15 * SECOND_MS };
@@ -128,8 +129,33 @@ static void stop_turn(struct step *step)
     act(step, DO_STOP_TURN);
 }
 
+static void drop_draft(struct step *step)
+{
+    if (step->floor->has_draft)
+        act(step, DO_DROP_DRAFT);
+    step->floor->has_draft = false;
+}
+
+/* A draft that is dropped is still paid for, so there is none for words that trail off. */
+static bool is_whole_sentence(const char *text)
+{
+    return *text && strchr(".?!", text[strlen(text) - 1]) && !text_ends_with(text, "..");
+}
+
+/* Over an answer there is none either: the history is not known until that answer is cut. */
+static void take_early_words(struct step *step)
+{
+    drop_draft(step);
+    if (!is_talking(step) || is_answering(step) || step->scene.is_scripted ||
+        step->floor->partner != PARTNER_RESPONDER || !is_whole_sentence(step->event.text))
+        return;
+    step->floor->has_draft = true;
+    act(step, DO_DRAFT)->text = step->event.text;
+}
+
 static void take_sound(struct step *step)
 {
+    drop_draft(step);
     /* The filler always gives way, or a "hello?" over it would have the remark that it covers ignored. */
     bool interrupts = step->event.type == FLOOR_KEY || step->scene.settings->allows_barge_in ||
                       step->floor->filled == WAIT_RECOGNITION;
@@ -431,6 +457,8 @@ static void tick(struct step *step)
             floor->phase = PHASE_TRANSFERRING;
             act(step, DO_TRANSFER);
         }
+        if (step->scene.caller == EAR_QUIET && step->scene.turn == TURN_NONE)
+            drop_draft(step);
         display(step);
         keep_waiting(step);
     }
@@ -527,6 +555,7 @@ static void (*const takers[FLOOR_EVENT_COUNT])(struct step *step) = {
     [FLOOR_TICK] = tick,
     [FLOOR_SOUND] = take_sound,
     [FLOOR_KEY] = take_sound,
+    [FLOOR_EARLY_WORDS] = take_early_words,
     [FLOOR_PAUSE] = take_pause,
     [FLOOR_REMARK] = take_remark,
     [FLOOR_MISHEARD] = take_remark,

@@ -56,6 +56,7 @@ struct floor {
 
     bool is_on_hold, has_heard_user;
     bool owes_answer; /* the remark has stopped a turn, which must run again if it was only a noise */
+    bool has_draft;   /* or may have: the turn that adopts it does not tell */
     bool owes_prompt; /* a script has been told of a silence, and has said nothing yet */
     int64_t open_tools, silences, scripted_timeout_ms, transfer_timeout_ms;
     int64_t failures[SPEECH_JOB_COUNT]; /* in a row */
@@ -83,9 +84,10 @@ enum floor_event_type {
     /* The caller */
     FLOOR_SOUND,
     FLOOR_KEY,
-    FLOOR_PAUSE,    /* ms: how much silence it took to decide that the utterance is over */
-    FLOOR_REMARK,   /* text: empty after a noise */
-    FLOOR_MISHEARD, /* text: what is left of a remark that the recogniser failed on */
+    FLOOR_EARLY_WORDS, /* text: what the remark will be if the pause lasts; empty once it has not */
+    FLOOR_PAUSE,       /* ms: how much silence it took to decide that the utterance is over */
+    FLOOR_REMARK,      /* text: empty after a noise */
+    FLOOR_MISHEARD,    /* text: what is left of a remark that the recogniser failed on */
     FLOOR_DEAF,
 
     /* The voice */
@@ -141,6 +143,8 @@ enum floor_action_type {
 
     /* The conversation */
     DO_STOP_TURN,
+    DO_DRAFT, /* text: the answer to it is asked for now */
+    DO_DROP_DRAFT,
     DO_ANSWER,          /* text */
     DO_ANSWER_AGAIN,    /* the turn that was stopped */
     DO_PASS_ON,         /* text: words that were for a person */

@@ -82,6 +82,23 @@ static void on_recognised(void *data, const char *text, const struct error *erro
     hand_over_if_whole(part->hearing);
 }
 
+static void on_early(void *data, const char *words)
+{
+    const struct part *last = data;
+    const struct hearing *hearing = last->hearing;
+    struct buffer text = {0};
+    bool is_known = *words && !hearing->typed;
+    for (const struct part *part = TAILQ_FIRST(&hearing->parts); part != last; part = TAILQ_NEXT(part, link)) {
+        is_known &= !part->recognition && !part->error;
+        if (part->text.length)
+            buffer_join(&text, " ", part->text.data);
+    }
+    buffer_join(&text, " ", words);
+    if (hearing->options.on_early_words)
+        hearing->options.on_early_words(hearing->options.user, is_known ? buffer_text(&text) : "");
+    buffer_free(&text);
+}
+
 /* A phone may send nothing during silence, and the detector counts time in samples. */
 static void fill_stall(void *data)
 {
@@ -103,9 +120,12 @@ static void on_speech_start(void *data)
     if (hearing->part_count > MAX_PARTS_IN_RECOGNITION)
         part->error = &behind;
     else
-        part->recognition = recognition_start(
-            options->fetcher, options->voice->recogniser,
-            &(struct recognition_options){options->sample_rate, options->voice->language, on_recognised, part});
+        part->recognition = recognition_start(options->fetcher, options->voice->recogniser,
+                                              &(struct recognition_options){.sample_rate = options->sample_rate,
+                                                                            .language = options->voice->language,
+                                                                            .on_done = on_recognised,
+                                                                            .user = part,
+                                                                            .on_early = on_early});
     fill_stall(hearing);
     options->on_start(options->user, false);
 }

@@ -14,6 +14,8 @@ struct hearing_options {
 
     void (*on_start)(void *user, bool is_key);        /* of each utterance, and at each key */
     void (*on_pause)(void *user, int64_t silence_ms); /* the wait for more is over; keys count no silence */
+    /* Optional. What the remark will be if this pause lasts; empty once it has not. */
+    void (*on_early_words)(void *user, const char *text);
     /* Ends a remark. It is empty after a noise. With an error, words are missing from it. */
     void (*on_remark)(void *user, const char *text, const struct error *error);
     void (*on_deaf)(void *user, const struct error *error); /* the detector has failed for good */

@@ -33,6 +33,11 @@ static void on_start(void *call, bool is_key)
     tell(call, is_key ? FLOOR_KEY : FLOOR_SOUND);
 }
 
+static void on_early_words(void *call, const char *text)
+{
+    voice_call_tell(call, (struct floor_event){.type = FLOOR_EARLY_WORDS, .text = text});
+}
+
 static void on_pause(void *call, int64_t silence_ms)
 {
     voice_call_tell(call, (struct floor_event){.type = FLOOR_PAUSE, .ms = silence_ms});
@@ -84,6 +89,7 @@ static void listen_if(struct voice_call *call, enum side side, bool listens)
                                                   .sample_rate = call->line.sample_rate,
                                                   .voice = call->settings,
                                                   .on_start = is_caller ? on_start : ignore_start,
+                                                  .on_early_words = is_caller ? on_early_words : NULL,
                                                   .on_pause = is_caller ? on_pause : ignore_pause,
                                                   .on_remark = is_caller ? on_remark : on_operator_remark,
                                                   .on_deaf = on_deaf,

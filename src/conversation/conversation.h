@@ -8,7 +8,8 @@ struct dialog {
     const struct tool_runtime *runtime;
     const struct catalog_source *catalogs;
     struct map conversations;
-    struct map calls; /* by conversation, each one's call_control */
+    struct map calls;    /* by conversation, each one's call_control */
+    struct map drafters; /* likewise */
     STAILQ_HEAD(, dialog_observer) observers;
     void (*before_erasure)(struct transaction *transaction, const char *id);
     struct alarms *alarms;
@@ -53,6 +54,11 @@ void conversation_review(struct conversation *conversation);
 
 /* For a turn that is about to answer with a new approval or an unknown outcome: no waiting input has seen it. */
 void conversation_note_news(struct conversation *conversation);
+
+/* The parts of turn_begin, for a draft's turn, which is never committed. done must free turn->load.arena. */
+struct turn *turn_new(struct conversation *conversation, struct dialog_input *input);
+void turn_load(struct turn *turn, void (*done)(void *turn, struct error *error));
+void turn_free(struct turn *turn);
 
 /* For a turn to call when it is over. */
 void conversation_end_turn(struct conversation *conversation);

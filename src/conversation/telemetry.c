@@ -93,7 +93,7 @@ static const char *provider_of(const struct model *model)
     return model->preset->name;
 }
 
-static void count_usage(const struct model *model, const struct model_usage *usage)
+void telemetry_count_usage(const struct model *model, const struct model_usage *usage)
 {
     METRIC_ADD(tokens, (double)usage->input_tokens, model->name, "input");
     METRIC_ADD(tokens, (double)usage->output_tokens, model->name, "output");
@@ -112,7 +112,7 @@ void telemetry_end_model(const struct model_watch *watch, const struct model_rep
     METRIC_ADD(model_time, span_seconds(&watch->span), model->name, error ? error_code_name(error->code) : "ok");
     if (watch->first_text_seconds > 0)
         METRIC_ADD(first_text_time, watch->first_text_seconds, model->name);
-    count_usage(model, &reply->usage);
+    telemetry_count_usage(model, &reply->usage);
     if (!watch->span.is_recorded)
         return;
     const char *finish = reply->is_cut_off ? "length" : reply->message.calls.count ? "tool_call" : "stop";

@@ -19,3 +19,6 @@ void telemetry_begin_model(struct model_watch *watch, struct turn *turn, const s
 void telemetry_note_text(struct model_watch *watch);
 void telemetry_end_model(const struct model_watch *watch, const struct model_reply *reply, const struct error *error);
 void telemetry_cancel_model(const struct model_watch *watch, const struct model_usage *usage);
+
+/* For tokens that no watch has seen. */
+void telemetry_count_usage(const struct model *model, const struct model_usage *usage);

@@ -13,7 +13,7 @@
 #include "conversation/usage.h"
 #include "conversation/waiting.h"
 
-static void free_turn(struct turn *turn)
+void turn_free(struct turn *turn)
 {
     task_cancel(&turn->journal.flush);
     buffer_free(&turn->journal.text);
@@ -29,7 +29,7 @@ static void end(struct turn *turn, const json *answer, const struct error *error
     if (turn->has_news)
         conversation_note_news(conversation);
     turn->input->on_done(turn->input->user, answer, error);
-    free_turn(turn);
+    turn_free(turn);
     conversation_end_turn(conversation);
 }
 
@@ -48,7 +48,7 @@ static void give_way(struct turn *turn)
     }
     telemetry_withdraw_turn();
     call_control_withdraw_turn(turn);
-    free_turn(turn);
+    turn_free(turn);
     conversation_put_back(conversation, input);
 }
 
@@ -305,13 +305,13 @@ static void on_loaded(void *data, struct error *error)
         begin_if_admitted(turn);
 }
 
-void turn_begin(struct conversation *conversation, struct dialog_input *input)
+struct turn *turn_new(struct conversation *conversation, struct dialog_input *input)
 {
     const struct dialog *dialog = conversation->dialog;
     const struct catalog *catalog = input->catalog ? input->catalog : dialog->catalogs->current(dialog->catalogs);
     catalog->ref(catalog);
     struct arena *arena = arena_new();
-    struct turn *turn = conversation->turn = ARENA_NEW(arena, struct turn);
+    struct turn *turn = ARENA_NEW(arena, struct turn);
     *turn = (struct turn){.arena = arena,
                           .conversation = conversation,
                           .input = input,
@@ -319,13 +319,24 @@ void turn_begin(struct conversation *conversation, struct dialog_input *input)
                           .catalog = catalog,
                           .settings = settings_of(catalog),
                           .row.id = conversation->id};
+    return turn;
+}
+
+void turn_load(struct turn *turn, void (*done)(void *turn, struct error *error))
+{
+    turn->load = (struct store_job){.arena = arena_new(), .run = load, .done = done, .user = turn};
+    store_read(turn->runtime->store, &turn->load);
+}
+
+void turn_begin(struct conversation *conversation, struct dialog_input *input)
+{
+    struct turn *turn = conversation->turn = turn_new(conversation, input);
     telemetry_begin_turn(turn);
     if (input->kind->makes_conversation) {
-        turn->state = json_new_object(arena);
+        turn->state = json_new_object(turn->arena);
         turn->state_has_changed = true;
         begin_if_admitted(turn);
         return;
     }
-    turn->load = (struct store_job){.arena = arena_new(), .run = load, .done = on_loaded, .user = turn};
-    store_read(dialog->runtime->store, &turn->load);
+    turn_load(turn, on_loaded);
 }

@@ -43,11 +43,20 @@ void recognition_cancel(struct recognition *recognition)
     arena_free(recognition->arena);
 }
 
+static const char *words_of(const struct recognition *recognition, const struct error *error)
+{
+    return error || transcript_is_noise(buffer_text(&recognition->words)) ? "" : buffer_text(&recognition->words);
+}
+
+static void tell_early(const struct recognition *recognition, const char *text)
+{
+    if (recognition->options.on_early)
+        recognition->options.on_early(recognition->options.user, text);
+}
+
 static void end(struct recognition *recognition, const struct error *error)
 {
-    const char *text =
-        error || transcript_is_noise(buffer_text(&recognition->words)) ? "" : buffer_text(&recognition->words);
-    recognition->options.on_done(recognition->options.user, text,
+    recognition->options.on_done(recognition->options.user, words_of(recognition, error),
                                  speech_report(recognition->arena, recognition->speech, error));
     recognition_cancel(recognition);
 }
@@ -94,10 +103,12 @@ static void on_reply(void *data, const struct fetch_response *response, const st
         return;
     }
     error = error ? error : read_reply(recognition, response);
-    if (recognition->is_finished)
+    if (recognition->is_finished) {
         end(recognition, error);
-    else
-        recognition->early_error = error_copy(recognition->arena, error);
+        return;
+    }
+    recognition->early_error = error_copy(recognition->arena, error);
+    tell_early(recognition, words_of(recognition, error));
 }
 
 static void send_request(struct recognition *recognition)
@@ -124,6 +135,7 @@ static void drop_early_request(struct recognition *recognition)
     recognition->request.url = recognition->speech->urls[SPEECH_RECOGNISE];
     buffer_truncate(&recognition->request.body, 0);
     buffer_truncate(&recognition->words, 0);
+    tell_early(recognition, "");
 }
 
 static void give_early_answer(void *data)

@@ -13,6 +13,8 @@ struct recognition_options {
      */
     void (*on_done)(void *user, const char *text, const struct error *error);
     void *user;
+    /* Optional, and may not cancel it. What on_done will give unless more audio comes; empty once some has. */
+    void (*on_early)(void *user, const char *text);
 };
 
 struct recognition;

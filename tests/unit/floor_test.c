@@ -31,7 +31,8 @@ static void trace(struct world *world, const struct floor_action *action)
         [DO_PROMPT] = "prompt",        [DO_RAISE_SILENCE] = "raise",
         [DO_SAY_GOODBYE] = "goodbye",  [DO_REPORT_ANSWERED] = "answered",
         [DO_REPORT_FAILED] = "failed", [DO_TRANSFER] = "transfer",
-        [DO_CLOSE] = "close",
+        [DO_CLOSE] = "close",          [DO_DRAFT] = "draft",
+        [DO_DROP_DRAFT] = "undraft",
     };
     const char *name = names[action->type], *text = action->type == DO_CLOSE ? world->floor.end_reason : action->text;
     if (action->type == DO_SAY_ASIDE)
@@ -145,6 +146,7 @@ static const struct happening {
 } happenings[] = {
     {"sound", FLOOR_SOUND, 300},
     {"key", FLOOR_KEY, 40},
+    {"early", FLOOR_EARLY_WORDS, 200},
     {"pause", FLOOR_PAUSE, 500},
     {"remark", FLOOR_REMARK, 500},
     {"misheard", FLOOR_MISHEARD, 40},
@@ -248,6 +250,16 @@ static const struct {
     {"those that outlast it are not", "no_barge_in", "words sound played pause remark:Yes", "answer:Yes"},
     {"a key always interrupts", "no_barge_in", "words key pause remark:1", "clear cut answer:1"},
 
+    {"a whole sentence is drafted, and kept for its turn", "", "sound early:Open? pause remark:Open? +100 done",
+     "draft:Open? answer:Open? undraft@100"},
+    {"a draft is dropped when the caller goes on", "", "sound early:One. early early:Two. key",
+     "draft:One. undraft draft:Two. undraft"},
+    {"or when the remark is not heard after all", "", "sound early:One. pause misheard", "draft:One. apology undraft"},
+    {"words that trail off get none", "", "sound early:Well, early:Well... early:Well", ""},
+    {"nor do those over the voice", "", "words sound early:Stop.", "clear"},
+    {"nor those for a script", "script", "sound early:Hi.", ""},
+    {"nor those for an operator", "", "operator sound early:Hi.", ""},
+
     {"silence gets a prompt, and then the goodbye", "", "+10000 words done played +10000 words done played",
      "prompt@10000 goodbye@20000 close:no_input@20000"},
     {"silence counts from the end of the voice", "", "words +30000 played +10000", "prompt@40000"},
@@ -318,7 +330,7 @@ static bool can_happen(const struct world *world, enum floor_event_type type)
     bool listens = world->floor.listening != LISTENING_TO_NOBODY && world->floor.phase < PHASE_DROPPED;
     if (type == FLOOR_SOUND || type == FLOOR_KEY || type == FLOOR_DEAF)
         return listens;
-    if (type == FLOOR_PAUSE)
+    if (type == FLOOR_PAUSE || type == FLOOR_EARLY_WORDS)
         return world->ear == EAR_SOUND;
     if (type == FLOOR_REMARK || type == FLOOR_MISHEARD)
         return world->ear == EAR_RECOGNISING || (world->ear == EAR_SOUND && !random_below(10));
@@ -330,7 +342,7 @@ static bool can_happen(const struct world *world, enum floor_event_type type)
 
 static struct floor_event choose_event(const struct world *world)
 {
-    static const char *const texts[] = {"", "uh-huh", "words", "words", "ended_by_api"};
+    static const char *const texts[] = {"", "uh-huh", "words", "words", "Words.", "ended_by_api"};
     for (;;) {
         const struct happening *happening = &happenings[random_below(COUNT_OF(happenings))];
         if (random_below(500) < happening->weight && can_happen(world, happening->type))
@@ -370,6 +382,9 @@ static void walk_one_step(struct world *world, bool *was_ignored)
     /* The voice waits, and an answer is owed, only for a remark that is being heard. */
     if (world->ear == EAR_QUIET && world->floor.phase < PHASE_DROPPED)
         assert_false(world->is_paused || world->is_answer_lost);
+    /* A draft does not outlast its remark and that remark's turn. */
+    if (world->ear == EAR_QUIET && !world->is_turn_open && world->floor.phase < PHASE_DROPPED)
+        assert_int_equal(world->counts[DO_DRAFT], world->counts[DO_DROP_DRAFT]);
 }
 
 /* Never stuck: once the caller has fallen silent and all work ends, the call does too, and long before its limit. */

@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "conversation/call/heard.h"
 #include "conversation/conversation.h"
+#include "conversation/draft.h"
 #include "conversation/handover/responder.h"
 #include "conversation/recovery.h"
+#include "conversation/usage.h"
 
 enum { MAX_INPUTS_BEFORE_HANGUP = 5, MAX_ATTEMPTS_TO_END = 3 };
 
@@ -40,6 +42,7 @@ struct call_control {
      */
     enum { NEEDS_NO_TURN, NEEDS_ANY_TURN, NEEDS_FRESH_TURN } need;
     struct task telling, review;
+    struct drafter *drafter; /* from its first draft on */
 };
 
 /* Loading does all the work. */
@@ -168,6 +171,16 @@ void call_control_submit(struct call_control *control, const struct input_kind *
 bool call_control_is_busy(const struct call_control *control)
 {
     return control->open_inputs || control->is_turn_open;
+}
+
+void call_control_expect(struct call_control *control, const char *text)
+{
+    if (!control->drafter && control->is_attached)
+        control->drafter = drafter_open(control->dialog, control->conversation_id, control->user_token);
+    if (control->drafter && text)
+        drafter_expect(control->drafter, text);
+    else if (control->drafter)
+        drafter_drop(control->drafter);
 }
 
 /* Notes, and turns that no input needs */
@@ -413,6 +426,7 @@ struct error *call_control_attach(struct turn *turn, const char *agent, size_t f
 void call_control_close(struct call_control *control, const struct call_ending *ending)
 {
     control->listener = NULL;
+    struct model_usage uncounted = control->drafter ? drafter_close(control->drafter) : (struct model_usage){0};
     if (control->is_attached) {
         /* This one needs no room in the inbox, and what waits there is then refused at once. */
         if (control->open_inputs > MAX_INPUTS_BEFORE_HANGUP)
@@ -421,6 +435,7 @@ void call_control_close(struct call_control *control, const struct call_ending *
         json *fields = submit(control, &input_call_end, arena, CALL_FIELDS("reason", ending->reason));
         json_set_integer(arena, fields, "duration_ms", ending->duration_ms);
         json_set_integer(arena, fields, "heard_seq", ending->heard_seq);
+        json_set(arena, fields, "usage", uncounted.input_tokens ? usage_to_json(arena, &uncounted) : NULL);
     }
     free_if_done(control);
 }

@@ -66,6 +66,9 @@ struct call_control *call_control_open(const struct call_control_options *option
 /* fields are copied, and may be NULL. */
 void call_control_submit(struct call_control *control, const struct input_kind *kind, const char *const *fields);
 
+/* Has the answer to this message drafted, in place of any earlier draft. NULL expects nothing. */
+void call_control_expect(struct call_control *control, const char *text);
+
 /* Whether an input of the call's is open, or a turn, whoever began it. */
 bool call_control_is_busy(const struct call_control *control);
 
@@ -102,7 +105,7 @@ void call_control_close(struct call_control *control, const struct call_ending *
 
 /* For the conversation's own code. */
 
-/* reason, duration_ms, heard_seq */
+/* reason, duration_ms, heard_seq, usage */
 extern const struct input_kind input_call_end;
 
 /* Ends a call that the log shows as open and no socket holds, and its conversation. */

@@ -3,6 +3,7 @@
 #include "conversation/call/voice_settings.h"
 #include "conversation/turn.h"
 
+struct draft;
 struct responder;
 
 /* Why a responder is asked to respond. */
@@ -28,6 +29,8 @@ struct responder_class {
     void (*prepare)(struct turn *turn, const struct responder *responder, void (*then)(struct turn *turn));
     /* cue lives until this returns, and what it points to as long as the turn. */
     void (*respond)(struct turn *turn, const struct responder *responder, const struct cue *cue);
+    /* Optional. For a turn that has its message and must not be committed; leads to one draft_ask. */
+    void (*draft)(struct turn *turn, const struct responder *responder, struct draft *draft);
     /* Optional. Refuses a return to a state that it does not have. */
     struct error *(*check_state)(struct arena *arena, const struct responder *responder, const char *state);
     /* It is a script: it hears of silence and of a hang-up, and its turn is never cut short by the user's voice. */
