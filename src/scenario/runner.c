@@ -10,10 +10,14 @@
 enum {
     MAX_WORKERS = 64,                      /* of one scenario */
     MAX_WORKERS_BYTES = 512 * 1024 * 1024, /* of all scenarios, beside what their turns claim */
-    /* Most turns end sooner than a worker starts, so past this many computing ones a turn first waits a little. */
-    EAGER_WORKERS = 2,
-    PATIENCE_MS = 20,
-    WORKER_IDLE_MS = MINUTE_MS,
+    /*
+     * Most turns are brief, and cost least in a few workers that stay warm. So a turn waits behind this many that have
+     * begun lately and wait for nothing, though never for long.
+     */
+    BRIEF_TURNS_AT_ONCE = 2,
+    BRIEF_MS = 20,
+    PATIENCE_MS = 250,
+    WORKER_IDLE_MS = 20 * SECOND_MS,
     ORIGINAL_IDLE_MS = HOUR_MS,
     /* QuickJS has half a second to stop a script itself, which tells the line. One slow operation can keep it from
        that. */
@@ -26,6 +30,7 @@ struct script_worker {
     struct runner *runner;
     struct child *child;
     struct job *job; /* NULL while it is idle */
+    int64_t began_at_ms;
     struct timer idle;
     TAILQ_ENTRY(script_worker) link;
 };
@@ -277,6 +282,7 @@ static void on_worker_message(void *data, struct slice text)
     if (service) {
         take_question(job,
                       &(struct question){.arena = arena, .service = service, .request = json_get(message, "request")});
+        schedule(runner);
     } else if (json_get(message, "claim")) {
         job->script_bytes = MIN((size_t)json_get_integer(message, "claim"), TURN_MAX_BYTES);
         reply_when_there_is_memory(job, json_new_object(arena));
@@ -298,6 +304,7 @@ static void begin(struct script_worker *worker, struct job *job)
 {
     timer_stop(&worker->idle);
     worker->job = job;
+    worker->began_at_ms = loop_now_ms(worker->runner->loop);
     worker->runner->busy_count++;
     job->worker = worker;
     job->claim.share->running_count++;
@@ -400,15 +407,14 @@ static struct job *next_job(const struct runner *runner)
     return best && runner->busy_count < limit_for(best, MAX_WORKERS) ? best : NULL;
 }
 
-static int64_t patience_left_ms(const struct runner *runner)
+static bool should_wait_behind_brief_turns(const struct runner *runner)
 {
-    size_t computing_count = 0;
+    int64_t now_ms = loop_now_ms(runner->loop);
+    size_t brief_count = 0;
     const struct script_worker *worker;
     TAILQ_FOREACH (worker, &runner->workers, link)
-        computing_count += worker->job->state == JOB_COMPUTING;
-    return computing_count < EAGER_WORKERS
-               ? 0
-               : TAILQ_FIRST(&runner->queue)->queued_at_ms + PATIENCE_MS - loop_now_ms(runner->loop);
+        brief_count += worker->job && worker->job->state == JOB_COMPUTING && now_ms - worker->began_at_ms < BRIEF_MS;
+    return brief_count >= BRIEF_TURNS_AT_ONCE && now_ms - TAILQ_FIRST(&runner->queue)->queued_at_ms < PATIENCE_MS;
 }
 
 static void on_patience_over(void *runner)
@@ -423,11 +429,6 @@ static bool can_start_worker(struct runner *runner, struct job *job)
         start_original(runner, job->arena);
     if (!runner->is_loaded)
         return false;
-    int64_t left_ms = patience_left_ms(runner);
-    if (left_ms > 0) {
-        timer_start(&runner->patience, runner->loop, left_ms, on_patience_over, runner);
-        return false;
-    }
     runner->lacks_room = !make_room(runner, job);
     return !runner->lacks_room;
 }
@@ -436,6 +437,10 @@ static void schedule(struct runner *runner)
 {
     runner->lacks_room = false;
     for (struct job *job; (job = next_job(runner));) {
+        if (should_wait_behind_brief_turns(runner)) {
+            timer_start(&runner->patience, runner->loop, BRIEF_MS / 2, on_patience_over, runner);
+            return;
+        }
         struct script_worker *worker = idle_worker(runner);
         if (!worker && !can_start_worker(runner, job))
             return;
