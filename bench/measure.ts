@@ -57,6 +57,31 @@ export function cpuMs(pid: number): number {
   return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
 }
 
+/** From the kernel's ticks of 10 ms. */
+const endedChildrenMs = (pid: number): number =>
+  readFileSync(`/proc/${pid}/stat`, 'utf8')
+    .split(' ')
+    .slice(15, 17)
+    .reduce((sum, ticks) => sum + Number(ticks) * 10, 0);
+
+/** Empty for a process that has just ended. */
+export function statusOf(pid: number): string {
+  try {
+    return readFileSync(`/proc/${pid}/status`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+export const childrenOf = (parent: number): number[] =>
+  readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid > 0 && statusOf(pid).includes(`\nPPid:\t${parent}\n`));
+
+/** As cpuMs, with its children, living and ended. */
+export const familyCpuMs = (pid: number): number =>
+  [pid, ...childrenOf(pid)].reduce((sum, member) => sum + cpuMs(member), endedChildrenMs(pid));
+
 /** Resident memory in KiB: now, or the most that it has had. */
 export function memoryKib(pid: number, field: 'VmRSS' | 'VmHWM' = 'VmRSS'): number {
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);

@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { Agent, request, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { beseda, cpuMs, root, startProcess } from '../measure.ts';
+import { beseda, childrenOf, cpuMs, familyCpuMs, root, startProcess } from '../measure.ts';
 import type { Rows } from './goods.ts';
 
 export interface Engine {
@@ -20,27 +20,6 @@ export interface Engine {
   cpuMs(): number;
   stop(): Promise<void>;
 }
-
-/** From the kernel's ticks of 10 ms. */
-const endedChildrenMs = (pid: number): number =>
-  readFileSync(`/proc/${pid}/stat`, 'utf8')
-    .split(' ')
-    .slice(15, 17)
-    .reduce((sum, ticks) => sum + Number(ticks) * 10, 0);
-
-/** Empty for a process that has just ended. */
-export function statusOf(pid: number): string {
-  try {
-    return readFileSync(`/proc/${pid}/status`, 'utf8');
-  } catch {
-    return '';
-  }
-}
-
-const childrenOf = (parent: number): number[] =>
-  readdirSync('/proc')
-    .map(Number)
-    .filter((pid) => pid > 0 && statusOf(pid).includes(`\nPPid:\t${parent}\n`));
 
 export async function startBeseda(folder: string): Promise<Engine> {
   const key = 'a-key-for-the-benchmark';
@@ -74,7 +53,7 @@ export async function startBeseda(folder: string): Promise<Engine> {
       return result?.structuredContent?.rows ?? assert.fail(reply);
     },
     pids,
-    cpuMs: () => pids().reduce((sum, pid) => sum + cpuMs(pid), endedChildrenMs(server.pid)),
+    cpuMs: () => familyCpuMs(server.pid),
     stop: () => server.stop(),
   };
 }

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { percentile, printTable, scratchFolder } from '../measure.ts';
-import { type Engine, startBeseda, startShell, statusOf } from './engines.ts';
+import { percentile, printTable, scratchFolder, statusOf } from '../measure.ts';
+import { type Engine, startBeseda, startShell } from './engines.ts';
 import { makeGoods, type Question, rowsFrom, stockByCategory, writeCsv } from './goods.ts';
 
 type Line = (string | number)[];

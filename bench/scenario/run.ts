@@ -6,7 +6,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { beseda, cpuMs, printTable, root, scratchFolder, startProcess } from '../measure.ts';
+import { beseda, familyCpuMs, printTable, root, scratchFolder, startProcess } from '../measure.ts';
 import { comparePatterns } from './patterns.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chunkCount, chunkIntervalMs, prompt, toolReply, tools } from '../turn/workload.ts';
@@ -66,9 +66,9 @@ async function cpuPerTurn(agent: string, text: string, expected: string, rounds:
       }),
     );
   await talk(1);
-  const before = cpuMs(server.pid);
+  const before = familyCpuMs(server.pid);
   await talk(rounds);
-  return (cpuMs(server.pid) - before) / users / rounds;
+  return (familyCpuMs(server.pid) - before) / users / rounds;
 }
 
 const price = ['pizzeria', 'Какая цена у Маргариты?', '«Маргарита» стоит 490 рублей.'] as const;

@@ -1,6 +1,6 @@
 // Each feature through each text interface, small and large, beside nginx relaying the same bytes.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cpuMs, printTable } from '../measure.ts';
+import { cpuMs, familyCpuMs, printTable } from '../measure.ts';
 import { startNginx } from '../nginx.ts';
 import { type Exchange, plainUrl, secureUrl, seen } from './backend.ts';
 import { type Case, cases, history } from './cases.ts';
@@ -46,9 +46,9 @@ async function measure({ name, shape = {}, count = 400, keptMessages, job }: Cas
     while (shape.hasHook && seen.hooks < jobs) await sleep(10);
   };
   await run(0, 2 * users);
-  const before = cpuMs(server.pid);
+  const before = familyCpuMs(server.pid);
   await run(2 * users, count);
-  const spent = cpuMs(server.pid) - before;
+  const spent = familyCpuMs(server.pid) - before;
   client.close();
   await server.stop();
 

@@ -452,6 +452,21 @@ const char *fetch_header_list(const struct fetch_response *response, const char 
     return list.data;
 }
 
+const char *fetch_next_header(const struct fetch_response *response, void **position)
+{
+    CURL *easy = response->fetch->easy;
+    struct curl_header *header = *position;
+    do
+        header = easy ? curl_easy_nextheader(easy, CURLH_HEADER, -1, header) : NULL;
+    while (header && header->index);
+    if (!header)
+        return NULL;
+    /* libcurl reuses the struct for every look-up. */
+    struct curl_header *kept = *position = ARENA_NEW(response->fetch->arena, struct curl_header);
+    *kept = *header;
+    return kept->name;
+}
+
 bool fetch_succeeded(const struct fetch_response *response)
 {
     return response->status >= 200 && response->status < 300;

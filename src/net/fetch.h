@@ -80,6 +80,9 @@ const char *fetch_header(const struct fetch_response *response, const char *name
 /* Likewise for a header that is a list, and so may come as several lines. */
 const char *fetch_header_list(const struct fetch_response *response, const char *name);
 
+/* Each name among the headers, once, and then NULL. *position starts as NULL. */
+const char *fetch_next_header(const struct fetch_response *response, void **position);
+
 bool fetch_succeeded(const struct fetch_response *response);
 
 /* A server may fail after it has done the work, and a gateway may lose its reply. */

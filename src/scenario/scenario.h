@@ -2,7 +2,7 @@
 #pragma once
 #include "conversation/handover/responder.h"
 #include "model/model.h"
-#include "scenario/runner.h"
+#include "scenario/runner/runner.h"
 #include "tool/tool_list.h"
 
 struct scenario {

@@ -65,7 +65,7 @@ static void remember(struct scenario_turn *run, const json *output)
 
 static struct error *plan_handover(const struct scenario_turn *run, const json *handover, struct switch_plan *out)
 {
-    const json *data = json_get(handover, "data");
+    const json *data = redact_json(run->turn->arena, run->scenario->redactor, json_get(handover, "data"));
     if (state_get(run->turn->state, STATE_APPROVAL))
         return error_new(run->turn->arena, ERROR_CONFLICT, "a call waits for the user's approval");
     if (text_equal(json_get_text(handover, "kind"), "back"))
@@ -165,8 +165,8 @@ static void on_answer(void *data, const json *answer)
 static void on_interrupt(void *data)
 {
     struct scenario_turn *run = data;
-    /* A message that was talked over still moves the dialog on. */
-    if (!run->turn->is_talked_over)
+    /* A message that was talked over still moves the dialog on, unless an operator has taken it. */
+    if (!run->turn->is_talked_over || run->turn->has_given_way)
         client_abandon(&run->client);
     services_interrupt(&run->services);
 }
@@ -183,10 +183,13 @@ static struct scenario_turn *prepare(struct turn *turn, const struct responder *
     json_set(arena, run->input, "customData", state_get(turn->state, STATE_CUSTOM_DATA));
     json_set_text(arena, run->input, "timezone", turn->settings->timezone);
     json *call = json_set_object(arena, run->input, "call");
-    json_set(arena, call, "phoneNumber", state_get(turn->state, STATE_PHONE_NUMBER));
-    json_set(arena, call, "parameters", state_get(turn->state, STATE_CALL_PARAMETERS));
-    run->request = json_set_object(arena, run->input, "request");
+    const json *parameters = json_set(arena, call, "parameters", state_get(turn->state, STATE_CALL_PARAMETERS));
     bool is_phone = text_equal(state_text(turn->state, STATE_CHANNEL), "phone");
+    json_set(arena, call, "phoneNumber", state_get(turn->state, STATE_PHONE_NUMBER));
+    /* Scripts trust these as they do caller ID, so a guest in a chat must not be able to claim them. */
+    if (is_phone || !state_get(turn->state, STATE_STARTED_BY_GUEST))
+        json_set(arena, call, "sipHeaders", json_get(parameters, "sip_headers"));
+    run->request = json_set_object(arena, run->input, "request");
     json_set_text(arena, run->request, "channelType", is_phone ? "resterisk" : "chatapi");
     json_set_text(arena, run->request, "botId", responder->name);
     json_set_text(arena, run->request, "channelUserId", turn->row.customer_id ? turn->row.customer_id : turn->row.id);

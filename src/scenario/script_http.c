@@ -1,7 +1,9 @@
 #include "scenario/script_http.h"
 
 #include "net/url.h"
+#include "tool/reply/markup.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { MAX_TIMEOUT_MS = 25000 };
@@ -15,19 +17,38 @@ json *script_http_failure(struct arena *arena, const char *message)
     return answer;
 }
 
+static json *describe_headers(struct arena *arena, const struct fetch_response *response)
+{
+    json *headers = json_new_object(arena);
+    const char *name;
+    for (void *position = NULL; (name = fetch_next_header(response, &position));) {
+        const char *value = fetch_header_list(response, name);
+        if (!text_is_utf8(slice_of(name)) || !text_is_utf8(slice_of(value)))
+            continue;
+        char *key = text_copy(arena, name);
+        for (char *letter = key; *letter; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
+        json_set_text(arena, headers, key, text_copy(arena, value));
+    }
+    return headers;
+}
+
+static bool read_body(struct arena *arena, const struct fetch_response *response, struct slice *out)
+{
+    const char *charset = header_parameter(arena, fetch_header(response, "Content-Type"), "charset");
+    *out = slice_of("");
+    return !response->body.length || text_decode(arena, response->body, charset ? charset : "UTF-8", out) ||
+           (text_starts_with(response->body.data, "<?xml") && !markup_recode_xml(arena, response->body, out));
+}
+
 static json *describe(struct arena *arena, const struct fetch_response *response)
 {
-    static const char *const shown[] = {"content-type", "location", "set-cookie", "retry-after",
-                                        "etag",         "date",     "link"};
-    json *answer = json_new_object(arena), *headers = json_set_object(arena, answer, "headers");
-    for (size_t i = 0; i < COUNT_OF(shown); i++)
-        if (text_is_utf8(slice_of(fetch_header(response, shown[i]))))
-            json_set_text(arena, headers, shown[i], text_copy(arena, fetch_header(response, shown[i])));
-    const char *charset = header_parameter(arena, fetch_header(response, "Content-Type"), "charset");
-    struct slice body = slice_of("");
-    if (response->body.length && !text_decode(arena, response->body, charset ? charset : "UTF-8", &body))
+    struct slice body;
+    if (!read_body(arena, response, &body))
         return script_http_failure(
             arena, text_format(arena, "the reply, HTTP %d, is not text in its charset", response->status));
+    json *answer = json_new_object(arena);
+    json_set(arena, answer, "headers", describe_headers(arena, response));
     json_set(arena, answer, "body", json_new_slice(arena, body));
     json_set_integer(arena, answer, "status", response->status);
     return answer;
@@ -41,6 +62,12 @@ static void on_fetched(void *data, const struct fetch_response *response, const 
                   error ? script_http_failure(http->arena, error->message) : describe(http->arena, response));
 }
 
+bool script_http_is_write(const json *written)
+{
+    const char *method = json_get_text(written, "method");
+    return !text_equal(method, "GET") && !text_equal(method, "HEAD");
+}
+
 static struct error *prepare(struct arena *arena, const json *written, struct fetch_request *request)
 {
     static const char *const methods[] = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"};
@@ -49,7 +76,7 @@ static struct error *prepare(struct arena *arena, const json *written, struct fe
             request->method = methods[i];
     if (!request->method)
         return error_new(arena, ERROR_INVALID, "this is no HTTP method");
-    request->is_write = request->method != methods[0] && request->method != methods[1];
+    request->is_write = script_http_is_write(written);
     struct url url;
     struct error *error = url_parse(arena, json_slice(json_get(written, "url")).data, &url);
     if (error)
@@ -78,7 +105,7 @@ void script_http_start(struct script_http *http, const json *written)
                                     .max_bytes = SCRIPT_HTTP_MAX_REPLY_BYTES,
                                     .on_done = on_fetched,
                                     .user = http};
-    const struct error *error = prepare(http->arena, json_clone(http->arena, written), &request);
+    const struct error *error = prepare(http->arena, written, &request);
     http->is_write = request.is_write;
     if (error)
         http->on_done(http->user, script_http_failure(http->arena, error->message));

@@ -19,6 +19,9 @@ struct script_http {
     bool is_write;
 };
 
+bool script_http_is_write(const json *written);
+
+/* written must last as long as the arena. */
 void script_http_start(struct script_http *http, const json *written);
 
 /* Ends a read with an error. A write runs on. */

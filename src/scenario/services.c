@@ -32,6 +32,7 @@ static void on_tools_ready(void *data)
     }
     services->calls =
         (struct calls){services->turn, &services->toolset.functions, &services->caller, on_called, services};
+    services->calls.redactor = services->scenario->redactor;
     services->is_calling = true;
     calls_run(&services->calls, services->requested_calls,
               (struct calls_options){.is_approved = services->is_approved});
@@ -102,6 +103,38 @@ static void classify(struct services *services, struct arena *scratch, const jso
                                             &(struct model_listener){ignore_text, on_classified, services});
 }
 
+static void refuse_request(struct services *services, const char *message)
+{
+    services->on_answer(services->user, script_http_failure(services->turn->arena, message));
+}
+
+static void send_request(void *data, const struct error *error)
+{
+    struct services *services = data;
+    if (error || services->turn->is_interrupted)
+        refuse_request(services, error ? error->message : "the turn was interrupted");
+    else
+        script_http_start(&services->http, services->http_request);
+}
+
+static void start_request(struct services *services, const struct question *question)
+{
+    struct turn *turn = services->turn;
+    services->http_request = question->request;
+    services->http = (struct script_http){.arena = question->arena,
+                                          .fetcher = turn->runtime->fetcher,
+                                          .allowed_networks = &turn->settings->allowed_networks,
+                                          .redactor = services->scenario->redactor,
+                                          .on_done = services->on_answer,
+                                          .user = services->user,
+                                          .mocks_writes = turn->runtime->stand_in};
+    /* A turn whose message is not stored is run again, by the sender's retry or by another node. */
+    if (script_http_is_write(question->request))
+        turn_commit(turn, send_request, services);
+    else
+        send_request(services, NULL);
+}
+
 static const char *refusal(struct services *services, const char *service)
 {
     if (services->turn->is_interrupted)
@@ -126,17 +159,10 @@ void services_ask(struct services *services, const struct question *question)
             start_call(services, calls_one(turn, json_slice(json_get(call, "name")).data, json_get(call, "arguments")),
                        false);
     } else if (text_equal(question->service, "http")) {
-        services->http = (struct script_http){turn->arena,
-                                              turn->runtime->fetcher,
-                                              &turn->settings->allowed_networks,
-                                              services->scenario->redactor,
-                                              services->on_answer,
-                                              services->user,
-                                              .mocks_writes = turn->runtime->stand_in};
         if (refused)
-            services->on_answer(services->user, script_http_failure(turn->arena, refused));
+            refuse_request(services, refused);
         else
-            script_http_start(&services->http, question->request);
+            start_request(services, question);
     } else if (!refused && services->scenario->model) {
         classify(services, question->arena, question->request);
     } else {

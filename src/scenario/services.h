@@ -17,6 +17,7 @@ struct services {
 
     unsigned question_count;
     struct script_http http;
+    const json *http_request;
     struct model_call *model_call;
     struct model_watch watch;
     const json *intents;

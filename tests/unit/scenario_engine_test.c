@@ -187,6 +187,10 @@ TEST(reactions_and_scripts)
         {"a user's template stays text",
          ANY "  script: $reactions.answer($session.last + $request.query); $session.last = $request.query", "{{7*7}};x",
          "undefined{{7*7}};{{7*7}}x"},
+        {"a template of the project that a user has guessed stays text, in later turns too",
+         ANY "  script:\n   $session.code = 'hidden'; var unused = '{{ $session.code }}'\n"
+             "   $reactions.answer($session.last || ''); $session.last = $request.query.toLowerCase()",
+         "{{ $SESSION.code }};x", ";{{ $session.code }}"},
         {"modules and await",
          "require: lib/twice.js\n type = scriptEs6\n name = twice\n" ANY
          "  scriptEs6: $reactions.answer(await twice.of($injector.limit))",

@@ -94,7 +94,8 @@ static void record_intent(void *data, struct dispatch *dispatch, const json *arg
 {
     struct call *call = data;
     struct turn *turn = call->calls->turn;
-    calls_log_start(turn, call->request, arguments, call->function->is_write);
+    calls_log_start(turn, call->request, redact_json(turn->arena, call->calls->redactor, arguments),
+                    call->function->is_write);
     if (call->calls->on_start)
         call->calls->on_start(call->calls->user);
     if (!builtin_of(call->function))
@@ -105,6 +106,19 @@ static void record_intent(void *data, struct dispatch *dispatch, const json *arg
 
 static void advance(void *data);
 
+static const json *log_outcome(const struct call *call, struct tool_outcome outcome)
+{
+    struct turn *turn = call->calls->turn;
+    const struct redactor *redactor = call->calls->redactor;
+    if (redactor) {
+        struct error *error = error_copy(turn->arena, outcome.error);
+        redact_error(turn->arena, redactor, error);
+        outcome.error = error;
+        outcome.result = redact_json(turn->arena, redactor, outcome.result);
+    }
+    return calls_log_result(turn, call->request, &outcome);
+}
+
 static void on_outcome(void *data, const struct tool_outcome *outcome)
 {
     struct call *call = data;
@@ -113,7 +127,7 @@ static void on_outcome(void *data, const struct tool_outcome *outcome)
     call->state = SETTLED;
     call->dispatch = NULL;
     if (!outcome->question)
-        calls->last_result = calls_log_result(turn, call->request, outcome);
+        calls->last_result = log_outcome(call, *outcome);
     else if (state_get(turn->state, STATE_APPROVAL))
         refuse_behind_approval(call);
     else

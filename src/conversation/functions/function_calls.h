@@ -10,9 +10,10 @@ struct calls {
     const struct caller *caller;
     void (*on_done)(void *user); /* every call has its result, or one awaits approval */
     void *user;
-    void (*on_start)(void *user); /* optional; what it changes is committed with the call's intent */
-    bool gives_way;               /* a write is held back for a message that waits: see waiting.h */
-    bool fails_on_error_reply;    /* no model reads the replies */
+    void (*on_start)(void *user);    /* optional; what it changes is committed with the call's intent */
+    bool gives_way;                  /* a write is held back for a message that waits: see waiting.h */
+    bool fails_on_error_reply;       /* no model reads the replies */
+    const struct redactor *redactor; /* optional; the caller's own secrets, which its arguments may hold */
 
     const json *last_result; /* {ok, result or error} of the call that finished last; NULL if none did */
     LIST(struct call) list;

@@ -63,9 +63,11 @@ static void check_id(struct loader *loader, struct map *by_id, struct place plac
 {
     const json *earlier = map_put(by_id, json_get_text(row, "id"), row);
     if (earlier && !json_equal(json_get(earlier, "value"), json_get(row, "value")))
-        findings_advise(&loader->findings, place,
-                        "line %lld has the same id, so its words get this row's value; give each row its own",
-                        (long long)json_get_integer(earlier, "line"));
+        findings_advise(
+            &loader->findings, place,
+            "line %lld has the same id and another value, and a script that looks the id up gets only the last; "
+            "give each row its own",
+            (long long)json_get_integer(earlier, "line"));
 }
 
 static const char *skip_comment(struct loader *loader, struct place place, const char *comment)
@@ -76,7 +78,19 @@ static const char *skip_comment(struct loader *loader, struct place place, const
     return comment + strcspn(comment, "\n");
 }
 
-static json *read_rows(struct loader *loader, const char *file, const char *rest)
+/* A match gives the key by which its row is looked up, so a row whose id leads to another value needs a key of its own.
+ */
+static void separate_hidden_rows(struct arena *arena, const struct map *last_by_id, const json *rows)
+{
+    JSON_EACH (row, rows) {
+        const char *id = json_get_text(row.value, "id");
+        if (!json_equal(json_get(map_get(last_by_id, id), "value"), json_get(row.value, "value")))
+            json_set_text(arena, row.value, "key",
+                          text_format(arena, "%s (line %lld)", id, (long long)json_get_integer(row.value, "line")));
+    }
+}
+
+static json *read_rows(struct loader *loader, const char *file, const char *rest, bool is_looked_up)
 {
     struct arena *arena = loader->arena;
     struct map *by_id = map_new(arena);
@@ -100,19 +114,23 @@ static json *read_rows(struct loader *loader, const char *file, const char *rest
         if (*row.cells[SYNONYMS] || slice_of(row.cells[VALUE]).length)
             check_id(loader, by_id, place, json_push(arena, rows, describe_row(arena, &row)));
     }
+    if (is_looked_up)
+        separate_hidden_rows(arena, by_id, rows);
     return rows;
 }
 
-json *loader_read_csv(struct loader *loader, const char *file, struct slice text, const char *name)
+json *loader_read_csv(struct loader *loader, const char *file, struct slice text, const json *parameters)
 {
+    const char *name = json_get_text(parameters, "name");
     struct arena *arena = loader->arena;
-    json *rows = read_rows(loader, file, slice_copy(arena, text));
+    json *rows = read_rows(loader, file, slice_copy(arena, text), json_get(parameters, "var"));
     if (!name)
         return rows;
     struct dictionary *dictionary = ARENA_NEW(arena, struct dictionary);
     JSON_EACH (row, rows)
         JSON_EACH (synonym, json_get(row.value, "alternameNames"))
-            dictionary_add(arena, dictionary, json_slice(synonym.value), json_get(row.value, "id"));
+            dictionary_add(arena, dictionary, json_slice(synonym.value),
+                           json_get(row.value, json_get(row.value, "key") ? "key" : "id"));
     dictionary_finish(dictionary);
     map_put(loader->program->grammar->dictionaries, name, dictionary);
     return rows;

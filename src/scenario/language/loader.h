@@ -38,8 +38,8 @@ json *loader_read_reaction(struct loader *loader, const struct state *state, con
 /* definitions.c. A library's definitions give way to the project's. */
 void loader_read_patterns(struct loader *loader, struct block block, bool is_library);
 
-/* csv.c. Returns the rows. name may be NULL. */
-json *loader_read_csv(struct loader *loader, const char *file, struct slice text, const char *name);
+/* csv.c. Returns the rows. parameters are those of its require. */
+json *loader_read_csv(struct loader *loader, const char *file, struct slice text, const json *parameters);
 
 /* nlu.c */
 void loader_read_nlu(struct loader *loader);

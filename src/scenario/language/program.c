@@ -69,7 +69,7 @@ static void add_variable(struct loader *loader, const char *type, const char *fi
 static void add_dictionary(struct loader *loader, const char *file, struct slice text, const json *parameters)
 {
     add_variable(loader, "dictionary", file, json_get_text(parameters, "var"),
-                 loader_read_csv(loader, file, text, json_get_text(parameters, "name")));
+                 loader_read_csv(loader, file, text, parameters));
 }
 
 static void read_library_patterns(struct loader *loader, const char *text)

@@ -203,6 +203,12 @@ test("a dictionary's quoted cell may hold line breaks and semicolons", async () 
   assert.equal(stdout, 'Tea; hot\nTea; hot\nCola\n');
 });
 
+test('rows that share an id each keep their own value', async () => {
+  const rows = ['1;tea;{name: "Tea"}', '1;cola;{name: "Cola"}', ';milk;{name: "Milk"}', ';juice;{name: "Juice"}'];
+  const { stdout } = await beseda(['chat', withDictionary(rows.join('\n'))], { input: 'tea\ncola\nmilk\njuice\n' });
+  assert.equal(stdout, 'Tea\nCola\nMilk\nJuice\n');
+});
+
 test("check names a dictionary's rows that would be lost", async () => {
   const rows = ['# Drinks; cold', '1;"tea\nchai";1', '1;green tea;1', ';cola;2', ';milk;3', '#N/A;juice;4'];
   const { stdout } = await beseda(['check', withDictionary(rows.join('\n'))]);

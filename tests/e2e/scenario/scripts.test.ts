@@ -50,6 +50,18 @@ const files = bot(
         q!: poll
         script: $http.get($env.get('url'))
         a: too late
+    state: Headers
+        q!: headers
+        script: $temp.headers = $http.get($env.get('url')).response.responseHeaders
+        a: {{ $temp.headers['x-total-count'] }} {{ $temp.headers['set-cookie'] }}
+    state: Caller
+        q!: caller
+        a: caller {{ $dialer.getSipHeaders() }}
+    state: Pass
+        q!: pass
+        script:
+            $tools.call('sign_in', {key: $secrets.get('key')});
+            $agentPlatform.switchTo('smart', {key: $secrets.get('key')});
     state: Dice
         q!: dice
         a: {{ Math.random() }}
@@ -66,6 +78,11 @@ const files = bot(
 );
 const functions = {
   read: { method: 'GET', url: `${backend.url}/read` },
+  sign_in: {
+    method: 'POST',
+    url: backend.url,
+    parameters: { type: 'object', properties: { key: { type: 'string' } } },
+  },
   erase: { method: 'DELETE', url: `${backend.url}/erase`, confirm: 'Erase?' },
 };
 const scenario = { path: 'bot', env: { url: backend.url }, secrets: { key: secret } };
@@ -75,7 +92,7 @@ const server = await startServer({
     settings: { allowed_networks: ['127.0.0.1'] },
     models: { main: { ...model.config, max_retries: 0 } },
     tools: { api: { kind: 'http', functions } },
-    scenarios: { bot: { ...scenario, tools: ['api'] }, smart: { ...scenario, model: 'main' } },
+    scenarios: { bot: { ...scenario, tools: ['api'], visibility: 'public' }, smart: { ...scenario, model: 'main' } },
   },
 });
 
@@ -105,6 +122,35 @@ test('$http sends, reads XML in its charset, and a secret that comes back is hid
   assert.deepEqual([sent.method, sent.body, sent.headers['x-key']], ['POST', '{"a":1}', secret]);
   assert.equal((await chat.events('scenario.logged')).length, 1);
   assert.ok(!JSON.stringify(await chat.events()).includes(secret));
+});
+
+test('$http reads the charset that only the XML names, and gives every header', async () => {
+  backend.handler = (_, response) => {
+    response.writeHead(200, { 'Content-Type': 'text/xml', 'X-Total-Count': 7, 'Set-Cookie': ['a=1', 'b=2'] });
+    const xml = '<?xml version="1.0" encoding="windows-1251"?><Answer><text>\xe4\xe0</text></Answer>';
+    response.end(Buffer.from(xml, 'latin1'));
+  };
+  assert.deepEqual([await reply('fetch'), await reply('headers')], ['да', '7 a=1, b=2']);
+});
+
+test('a secret that a script gives to a function or a switch is in no event', async () => {
+  backend.handler = ({ body }) => ({ body });
+  const chat = await server.talkTo('bot');
+  await chat.say('pass');
+  assert.equal(JSON.parse(backend.requests.at(-1)!.body).key, secret);
+  const seen = JSON.stringify([await chat.events(), await chat.read()]);
+  assert.ok(seen.includes('smart') && !seen.includes(secret), seen);
+});
+
+test('a guest cannot claim SIP headers', async () => {
+  const claims = { call_parameters: { sip_headers: { 'X-Id': '1' } } };
+  assert.equal(await reply('caller', claims), 'caller {"X-Id":"1"}');
+  const { key } = await server.ok('POST', '/v1/admin/keys', { type: 'publishable' });
+  const { started } = await server.as(key).talkTo('bot', claims);
+  const answer = await server
+    .as(started.token)
+    .ok('POST', `/v1/conversations/${started.id}/messages`, { text: 'caller' });
+  assert.deepEqual(texts(answer), ['caller {}']);
 });
 
 test('a private address needs allowed_networks', async () => {

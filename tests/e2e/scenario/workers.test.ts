@@ -47,6 +47,7 @@ const server = await startServer({
     scenarios: {
       bot: { path: 'bot', secrets: { key: secrets.own } },
       other: { path: 'bot', secrets: { key: secrets.other } },
+      third: { path: 'bot' },
     },
   },
 });
@@ -148,6 +149,16 @@ test("one user's turns never take every worker", async () => {
   assert.equal(backend.requests.length, 48);
   release();
   assert.deepEqual(await greedy, Array(70).fill('waited'));
+});
+
+test('workers have a cap across scenarios, and one that has none still gets one', async () => {
+  const say = async (name: string, text: string) => texts(await (await server.talkTo(name)).say(text)).join();
+  const waiting = Promise.all(['bot', 'other'].flatMap((name) => Array.from({ length: 64 }, () => say(name, 'wait'))));
+  await until(() => backend.requests.length >= 100);
+  assert.equal(await say('third', 'hello'), 'hello');
+  assert.ok(backend.requests.length < 128, 'every turn had a worker at once');
+  release();
+  assert.deepEqual(await waiting, Array(128).fill('waited'));
 });
 
 test('no worker outlives a killed server', async () => {

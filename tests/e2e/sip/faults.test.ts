@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
@@ -15,6 +15,16 @@ import { KEYS, NUMBER, startOffice } from './support.ts';
 
 const office = await startOffice({ sip: `127.0.0.1:${await freePorts()}` });
 const { peer, server, speech, greeted, phrases } = office;
+
+test("the SIP process has none of the server's variables or files, and every thread is in the sandbox", () => {
+  const place = `/proc/${office.sipPid()}`;
+  for (const variable of readFileSync(`${place}/environ`, 'utf8').split('\0').filter(Boolean))
+    assert.match(variable, /^(SSL_CERT_\w+|LD_LIBRARY_PATH|ASAN_OPTIONS)=/);
+  const open = readdirSync(`${place}/fd`).map((name) => readlinkSync(`${place}/fd/${name}`));
+  assert.deepEqual([...new Set(open.filter((name) => name.startsWith('/')))], ['/dev/null']);
+  for (const thread of readdirSync(`${place}/task`))
+    assert.match(readFileSync(`${place}/task/${thread}/status`, 'utf8'), /^NoNewPrivs:\t1\nSeccomp:\t2$/m);
+});
 
 test('malformed SIP, over UDP and TCP, leaves a call and the process alone', async () => {
   const [leg, pid] = [await greeted(), office.sipPid()];

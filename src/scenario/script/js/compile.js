@@ -1,5 +1,5 @@
 // From the project's text to functions, with faults that have their files and lines.
-import { bridge, isNothing, placeOf, project, scope } from './host.js';
+import { bridge, isNothing, placeOf, project, scope, turn } from './host.js';
 
 /** @type {LoadReport} */
 export const report = { errors: [], advice: [], compilations: 0, facts: { switchTargets: [], usesClient: false } };
@@ -54,7 +54,7 @@ function eachMatch(code, pattern, place, visit) {
  */
 export function survey(code, place) {
   const live = code.replace(/^\s*?\/\/.*/gm, (comment) => comment.replace(/.+/, ''));
-  report.facts.usesClient ||= live.includes('client');
+  report.facts.usesClient ||= /client\b/.test(live);
   eachMatch(live, JAICP_OBJECT, place, ([, object, member], at) => uses.push({ ...at, object: `$${object}`, member }));
   for (const [pattern, message] of WITHOUT_EFFECT)
     eachMatch(live, pattern, place, (found, at) => report.advice.push({ ...at, message }));
@@ -138,12 +138,31 @@ export function noteTemplates(text, place) {
 }
 
 /**
- * A user's own {{ }} must stay text when a script repeats it, or the user could run code.
- * @type {(text: string, query?: string) => string}
+ * As a script may have changed it, or JSON escaped it.
+ * @type {(text: string) => string}
  */
-export function fillKnownTemplates(text, query) {
+const skeletonOf = (text) => text.replace(/\\[nrt]|[\s\\]/g, '').toLowerCase();
+
+/**
+ * Notes each of the project's {{ }} that has come from outside. It stays text for the rest of the conversation, since a
+ * script may keep it and repeat it later, and a user who guessed one could then read what it stands for.
+ * @type {<Value>(value: Value) => Value}
+ */
+export function noteQuoted(value) {
+  if (!project.templates.size || !value) return value;
+  if (typeof value === 'object') Object.values(value).forEach(noteQuoted);
+  if (typeof value !== 'string' || !/\{\s*\{/.test(value)) return value;
+  const text = skeletonOf(value);
+  for (const template of project.templates.keys())
+    if (text.includes(skeletonOf(template)) && !turn.memory.quoted?.includes(template))
+      (turn.memory.quoted ??= []).push(template);
+  return value;
+}
+
+/** @type {(text: string) => string} */
+export function fillKnownTemplates(text) {
   return text.replace(SUBSTITUTION, (whole) => {
-    const known = project.templates.get(whole);
-    return known && !query?.includes(whole) ? show(compileExpression(known.code, known.place)()) : whole;
+    const known = !turn.memory.quoted?.includes(whole) && project.templates.get(whole);
+    return known ? show(compileExpression(known.code, known.place)()) : whole;
   });
 }

@@ -1,5 +1,5 @@
 // The objects and functions that JAICP gives to scripts.
-import { fillKnownTemplates } from './compile.js';
+import { fillKnownTemplates, noteQuoted } from './compile.js';
 import { converters } from './converters.js';
 import { ask, bridge, isNothing, listOf, project, randomBelow, scope, turn } from './host.js';
 import { http } from './http.js';
@@ -39,7 +39,7 @@ const $reactions = {
   answer(reply) {
     const { value, html, tts } = reply?.value === undefined ? { value: reply } : reply;
     const text = typeof value === 'object' ? JSON.stringify(value) : String(value ?? '');
-    addText(text.includes('{{') ? fillKnownTemplates(text, turn.input.request.query) : text, { html, tts });
+    addText(text.includes('{{') ? fillKnownTemplates(text) : text, { html, tts });
   },
   buttons: (buttons) => addButtons(buttons),
   inlineButtons: (buttons) => addButtons(buttons, 'inlineButtons'),
@@ -72,7 +72,7 @@ const $dialer = {
   hangUp: (reason) => addReply({ type: 'hangup', reason }),
   getCaller: () => turn.input.call?.phoneNumber,
   getPayload: () => turn.input.call?.parameters ?? {},
-  getSipHeaders: () => turn.input.call?.parameters?.sip_headers ?? {},
+  getSipHeaders: () => turn.input.call?.sipHeaders ?? {},
   setNoInputTimeout: (milliseconds) => void (turn.output.analytics.no_input_timeout_ms = milliseconds),
 };
 
@@ -164,7 +164,8 @@ Object.assign(globalThis, {
   $env: settingsIn('env'),
   $secrets: settingsIn('secrets'),
   $tools: {
-    call: (/** @type {unknown} */ name, values = {}) => ask('tool', { name: String(name), arguments: values }),
+    call: (/** @type {unknown} */ name, values = {}) =>
+      noteQuoted(ask('tool', { name: String(name), arguments: values })),
   },
   $agentPlatform: {
     /** @type {(botId: unknown, customData?: Fields) => void} */

@@ -1,4 +1,5 @@
 // $http. Requests block the turn, as they do in JAICP.
+import { noteQuoted } from './compile.js';
 import { ask, isNothing, listOf, native, turn } from './host.js';
 
 const MAX_TIMEOUT_MS = 25000;
@@ -77,6 +78,7 @@ export function request(template, settings = {}) {
     body,
     timeout: Math.min(settings.timeout > 0 ? settings.timeout : MAX_TIMEOUT_MS, MAX_TIMEOUT_MS),
   });
+  noteQuoted(reply);
   if (reply.error) return { isOk: false, status: -1, error: reply.error };
   const isOk = reply.status >= 200 && reply.status < 300;
   const data = readBody(reply.body, reply.headers['content-type'] ?? '', settings.dataType);

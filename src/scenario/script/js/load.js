@@ -22,11 +22,11 @@ function noteTemplatesIn(value, place) {
     for (const member of Object.values(value)) noteTemplatesIn(member, place);
 }
 
-/** @type {(row: {id: string, alternameNames: string[], value: string, line: number}, file: string) => [string, Fields]} */
-function readRow({ id, alternameNames, value, line }, file) {
+/** @type {(row: {id: string, key?: string, alternameNames: string[], value: string, line: number}, file: string) => [string, Fields]} */
+function readRow({ id, key = id, alternameNames, value, line }, file) {
   const place = { file, line };
   return [
-    id,
+    key,
     { id, alternameNames, value: /^[{[]/.test(value) ? attempt(place, () => readLiteral(value, place)) : value },
   ];
 }

@@ -1,5 +1,6 @@
 // One turn. types.d.ts has the shapes of its input and output.
 import { chooseState, runHandlers } from './choice.js';
+import { noteQuoted } from './compile.js';
 import { DialogError, encode, listOf, native, placeOf, project, randomBelow, turn } from './host.js';
 import { buildParseTree, entitiesOf } from './nlp.js';
 import { compileState, runReactions } from './reactions.js';
@@ -176,6 +177,7 @@ export function run(input) {
     currentState: contextPath,
     testContext: input.test && {},
   };
+  noteQuoted([input.request, input.customData, input.call, input.client]);
   if (input.test?.now) fixClock(input.test.now);
   try {
     if (input.failure) throw new Error(input.failure);

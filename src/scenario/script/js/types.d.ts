@@ -78,7 +78,7 @@ type XmlElement = { name: string; attributes: Record<string, string>; children: 
 type Filling = { intent: string; clazz: string; nodes: Record<string, Fields[]>; asked?: string; tries?: number };
 /** What a turn leaves for the next. */
 type Pending = { buttons?: { text: string; transition: string }[]; waiting?: string; filling?: Filling };
-type Memory = Pending & { session?: Fields; state?: string; lastRandom?: number };
+type Memory = Pending & { session?: Fields; state?: string; lastRandom?: number; quoted?: string[] };
 type NewSession = { message?: string; data?: Fields; session?: Fields; client?: Fields };
 
 interface TurnInput {
@@ -91,7 +91,7 @@ interface TurnInput {
   isOptional?: boolean;
   isSwitch?: boolean;
   customData?: Fields;
-  call?: { phoneNumber?: string; parameters?: Fields };
+  call?: { phoneNumber?: string; parameters?: Fields; sipHeaders?: Fields };
   timezone?: string;
   failure?: string;
   test?: { now?: number; random?: number[] };

@@ -1,4 +1,4 @@
-#include "scenario/shares.h"
+#include "scenario/runner/shares.h"
 
 #include "base/map.h"
 #include "scenario/script/protocol.h"

@@ -1,11 +1,9 @@
-#include "scenario/runner.h"
+#include "scenario/runner/runner.h"
 
 #include "base/clock.h"
-#include "scenario/script/engine.h"
 #include "scenario/script/protocol.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 enum {
     MAX_WORKERS = 64,                      /* of one scenario */
@@ -19,11 +17,6 @@ enum {
     PATIENCE_MS = 250,
     WORKER_IDLE_MS = 20 * SECOND_MS,
     ORIGINAL_IDLE_MS = HOUR_MS,
-    /* QuickJS has half a second to stop a script itself, which tells the line. One slow operation can keep it from
-       that. */
-    KILL_AFTER_CPU_MS = ENGINE_MAX_CPU_MS + 500,
-    MAX_SILENCE_MS = 5 * MINUTE_MS,
-    COPIES_OF_ANSWER = 4, /* that a worker makes as it reads one */
 };
 
 struct script_worker {
@@ -51,54 +44,6 @@ static LIST_HEAD(, runner) runners;
 static size_t workers_bytes;
 
 static void schedule(struct runner *runner);
-
-/* The end of a job */
-
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
-static void deliver(void *data)
-{
-    struct job *job = data;
-    arena_on_free(job->arena, free_arena, job->message_arena);
-    job->on_done(job->user, job->output);
-}
-
-static void finish(struct job *job, const json *output)
-{
-    share_close(job->claim.share);
-    job->output = output;
-    task_defer(&job->finish, job->runner->loop, deliver, job);
-}
-
-/* What is left when not even the project's error handlers can run. */
-static void give_up(struct job *job, const char *failure)
-{
-    struct arena *arena = job->arena;
-    json *output = json_new_object(arena), *reply = json_new_object(arena);
-    json_set_text(arena, reply, "type", "text");
-    json_set(arena, reply, "text", json_get(job->runner->project->facts, "errorReply"));
-    json_push(arena, json_set_array(arena, output, "replies"), reply);
-    json_set(arena, output, "memory", json_get(job->input, "memory"));
-    json_set(arena, output, "client", json_get(job->input, "client"));
-    json_set_text(arena, output, "error", job->failure ? job->failure : text_copy(arena, failure));
-    finish(job, output);
-}
-
-/* Unless it can simply run again, the turn is lost, and the error handlers run from the data that it began with. */
-static void retry(struct job *job, const char *failure)
-{
-    if (job->failure) {
-        give_up(job, failure);
-        return;
-    }
-    job->failure = job->is_repeatable ? NULL : text_copy(job->arena, failure);
-    job->is_repeatable = false;
-    job->state = JOB_QUEUED;
-    TAILQ_INSERT_HEAD(&job->runner->queue, job, link);
-}
 
 /* Room for workers */
 
@@ -132,7 +77,8 @@ static size_t limit_for(const struct job *job, size_t limit)
     return job->claim.share->running_count ? limit / 4 * 3 : limit;
 }
 
-static bool has_more_than_one_in_need(const struct runner *runner, size_t worker_count)
+/* Whether another scenario waits for room with fewer workers than this. */
+static bool has_needier_rival(const struct runner *runner, size_t worker_count)
 {
     const struct runner *other;
     LIST_FOREACH (other, &runners, link)
@@ -149,14 +95,14 @@ static bool make_room(struct runner *runner, const struct job *job)
     LIST_FOREACH (other, &runners, link)
         for (struct script_worker *idle; workers_bytes > most_bytes && (idle = idle_worker(other));)
             end_worker(idle);
-    return !runner->worker_count ||
-           (workers_bytes <= most_bytes && !has_more_than_one_in_need(runner, runner->worker_count));
+    return !runner->worker_count || (workers_bytes <= most_bytes && !has_needier_rival(runner, runner->worker_count));
 }
 
+/* A worker has become idle or ended. A needier scenario may then take its room first. changed may be NULL. */
 static void schedule_after_change(struct runner *changed)
 {
     struct runner *other;
-    if (changed && !has_more_than_one_in_need(changed, changed->worker_count - 1))
+    if (changed && !has_needier_rival(changed, changed->worker_count - 1))
         schedule(changed);
     LIST_FOREACH (other, &runners, link)
         if (other != changed && other->lacks_room)
@@ -173,130 +119,37 @@ static void on_worker_idle(void *worker)
     schedule_after_change(NULL);
 }
 
-static struct job *take_job(struct script_worker *worker)
-{
-    struct job *job = worker->job;
-    worker->job = NULL;
-    worker->runner->busy_count--;
-    job->worker = NULL;
-    job->claim.share->running_count--;
-    claim_release(&job->claim);
-    return job;
-}
-
-static void lose_worker(struct script_worker *worker, struct child_ending ending)
-{
-    struct runner *runner = worker->runner;
-    struct job *job = worker->job ? take_job(worker) : NULL;
-    end_worker(worker);
-    if (job) {
-        const char *loss = loading_explain_ending(job->arena, ending);
-        job->is_repeatable &= ending.cause == CHILD_DIED;
-        if (job->state == JOB_ASKING)
-            job->loss = loss;
-        else
-            retry(job, loss);
-    }
-    schedule_after_change(runner);
-}
-
-static void on_worker_end(void *data, struct child_ending ending)
+static void lose_worker(void *data, struct child_ending ending)
 {
     struct script_worker *worker = data;
+    struct runner *runner = worker->runner;
+    if (worker->job) {
+        runner->busy_count--;
+        job_lose_worker(worker->job, ending);
+    }
     worker->child = NULL;
-    lose_worker(worker, ending);
-}
-
-static void send_to_worker(struct job *job, const json *message)
-{
-    job->state = JOB_COMPUTING;
-    child_limit_silence(job->worker->child, MAX_SILENCE_MS);
-    child_send(job->worker->child, message);
-}
-
-static void on_granted(struct claim *claim)
-{
-    struct job *job = CONTAINER_OF(claim, struct job, claim);
-    send_to_worker(job, job->reply);
-}
-
-/* The worker waits for the reply, so it waits for the memory too. */
-static void reply_when_there_is_memory(struct job *job, const json *reply)
-{
-    job->state = JOB_CLAIMING;
-    job->reply = reply;
-    size_t answer_bytes = job->answer_bytes > TURN_FREE_BYTES / 2 ? job->answer_bytes : 0;
-    claim_raise(&job->claim, job->script_bytes + answer_bytes);
-}
-
-static void answer_question(struct job *job, const json *answer, const struct error *error)
-{
-    if (!job->worker) {
-        retry(job, job->loss);
-        schedule(job->runner);
-        return;
-    }
-    const json *reply = protocol_answer(job->message_arena, answer, error);
-    size_t bytes = COPIES_OF_ANSWER * json_written_bytes(reply);
-    job->answer_bytes = MAX(job->answer_bytes, bytes);
-    reply_when_there_is_memory(job, reply);
-}
-
-void job_answer(struct job *job, const json *answer)
-{
-    answer_question(job, answer, NULL);
-}
-
-void job_refuse(struct job *job, const struct error *error)
-{
-    answer_question(job, NULL, error);
-}
-
-static void take_question(struct job *job, const struct question *question)
-{
-    job->state = JOB_ASKING;
-    if (text_equal(question->service, "zone")) {
-        json *offset = NULL;
-        const struct error *error = protocol_zone_offset(question->arena, question->request, &offset);
-        answer_question(job, offset, error);
-        return;
-    }
-    job->is_repeatable = false;
-    job->on_question(job->user, question);
+    end_worker(worker);
+    schedule_after_change(runner);
 }
 
 static void on_worker_message(void *data, struct slice text)
 {
     struct script_worker *worker = data;
     struct runner *runner = worker->runner;
-    struct job *job = worker->job;
-    if (!job || job->state != JOB_COMPUTING) {
-        lose_worker(worker, (struct child_ending){.cause = CHILD_DIED, .words = "it spoke out of turn"});
-        return;
-    }
-    child_limit_silence(worker->child, 0);
-    arena_free(job->message_arena);
-    struct arena *arena = job->message_arena = arena_new();
-    const json *message = json_parse_or_null(arena, text);
-    const char *service = json_get_text(message, "ask"), *failure = json_get_text(message, "failure");
-    if (service) {
-        take_question(job,
-                      &(struct question){.arena = arena, .service = service, .request = json_get(message, "request")});
+    switch (worker->job ? job_take_message(worker->job, text) : JOB_BROKEN) {
+    case JOB_GOES_ON:
         schedule(runner);
-    } else if (json_get(message, "claim")) {
-        job->script_bytes = MIN((size_t)json_get_integer(message, "claim"), TURN_MAX_BYTES);
-        reply_when_there_is_memory(job, json_new_object(arena));
-    } else if (failure || json_is_object(json_get(message, "output"))) {
-        job->is_repeatable = false;
-        child_limit_cpu(worker->child, 0);
+        break;
+    case JOB_LEFT_WORKER:
+        worker->job = NULL;
+        runner->busy_count--;
         timer_start(&worker->idle, runner->loop, WORKER_IDLE_MS, on_worker_idle, worker);
-        if (failure)
-            retry(take_job(worker), failure);
-        else
-            finish(take_job(worker), json_get(message, "output"));
         schedule_after_change(runner);
-    } else {
-        lose_worker(worker, (struct child_ending){.cause = CHILD_DIED, .words = "its data cannot be read"});
+        break;
+    case JOB_BROKEN:
+        child_end(worker->child);
+        lose_worker(worker, (struct child_ending){.cause = CHILD_DIED, .words = "what it sent cannot be read"});
+        break;
     }
 }
 
@@ -306,13 +159,7 @@ static void begin(struct script_worker *worker, struct job *job)
     worker->job = job;
     worker->began_at_ms = loop_now_ms(worker->runner->loop);
     worker->runner->busy_count++;
-    job->worker = worker;
-    job->claim.share->running_count++;
-    job->script_bytes = job->answer_bytes = 0;
-    json *input = json_copy(job->arena, job->input);
-    json_set_text(job->arena, input, "failure", job->failure);
-    child_limit_cpu(worker->child, KILL_AFTER_CPU_MS);
-    send_to_worker(job, input);
+    job_begin(job, worker->child);
 }
 
 /* The original */
@@ -330,7 +177,7 @@ static void fail_loading(struct runner *runner, const char *failure)
     end_original(runner);
     for (struct job *job; (job = TAILQ_FIRST(&runner->queue));) {
         TAILQ_REMOVE(&runner->queue, job, link);
-        give_up(job, failure);
+        job_give_up(job, failure);
     }
 }
 
@@ -376,7 +223,7 @@ static void start_original(struct runner *runner, struct arena *arena)
             (struct child_listener){.on_message = on_original_message, .on_end = on_original_end, .user = runner});
 }
 
-/* Scheduling. It calls nobody back. */
+/* Scheduling */
 
 static void begin_in_new_worker(struct runner *runner, struct job *job)
 {
@@ -384,13 +231,13 @@ static void begin_in_new_worker(struct runner *runner, struct job *job)
     const struct error *error = child_copy(job->arena, runner->original, &child);
     if (error) {
         end_original(runner);
-        retry(job, error->message);
+        job_retry(job, error->message);
         return;
     }
     struct script_worker *worker = memory_zeroed(sizeof *worker);
     *worker = (struct script_worker){.runner = runner, .child = child};
     child_watch(child, runner->loop,
-                (struct child_listener){.on_message = on_worker_message, .on_end = on_worker_end, .user = worker});
+                (struct child_listener){.on_message = on_worker_message, .on_end = lose_worker, .user = worker});
     TAILQ_INSERT_TAIL(&runner->workers, worker, link);
     runner->worker_count++;
     workers_bytes += bytes_of_worker(runner);
@@ -452,6 +299,12 @@ static void schedule(struct runner *runner)
     }
 }
 
+static void requeue(struct job *job)
+{
+    TAILQ_INSERT_HEAD(&job->runner->queue, job, link);
+    schedule(job->runner);
+}
+
 void runner_submit(struct runner *runner, struct loop *loop, struct job *job)
 {
     if (!runner->loop)
@@ -459,8 +312,7 @@ void runner_submit(struct runner *runner, struct loop *loop, struct job *job)
     runner->loop = loop;
     job->runner = runner;
     job->queued_at_ms = loop_now_ms(loop);
-    job->is_repeatable = true;
-    job->claim = (struct claim){.share = share_open(job->user_key), .on_granted = on_granted};
+    job_open(job, loop, runner->project, requeue);
     TAILQ_INSERT_TAIL(&runner->queue, job, link);
     timer_start(&runner->idle, loop, ORIGINAL_IDLE_MS, end_original, runner);
     schedule(runner);

@@ -1,4 +1,4 @@
-#include "scenario/loading.h"
+#include "scenario/runner/loading.h"
 
 #include "base/clock.h"
 #include "scenario/script/engine.h"
