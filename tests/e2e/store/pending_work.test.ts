@@ -1,13 +1,14 @@
-// What was still to be done survives an upgrade and a move, and is not done twice after a restore.
+// What was still to be done survives an upgrade and a move, is not done twice after a restore, and keeps its order.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { startBackend } from '../support/backend.ts';
+import { calls, says, startModel } from '../support/model.ts';
 import { Server } from '../support/server.ts';
 import { storeSql } from '../support/store.ts';
-import { until } from '../support/wait.ts';
+import { gate, until } from '../support/wait.ts';
 import { keptFixtures, unpackFixture } from './fixture.ts';
-import { backUp, restore, startNodes, startPostgres, storeEnv } from './support.ts';
+import { backUp, on, restore, startNodes, startPostgres, storeEnv } from './support.ts';
 
 const [postgres, backend] = await Promise.all([startPostgres(), startBackend()]);
 const tomorrow = Date.now() + 86_400_000;
@@ -94,3 +95,37 @@ for (const kind of ['SQLite', 'PostgreSQL'])
       await restored.stop();
     }
   });
+
+test('the deliveries of a conversation keep their order, whichever nodes add and send them', async () => {
+  const [model, talkCount, turnCount] = [await startModel(), 8, 12];
+  const leadingTo = (to: string) => ({ model: 'main', prompt: 'Help.', handoffs: [{ to, when: 'always' }] });
+  const project = {
+    models: { main: model.config },
+    agents: { ping: leadingTo('pong'), pong: leadingTo('ping') },
+    hooks: { moves: { on: 'handoff', url: backend.url } },
+  };
+  model.otherwise = (response, body, request) => {
+    const handoff = body.tools.find((tool: any) => tool.function.name.startsWith('transfer_to_')).function.name;
+    return (body.messages.at(-1).role === 'user' ? calls([handoff]) : says('OK'))(response, body, request);
+  };
+  const nodes = await startNodes(3, postgres.newStore(), { project });
+  const held = gate();
+  backend.requests.length = 0;
+  backend.handler = () => held.opened.then(() => ({}));
+  const converse = async () => {
+    const talk = await nodes[0]!.talkTo('ping');
+    for (let turn = 0; turn < turnCount; turn++) {
+      await on(nodes[turn % nodes.length]!, talk).say(String(turn));
+      if (turn === turnCount / 2) held.open();
+    }
+    return talk.started.id;
+  };
+  const ids = await Promise.all(Array.from({ length: talkCount }, converse));
+  await until(() => backend.requests.length === talkCount * turnCount);
+  const arrived = backend.requests.map(({ body }) => JSON.parse(body).data);
+  for (const id of ids)
+    assert.deepEqual(
+      arrived.filter((data) => data.id === id).map(({ messages }) => Number(messages.at(-1).text)),
+      [...Array(turnCount).keys()],
+    );
+});
