@@ -5,7 +5,6 @@
 #include "store/copy.h"
 #include "store/engine.h"
 #include "store/file_parts.h"
-#include "store/folder_lock.h"
 #include "store/rows/blobs.h"
 #include "store/rows/calls.h"
 #include "store/rows/work_rows.h"

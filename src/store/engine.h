@@ -73,7 +73,8 @@ void node_leave(struct node *node); /* accepts NULL */
 /* Makes SQLite's folder. A server locks it, and hears when a command has published something there. */
 [[nodiscard]] struct error *folder_lock_open(struct arena *arena, struct engine *engine,
                                              const struct store_options *options);
-void folder_lock_signal(struct folder_lock *lock); /* these accept NULL */
+bool folder_lock_is_held(struct arena *arena, const char *folder); /* by a server */
+void folder_lock_signal(struct folder_lock *lock);                 /* these accept NULL */
 void folder_lock_close(struct folder_lock *lock);
 
 /* Before SQLite's file is opened. */

@@ -1,5 +1,3 @@
-#include "store/folder_lock.h"
-
 #include "base/file.h"
 #include "store/engine.h"
 
