@@ -79,11 +79,11 @@ test('its calls run only once the caller has finished, and once', async () => {
 
 test("a form's first answer is drafted too", async () => {
   speech.script('I am Anna.');
-  const fields = ['name', 'city'].map((name) => ({ name, question: `Your ${name}?` }));
+  const fields = ['name', 'city'].map((name) => ({ name, required: true }));
   const call = await dialPatient({ form: { fields } });
   await hesitate(call, saves({ name: 'Anna' }, 'city', 'Which city?'));
   await finish(call);
-  assert.deepEqual([(await call.hangUp()).fields, model.requests.length], [{ name: 'Anna' }, 1]);
+  assert.deepEqual([(await call.hangUp()).collectedFields, model.requests.length], [{ name: 'Anna' }, 1]);
 });
 
 test('when the caller goes on, the draft leaves no trace but its cost', async () => {
