@@ -10,10 +10,13 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { MAX_WAITING = 32 };
+enum { MAX_WAITING = 32, KNOWN_ADDRESS_DAYS = 90 };
 
-/* One address alone never uses up a login's allowance, so it cannot lock that user out. */
-enum limit { LOGIN_FROM_ADDRESS, LOGIN, ADDRESS, LIMIT_COUNT };
+/*
+ * One address alone never uses up a login's allowance. Many can, so an address from which the user has signed in is
+ * not held to it, and nobody can lock them out there.
+ */
+enum limit { LOGIN_FROM_ADDRESS, ADDRESS, LOGIN, LIMIT_COUNT };
 static const struct attempt_limit allowances[LIMIT_COUNT] = {
     [LOGIN_FROM_ADDRESS] = {.burst = 5, .interval_ms = MINUTE_MS},
     [LOGIN] = {.burst = 50, .interval_ms = MINUTE_MS / 2},
@@ -28,6 +31,7 @@ struct hashing {
     bool has_succeeded;
 
     struct attempt_limit limits[LIMIT_COUNT];
+    size_t limit_count; /* of those that apply */
     int64_t wait_ms;
     struct store_job job;
     void (*on_hashed)(struct request *request, const char *hash);
@@ -99,8 +103,10 @@ static void write_attempts(struct hashing *hashing, void (*run)(struct transacti
 static void give_back(struct transaction *transaction, void *data)
 {
     struct hashing *hashing = data;
-    for (size_t i = 0; i < LIMIT_COUNT; i++)
+    for (size_t i = 0; i < hashing->limit_count; i++)
         password_attempt_give_back(transaction, &hashing->limits[i]);
+    password_success_note(transaction, hashing->limits[LOGIN_FROM_ADDRESS].subject,
+                          clock_now_ms() + ((int64_t)KNOWN_ADDRESS_DAYS * DAY_MS));
 }
 
 static void on_given_back(void *data, struct error *error)
@@ -125,7 +131,9 @@ static void on_compared(struct work *work)
 static void take_attempt(struct transaction *transaction, void *data)
 {
     struct hashing *hashing = data;
-    hashing->wait_ms = password_attempt_take(transaction, hashing->limits, LIMIT_COUNT, clock_now_ms());
+    bool is_known = password_success_is_noted(transaction, hashing->limits[LOGIN_FROM_ADDRESS].subject, clock_now_ms());
+    hashing->limit_count = is_known ? LOGIN : LIMIT_COUNT;
+    hashing->wait_ms = password_attempt_take(transaction, hashing->limits, hashing->limit_count, clock_now_ms());
 }
 
 static void on_attempt_taken(void *data, struct error *error)

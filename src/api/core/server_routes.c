@@ -44,7 +44,8 @@ static void describe_api(struct request *request)
 static const struct route routes[] = {
     {"GET", "/healthz", "Answers 200 while the server is ready and its disk has room", report_health,
      .needs_no_key = true, .is_never_shed = true, .reply = "Health"},
-    {"GET", "/openapi.json", "This description", describe_api, .needs_no_key = true, .reply = "Description"},
+    {"GET", "/openapi.json", "This description", describe_api, .needs_no_key = true, .guest_limit = "other_requests",
+     .reply = "Description"},
 };
 
 const struct route_group server_routes = {routes, COUNT_OF(routes), schemas};

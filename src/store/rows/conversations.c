@@ -114,12 +114,23 @@ static struct event_row read_event(const struct rows *rows)
 
 struct event_rows conversations_events(struct transaction *transaction, const char *id, struct event_filter filter)
 {
-#define SELECT_FILTERED_EVENTS SELECT_EVENTS "AND seq > ?3 AND type IN (COALESCE(?4, type), ?6, ?7) ORDER BY seq"
-    struct rows rows = SQL_QUERY(
-        transaction, filter.newest_first ? SELECT_FILTERED_EVENTS " DESC LIMIT ?5" : SELECT_FILTERED_EVENTS " LIMIT ?5",
-        sql_text(transaction->workspace), sql_text(id), sql_integer(filter.after_seq), sql_text(filter.type),
-        sql_integer(filter.max_count ? (int64_t)filter.max_count + 1 : INT64_MAX), sql_text(filter.other_types[0]),
-        sql_text(filter.other_types[1]));
+#define FILTERED "AND seq > ?3 AND type IN (COALESCE(?4, type), ?6, ?7) ORDER BY seq"
+#define FILTER_VALUES \
+    sql_text(transaction->workspace), sql_text(id), sql_integer(filter.after_seq), sql_text(filter.type), \
+        sql_integer(filter.max_count ? (int64_t)filter.max_count + 1 : INT64_MAX), sql_text(filter.other_types[0]), \
+        sql_text(filter.other_types[1])
+/* PostgreSQL sends every row whether or not it is read, so those past the limit come without their data. */
+#define WITHIN_BYTES(order) \
+    "SELECT seq, created_at, type, CASE WHEN SUM(octet_length(data)) OVER (ORDER BY seq" order \
+    ") - octet_length(data) < ?8 THEN data END FROM (" SELECT_EVENTS FILTERED order \
+    " LIMIT ?5) AS page ORDER BY seq" order
+    struct rows rows = filter.max_bytes && sql_is_postgres(transaction)
+                           ? SQL_QUERY(transaction, filter.newest_first ? WITHIN_BYTES(" DESC") : WITHIN_BYTES(""),
+                                       FILTER_VALUES, sql_integer((int64_t)filter.max_bytes))
+                           : SQL_QUERY(transaction,
+                                       filter.newest_first ? SELECT_EVENTS FILTERED " DESC LIMIT ?5"
+                                                           : SELECT_EVENTS FILTERED " LIMIT ?5",
+                                       FILTER_VALUES);
     struct event_rows found = {0};
     for (size_t bytes = 0; sql_next(&rows);) {
         if ((filter.max_count && found.list.count == filter.max_count) ||

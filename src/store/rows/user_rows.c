@@ -82,3 +82,19 @@ void password_attempt_give_back(struct transaction *transaction, const struct at
             "UPDATE password_attempts SET forgotten_at = forgotten_at - ?3 WHERE workspace = ?1 AND subject = ?2",
             sql_text(transaction->workspace), sql_text(limit->subject), sql_integer(limit->interval_ms));
 }
+
+void password_success_note(struct transaction *transaction, const char *subject, int64_t until_ms)
+{
+    SQL_SEND(transaction,
+             "INSERT INTO password_attempts (workspace, subject, forgotten_at) VALUES (?1, 'right ' || ?2, ?3) "
+             "ON CONFLICT (workspace, subject) DO UPDATE SET forgotten_at = ?3",
+             sql_text(transaction->workspace), sql_text(subject), sql_integer(until_ms));
+}
+
+bool password_success_is_noted(struct transaction *transaction, const char *subject, int64_t now_ms)
+{
+    return sql_single_integer(SQL_QUERY(
+        transaction,
+        "SELECT 1 FROM password_attempts WHERE workspace = ?1 AND subject = 'right ' || ?2 AND forgotten_at > ?3",
+        sql_text(transaction->workspace), sql_text(subject), sql_integer(now_ms)));
+}

@@ -27,3 +27,7 @@ struct attempt_limit {
 int64_t password_attempt_take(struct transaction *transaction, const struct attempt_limit *limits, size_t count,
                               int64_t now_ms);
 void password_attempt_give_back(struct transaction *transaction, const struct attempt_limit *limit);
+
+/* Notes that a subject has had the right password, and keeps that until the given time. */
+void password_success_note(struct transaction *transaction, const char *subject, int64_t until_ms);
+bool password_success_is_noted(struct transaction *transaction, const char *subject, int64_t now_ms);

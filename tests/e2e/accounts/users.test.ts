@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startServer } from '../support/server.ts';
 import { startShop } from '../support/shop.ts';
+import { storeSql } from '../support/store.ts';
 import { newUser, password, SignedIn, signIn, statusOf, trySignIn } from './support.ts';
 
 test("only the owner's key makes the first owner, and only once", async () => {
@@ -112,6 +113,13 @@ test('wrong passwords are limited alike for known and unknown logins, across a r
   assert.ok(Number(refused.headers.get('retry-after')) > 0);
   for (let count = 0; count < 6; count++)
     assert.equal((await trySignIn(server, { login: 'owner' }, from('203.0.113.2'))).status, 200);
+
+  // As if many addresses had used up every allowance but that of the user's own.
+  storeSql(server.data, "DELETE FROM password_attempts WHERE subject NOT LIKE 'right %'");
+  await trySignIn(server, { login: 'owner', password: 'wrong' }, from('203.0.113.3'));
+  storeSql(server.data, 'UPDATE password_attempts SET forgotten_at = forgotten_at + 3600000');
+  assert.equal((await trySignIn(server, { login: 'owner' }, from('203.0.113.4'))).status, 429);
+  assert.equal((await trySignIn(server, { login: 'owner' }, from('203.0.113.2'))).status, 200);
 });
 
 test("an operator cannot write in a colleague's name or open a private agent, and guests see no login", async () => {
