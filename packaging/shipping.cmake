@@ -24,3 +24,16 @@ function(needs_package_of_library name)
     string(REGEX MATCH "^[^:]+" package "${owner}")
     needs_package(${package})
 endfunction()
+
+# Builds a program or a module into such a folder, and gives one source file its name there as the macro SHIPPED_NAME.
+# The builds of a checkout share the folder, so each has a name of its own.
+function(ship_target folder target source)
+    cmake_path(GET CMAKE_BINARY_DIR FILENAME build)
+    string(REGEX REPLACE "-release$" "" name "${target}-${build}")
+    set(place "${CMAKE_BINARY_DIR}/../lib/beseda/${folder}")
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME "${name}" PREFIX "" RUNTIME_OUTPUT_DIRECTORY "${place}"
+                          LIBRARY_OUTPUT_DIRECTORY "${place}" BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+    set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_DEFINITIONS "SHIPPED_NAME=\"${folder}/${name}\"")
+    install(TARGETS ${target} DESTINATION "lib/beseda/${folder}")
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL add_dependencies beseda ${target})")
+endfunction()

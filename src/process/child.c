@@ -73,7 +73,8 @@ static int spawn(struct arena *arena, const struct child_options *options, int s
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    int failure = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, words, environment_of(arena, options));
+    const char *program = options->program ? options->program : "/proc/self/exe";
+    int failure = posix_spawn(pid, program, &actions, &attributes, words, environment_of(arena, options));
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return failure;

@@ -11,6 +11,7 @@ struct child;
 
 struct child_options {
     const char *name;                  /* for messages, as in "a DuckDB worker"; static */
+    const char *program;               /* optional; the path of one of ours to run in place of this one */
     const char *command;               /* of this program */
     const char *argument;              /* optional. Any user of the machine can read it */
     const char *library_folder;        /* optional; where it finds shared libraries, if not where the server does */

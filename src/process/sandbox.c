@@ -144,8 +144,9 @@ struct error *sandbox_enter(struct arena *arena, unsigned rights)
     bool is_entered = filter && !seccomp_attr_set(filter, SCMP_FLTATR_CTL_TSYNC, 1) &&
                       add_rules(arena, filter, rights) && !seccomp_load(filter);
     seccomp_release(filter);
-    return is_entered ? NULL
-                      : error_new(arena, ERROR_UNAVAILABLE,
-                                  "DuckDB, scenarios and SIP run only in a sandbox, and this system does not allow "
-                                  "seccomp filters");
+    return is_entered
+               ? NULL
+               : error_new(arena, ERROR_UNAVAILABLE,
+                           "DuckDB, scenarios, readers and SIP run only in a sandbox, and this system does not allow "
+                           "seccomp filters");
 }

@@ -1,7 +1,7 @@
 /* A CSV file, up to the choice of its columns' types. */
 #include "fuzz.h"
 
-#include "tool/duckdb/csv/columns.h"
+#include "document/csv/columns.h"
 
 void fuzz(struct arena *arena, struct slice input)
 {

@@ -1,7 +1,7 @@
 /* How a CSV file is read: its values, its layout and its columns' types. tests/e2e/duckdb loads such files. */
+#include "document/csv/cells.h"
+#include "document/csv/columns.h"
 #include "support.h"
-#include "tool/duckdb/csv/cells.h"
-#include "tool/duckdb/csv/columns.h"
 #include "tool/duckdb/worker/printing.h"
 
 static const char *number_text(struct slice text, int reading)

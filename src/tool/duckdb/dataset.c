@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/token.h"
+#include "document/spreadsheet.h"
 #include "tool/duckdb/protocol.h"
+#include "tool/duckdb/workbook.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -65,13 +67,29 @@ static void remove_others(struct arena *arena, const char *folder, const char *k
     closedir(listing);
 }
 
+static struct error *start_worker(const struct preparation *preparation, struct child **out)
+{
+    struct arena *arena = preparation->arena;
+    char start[4] = "";
+    if (pread(preparation->source, start, sizeof start, 0) < 0 ||
+        !spreadsheet_is_likely((struct slice){start, sizeof start}))
+        return duckdb_start_worker(arena, preparation->job, preparation->source, MAX_ANSWER_BYTES, out);
+    int text = -1;
+    struct error *error = workbook_to_text(arena, preparation->file, preparation->job,
+                                           json_set_array(arena, preparation->job, "notes"), &text);
+    error = error ? error : duckdb_start_worker(arena, preparation->job, text, MAX_ANSWER_BYTES, out);
+    if (text >= 0)
+        close(text);
+    return error;
+}
+
 static struct error *run_worker(const struct preparation *preparation, json **answer)
 {
     struct arena *arena = preparation->arena;
     const char *output = text_format(arena, "%s/%s", preparation->folder, token_new_id(arena, "unfinished-"));
     json_set_text(arena, preparation->job, "output", output);
     struct child *worker;
-    struct error *error = duckdb_start_worker(arena, preparation->job, preparation->source, MAX_ANSWER_BYTES, &worker);
+    struct error *error = start_worker(preparation, &worker);
     if (error)
         return error;
     error = await_answer(arena, worker, answer);
@@ -101,7 +119,7 @@ static struct error *prepare_once(const struct preparation *preparation, json **
 static json *new_job(struct arena *arena, const struct project_file *file, const json *config)
 {
     static const char *const settings[] = {"encoding",   "delimiter",    "header_line", "decimal",
-                                           "date_order", "text_columns", "null_values"};
+                                           "date_order", "text_columns", "null_values", "sheets"};
     json *job = json_new_object(arena);
     json_set_text(arena, job, "job", "prepare");
     json_set_text(arena, job, "version", BESEDA_VERSION);

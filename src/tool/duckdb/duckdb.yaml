@@ -2,9 +2,15 @@ description: A file of tables that the model reads with its own SELECT.
 required: [file]
 properties:
   file:
-    description: A DuckDB, Parquet or CSV file. The table of the last two takes the file's name.
+    description: A DuckDB, Parquet, CSV, XLSX, XLS or ODS file. A single table takes the file's name, and several sheets their own.
     type: string
     format: file
+  sheets:
+    description: The sheets to read, in place of all that are not hidden.
+    type: array
+    minItems: 1
+    maxItems: 200
+    items: {type: string, maxLength: 200}
   about:
     description: Tells the model what the data is and when to look in it.
     type: string

@@ -35,7 +35,7 @@ test('a file that cannot be read is refused on upload, before any tool names it'
     ['bare.duckdb', databaseOf('SELECT 1'), /has no tables/],
     ['cut.parquet', parquet.subarray(0, -20), /No magic bytes found at end of file 'cut.parquet'/],
     ['empty.csv', '\n\n', /is empty/],
-    ['book.csv', Buffer.from('PK\x03\x04 and the rest of a workbook'), /Excel workbook.*save the sheet as CSV/],
+    ['book.csv', Buffer.from('PK\x03\x04 and the rest of a workbook'), /damaged or incomplete/],
     ['binary.CSV', 'a,b\n1,\0\n', /line 2 holds a NUL byte/],
   ];
   for (const [name, content, reason] of faulty) {

@@ -1,8 +1,8 @@
 #include "tool/duckdb/worker/load.h"
 
 #include "base/clock.h"
-#include "tool/duckdb/csv/cells.h"
-#include "tool/duckdb/csv/columns.h"
+#include "document/csv/cells.h"
+#include "document/csv/columns.h"
 
 #include <assert.h>
 #include <string.h>

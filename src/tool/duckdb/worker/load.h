@@ -1,5 +1,5 @@
 #pragma once
-#include "tool/duckdb/csv/import.h"
+#include "document/csv/import.h"
 #include "tool/duckdb/worker/library.h"
 
 /* Makes a table of the import's text. */

@@ -1,8 +1,8 @@
 #include "tool/duckdb/worker/session.h"
 
+#include "document/csv/source.h"
 #include "process/sandbox.h"
 #include "process/wire.h"
-#include "tool/duckdb/csv/source.h"
 #include "tool/duckdb/worker/describe.h"
 #include "tool/duckdb/worker/load.h"
 
@@ -46,10 +46,8 @@ static struct error *find_format(struct arena *arena, const char *extension, enu
     static const struct {
         const char *start, *problem;
     } foreign[] = {
-        {"PK\3\4", "it is an Excel workbook or a ZIP archive; save the sheet as CSV"},
-        {"\xD0\xCF\x11\xE0", "it is an Excel workbook; save the sheet as CSV"},
         {"\x1F\x8B", "it is compressed; unpack it first"},
-        {"SQLite format 3", "it is an SQLite database; only DuckDB, Parquet and CSV files are read"},
+        {"SQLite format 3", "it is an SQLite database; only DuckDB, Parquet and CSV files and spreadsheets are read"},
     };
     char start[17] = {0};
     if (pread(CHILD_FILE, start, sizeof start - 1, 0) <= 0)
@@ -94,6 +92,33 @@ static struct error *convert_parquet(struct arena *arena, const json *job, const
     return seal(arena, job, session);
 }
 
+/* Several sheets take their own names, and whatever is said of one names it. */
+static struct error *load_sheets(struct csv_import whole, struct duck_connection *connection, const char *file_table)
+{
+    struct arena *arena = whole.arena;
+    const json *parts = json_get(whole.settings, "parts");
+    if (json_count(parts) == 1)
+        return load_csv(&whole, connection, file_table);
+    const char *start = whole.text.data;
+    JSON_EACH (part, parts) {
+        const char *name = json_get_text(part.value, "name");
+        struct csv_import import = {.arena = arena,
+                                    .settings = whole.settings,
+                                    .advice = json_new_array(arena),
+                                    .text = {start, json_get_integer(part.value, "bytes")}};
+        struct error *error = load_csv(&import, connection, name);
+        if (error) {
+            error->message =
+                text_format(arena, "sheet %s: %s. To leave it out, list the others in sheets", name, error->message);
+            return error;
+        }
+        JSON_EACH (note, import.advice)
+            csv_advise(&whole, "sheet %s: %s", name, json_text(note.value));
+        start += import.text.length;
+    }
+    return NULL;
+}
+
 static struct error *convert_csv(struct arena *arena, const json *job, const char *table, struct session *session,
                                  json *answer)
 {
@@ -106,7 +131,8 @@ static struct error *convert_csv(struct arena *arena, const json *job, const cha
     if ((error = csv_source_text(arena, &source, &import.text)))
         return error;
     json_set_boolean(arena, answer, "is_text", slice_trim(import.text).length > 0);
-    return load_csv(&import, session->connection, table);
+    return json_get(job, "parts") ? load_sheets(import, session->connection, table)
+                                  : load_csv(&import, session->connection, table);
 }
 
 static struct error *convert(struct arena *arena, const json *job, enum format format, const char *table,
@@ -138,10 +164,12 @@ struct error *session_prepare(struct arena *arena, const json *job, json *answer
     const char *extension = dot ? dot : name + strlen(name);
     enum format format = FORMAT_CSV;
     struct session session;
-    struct error *error = find_format(arena, extension, &format);
+    struct error *error = json_get(job, "parts") ? NULL : find_format(arena, extension, &format);
     if (error)
         return error;
-    json_set_array(arena, answer, "advice");
+    json *advice = json_set_array(arena, answer, "advice");
+    JSON_EACH (note, json_get(job, "notes"))
+        json_push(arena, advice, note.value);
     error =
         format == FORMAT_DUCKDB
             ? session_open(arena, job, &session)

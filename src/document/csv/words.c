@@ -1,4 +1,4 @@
-#include "tool/duckdb/csv/cells.h"
+#include "document/csv/cells.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tool/duckdb/csv/source.h"
+#include "document/csv/source.h"
 
 #include "base/file.h"
 

@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "tool/duckdb/csv/scanner.h"
+#include "document/csv/scanner.h"
 
 #include <string.h>
 

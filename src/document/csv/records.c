@@ -1,4 +1,4 @@
-#include "tool/duckdb/csv/records.h"
+#include "document/csv/records.h"
 
 #include "base/buffer.h"
 

@@ -1,5 +1,5 @@
-#include "tool/duckdb/csv/cells.h"
-#include "tool/duckdb/csv/import.h"
+#include "document/csv/cells.h"
+#include "document/csv/import.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 /* What the readers of numbers and dates share. */
 #pragma once
-#include "tool/duckdb/csv/cells.h"
+#include "document/csv/cells.h"
 
 struct scanner {
     const char *at, *end;

@@ -1,4 +1,4 @@
-#include "tool/duckdb/csv/import.h"
+#include "document/csv/import.h"
 
 enum { MAX_ADVICE = 50, EXCERPT_BYTES = 80 };
 

@@ -1,6 +1,6 @@
 /* A CSV file's columns. Every row is read to choose their types, so that no late value is cut to fit. */
 #pragma once
-#include "tool/duckdb/csv/import.h"
+#include "document/csv/import.h"
 
 enum csv_type { CSV_TEXT, CSV_BOOLEAN, CSV_INTEGER, CSV_DECIMAL, CSV_DOUBLE, CSV_DATE, CSV_TIMESTAMP, CSV_ZONED };
 

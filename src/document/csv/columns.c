@@ -1,5 +1,5 @@
-#include "tool/duckdb/csv/cells.h"
-#include "tool/duckdb/csv/profile.h"
+#include "document/csv/cells.h"
+#include "document/csv/profile.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "tool/duckdb/csv/profile.h"
+#include "document/csv/profile.h"
 
-#include "tool/duckdb/csv/cells.h"
-#include "tool/duckdb/csv/totals.h"
+#include "document/csv/cells.h"
+#include "document/csv/totals.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 /* Finds the rows that sum other rows. Kept, they would double every sum. */
 #pragma once
-#include "tool/duckdb/csv/profile.h"
+#include "document/csv/profile.h"
 
 struct totals;
 

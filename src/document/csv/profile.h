@@ -1,6 +1,6 @@
 /* What one pass over a CSV file learns of each field. */
 #pragma once
-#include "tool/duckdb/csv/columns.h"
+#include "document/csv/columns.h"
 
 struct example {
     unsigned line; /* 0 where there is none */

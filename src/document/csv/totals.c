@@ -1,6 +1,6 @@
-#include "tool/duckdb/csv/totals.h"
+#include "document/csv/totals.h"
 
-#include "tool/duckdb/csv/cells.h"
+#include "document/csv/cells.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What the steps of reading one CSV file share. */
 #pragma once
 #include "base/json.h"
-#include "tool/duckdb/csv/records.h"
+#include "document/csv/records.h"
 
 struct csv_import {
     struct arena *arena;

@@ -1,4 +1,4 @@
-#include "tool/duckdb/csv/scanner.h"
+#include "document/csv/scanner.h"
 
 #include <math.h>
 #include <stdio.h>
