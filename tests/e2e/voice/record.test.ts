@@ -23,7 +23,7 @@ function speakSlowly() {
 
 /** All that any reader gets of a call that has ended, but for the events that name what was planned. */
 async function everyRecord(call: Call): Promise<string> {
-  const events = (await call.conversation.events()).map(({ planned: _, call: __, ...event }) => event);
+  const events = (await call.conversation.events()).map((event) => ({ ...event, planned: undefined }));
   const exported = await (await server.send('GET', '/v1/conversations/export')).text();
   return JSON.stringify([events, await hookOf(call), await call.conversation.read(), exported]);
 }
