@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/token.h"
 #include "conversation/functions/function_calls.h"
-#include "model/retry.h"
+#include "net/retry.h"
 #include "tool/invoke.h"
 
 #include <openssl/hmac.h>

@@ -5,7 +5,7 @@
 #include "model/answer_reader.h"
 #include "model/refusal.h"
 #include "model/request.h"
-#include "model/retry.h"
+#include "net/retry.h"
 #include "model/slot.h"
 #include "model/token_source.h"
 

@@ -1,9 +1,12 @@
 #include "speech/provider.h"
 
+#include "base/clock.h"
+#include "net/retry.h"
+
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_REPLY_BYTES = 256 * 1024, MAX_QUOTED_BYTES = 300 };
+enum { MAX_REPLY_BYTES = 256 * 1024, MAX_QUOTED_BYTES = 300, MAX_RETRIES_AFTER_LIMIT = 3 };
 
 struct speech_request speech_request_new(struct arena *arena, const struct speech *speech, enum speech_job job,
                                          unsigned sample_rate, const char *language)
@@ -72,9 +75,22 @@ struct error *speech_explain_refusal(struct arena *arena, const struct speech *s
     return error_new(arena, ERROR_HTTP_STATUS, "HTTP %d%s%s%s", status, *said ? ": " : "", said, advise(status));
 }
 
-bool speech_may_retry(const struct fetch_response *response, const struct error *error)
+struct speech_outcome speech_outcome_of(const struct fetch_response *response, const struct error *error)
 {
-    return error ? error->code == ERROR_NETWORK : response->status >= 500;
+    return error ? (struct speech_outcome){.error = error}
+                 : (struct speech_outcome){.status = response->status, .retry_after = fetch_header(response, "Retry-After")};
+}
+
+int64_t speech_retry_delay_ms(struct speech_retries *retries, struct speech_outcome outcome, int64_t timeout_ms)
+{
+    if (outcome.error ? outcome.error->code == ERROR_NETWORK : outcome.status >= 500)
+        return retries->after_failure++ ? -1 : 0;
+    if (outcome.status != 429 || retries->after_limit == MAX_RETRIES_AFTER_LIMIT)
+        return -1;
+    int64_t delay_ms =
+        retry_delay_ms(retries->after_limit++, &(struct retry_headers){.retry_after = outcome.retry_after}, clock_now_ms());
+    retries->waited_ms += delay_ms;
+    return retries->waited_ms < timeout_ms ? delay_ms : -1;
 }
 
 struct error *speech_report(struct arena *arena, const struct speech *speech, const struct error *error)

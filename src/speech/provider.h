@@ -64,8 +64,22 @@ struct fetch_request speech_request_to_fetch(const struct speech_request *reques
 [[gnu::returns_nonnull]] struct error *speech_explain_refusal(struct arena *arena, const struct speech *speech,
                                                               int status, struct slice body);
 
-/* Whether a request that ended so is worth sending once more. */
-bool speech_may_retry(const struct fetch_response *response, const struct error *error);
+/* Those of one request. */
+struct speech_retries {
+    unsigned after_failure, after_limit;
+    int64_t waited_ms;
+};
+
+struct speech_outcome {
+    const struct error *error; /* or else the status */
+    int status;
+    const char *retry_after; /* may be NULL */
+};
+
+struct speech_outcome speech_outcome_of(const struct fetch_response *response, const struct error *error);
+
+/* When to send a request that ended so again, or -1 for never. The waits add up to less than timeout_ms. */
+int64_t speech_retry_delay_ms(struct speech_retries *retries, struct speech_outcome outcome, int64_t timeout_ms);
 
 /* A copy that names the service and holds none of its secrets. NULL stays NULL. */
 struct error *speech_report(struct arena *arena, const struct speech *speech, const struct error *error);

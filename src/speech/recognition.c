@@ -5,8 +5,11 @@
 #include "speech/provider.h"
 #include "speech/transcript.h"
 
+#include <sys/param.h>
+
 enum {
     MAX_TRANSCRIPT_BYTES = 16384,
+    RESENT_PIECE_BYTES = 8000,
     MAX_EARLY_REQUESTS = 2, /* each that is dropped may still be paid for */
 };
 
@@ -17,16 +20,17 @@ struct recognition {
     struct recognition_options options;
     struct speech_request request;
     struct buffer audio, words;
-    struct timer deadline;
-    bool is_finished, has_retried;
+    struct timer deadline, retry;
+    struct speech_retries retries;
+    bool is_finished;
 
     struct fetch *fetch;
-    bool is_asked; /* about all the audio so far; answered, if there is no fetch */
+    enum { UNASKED, ASKED, ANSWERED } request_state; /* about all the audio so far */
     unsigned early_requests;
     const struct error *early_error;
     struct task early_answer;
 
-    struct websocket_client *stream;
+    struct websocket_client *stream; /* NULL while it waits to be opened again */
     int64_t unanswered;
 };
 
@@ -37,6 +41,7 @@ void recognition_cancel(struct recognition *recognition)
     fetch_cancel(recognition->fetch);
     websocket_client_close(recognition->stream);
     timer_close(&recognition->deadline);
+    timer_close(&recognition->retry);
     task_cancel(&recognition->early_answer);
     buffer_free(&recognition->audio);
     buffer_free(&recognition->request.body);
@@ -78,6 +83,19 @@ static void on_deadline(void *data)
                                duration_format(recognition->arena, recognition->speech->timeout_ms)));
 }
 
+static bool is_streamed(const struct recognition *recognition)
+{
+    return recognition->speech->provider->closing_message;
+}
+
+static bool retry_if_worthwhile(struct recognition *recognition, struct speech_outcome outcome, void (*again)(void *data))
+{
+    int64_t delay_ms = speech_retry_delay_ms(&recognition->retries, outcome, recognition->speech->timeout_ms);
+    if (delay_ms >= 0)
+        timer_start(&recognition->retry, fetcher_loop(recognition->fetcher), delay_ms, again, recognition);
+    return delay_ms >= 0;
+}
+
 /* In one request */
 
 static struct error *read_reply(struct recognition *recognition, const struct fetch_response *response)
@@ -91,17 +109,15 @@ static struct error *read_reply(struct recognition *recognition, const struct fe
     return fetch_succeeded(response) ? error_prefix(arena, error, "the reply holds no transcript") : error;
 }
 
-static void send_request(struct recognition *recognition);
+static void send_request(void *data);
 
 static void on_reply(void *data, const struct fetch_response *response, const struct error *error)
 {
     struct recognition *recognition = data;
     recognition->fetch = NULL;
-    if (!recognition->has_retried && speech_may_retry(response, error)) {
-        recognition->has_retried = true;
-        send_request(recognition);
+    if (retry_if_worthwhile(recognition, speech_outcome_of(response, error), send_request))
         return;
-    }
+    recognition->request_state = ANSWERED;
     error = error ? error : read_reply(recognition, response);
     if (recognition->is_finished) {
         end(recognition, error);
@@ -111,8 +127,9 @@ static void on_reply(void *data, const struct fetch_response *response, const st
     tell_early(recognition, words_of(recognition, error));
 }
 
-static void send_request(struct recognition *recognition)
+static void send_request(void *data)
 {
+    struct recognition *recognition = data;
     struct fetch_request request = speech_request_to_fetch(&recognition->request);
     request.on_done = on_reply;
     request.user = recognition;
@@ -121,8 +138,8 @@ static void send_request(struct recognition *recognition)
 
 static void ask(struct recognition *recognition)
 {
-    recognition->is_asked = true;
-    recognition->has_retried = false;
+    recognition->request_state = ASKED;
+    recognition->retries = (struct speech_retries){0};
     recognition->speech->provider->write_recognition(&recognition->request, buffer_slice(&recognition->audio));
     send_request(recognition);
 }
@@ -131,7 +148,8 @@ static void drop_early_request(struct recognition *recognition)
 {
     fetch_cancel(recognition->fetch);
     recognition->fetch = NULL;
-    recognition->is_asked = false;
+    timer_stop(&recognition->retry);
+    recognition->request_state = UNASKED;
     recognition->request.url = recognition->speech->urls[SPEECH_RECOGNISE];
     buffer_truncate(&recognition->request.body, 0);
     buffer_truncate(&recognition->words, 0);
@@ -162,11 +180,18 @@ static void on_message(void *data, struct slice text)
         end(recognition, error);
 }
 
+static void open_stream(void *data);
+
 static void on_stream_end(void *data, const struct websocket_ending *ending)
 {
     struct recognition *recognition = data;
     struct arena *arena = recognition->arena;
     const struct error *error = ending->error;
+    if (retry_if_worthwhile(recognition, (struct speech_outcome){.error = error, .status = ending->refusal_status}, open_stream)) {
+        websocket_client_close(recognition->stream);
+        recognition->stream = NULL;
+        return;
+    }
     if (ending->refusal_status)
         error = speech_explain_refusal(arena, recognition->speech, ending->refusal_status, ending->refusal_body);
     else if (!error && (!recognition->is_finished || ending->close_code != WEBSOCKET_NORMAL))
@@ -175,14 +200,33 @@ static void on_stream_end(void *data, const struct websocket_ending *ending)
     end(recognition, error);
 }
 
-static void open_stream(struct recognition *recognition)
+static void stream_audio(struct recognition *recognition, struct slice audio)
 {
-    recognition->speech->provider->write_recognition(&recognition->request, (struct slice){0});
+    websocket_client_send_binary(recognition->stream, audio);
+    recognition->unanswered++;
+}
+
+static void close_stream_if_finished(const struct recognition *recognition)
+{
+    if (recognition->stream && recognition->is_finished)
+        websocket_client_send_text(recognition->stream, slice_of(recognition->speech->provider->closing_message));
+}
+
+/* A second stream starts from the utterance's beginning. */
+static void open_stream(void *data)
+{
+    struct recognition *recognition = data;
     struct fetch_request request = speech_request_to_fetch(&recognition->request);
+    struct slice audio = buffer_slice(&recognition->audio);
     recognition->stream = websocket_client_open(recognition->fetcher, &request,
                                                 &(struct websocket_listener){on_message, on_stream_end, recognition});
+    recognition->unanswered = 0;
+    buffer_truncate(&recognition->words, 0);
     if (request.body.length)
         websocket_client_send_text(recognition->stream, request.body);
+    for (size_t at = 0; at < audio.length; at += RESENT_PIECE_BYTES)
+        stream_audio(recognition, (struct slice){audio.data + at, MIN(audio.length - at, RESENT_PIECE_BYTES)});
+    close_stream_if_finished(recognition);
 }
 
 struct recognition *recognition_start(struct fetcher *fetcher, const struct speech *speech,
@@ -197,8 +241,10 @@ struct recognition *recognition_start(struct fetcher *fetcher, const struct spee
         *options,
         speech_request_new(arena, speech, SPEECH_RECOGNISE, options->sample_rate, options->language),
         .words.arena = arena};
-    if (speech->provider->closing_message)
+    if (is_streamed(recognition)) {
+        speech->provider->write_recognition(&recognition->request, (struct slice){0});
         open_stream(recognition);
+    }
     return recognition;
 }
 
@@ -206,19 +252,16 @@ void recognition_feed(struct recognition *recognition, struct slice audio)
 {
     if (!audio.length) /* an empty message would end Deepgram's stream */
         return;
-    if (recognition->is_asked)
+    if (recognition->request_state != UNASKED)
         drop_early_request(recognition);
-    if (recognition->stream) {
-        websocket_client_send_binary(recognition->stream, audio);
-        recognition->unanswered++;
-    } else {
-        buffer_add(&recognition->audio, audio);
-    }
+    buffer_add(&recognition->audio, audio);
+    if (recognition->stream)
+        stream_audio(recognition, audio);
 }
 
 void recognition_anticipate(struct recognition *recognition)
 {
-    if (recognition->stream || recognition->is_asked || recognition->early_requests == MAX_EARLY_REQUESTS)
+    if (is_streamed(recognition) || recognition->request_state != UNASKED || recognition->early_requests == MAX_EARLY_REQUESTS)
         return;
     recognition->early_requests++;
     ask(recognition);
@@ -230,11 +273,13 @@ void recognition_finish(struct recognition *recognition)
     struct loop *loop = fetcher_loop(recognition->fetcher);
     recognition->is_finished = true;
     timer_start(&recognition->deadline, loop, speech->timeout_ms, on_deadline, recognition);
-    if (recognition->stream)
-        websocket_client_send_text(recognition->stream, slice_of(speech->provider->closing_message));
-    else if (!recognition->is_asked)
+    if (is_streamed(recognition)) {
+        close_stream_if_finished(recognition);
+        return;
+    }
+    if (recognition->request_state == UNASKED)
         ask(recognition);
-    else if (!recognition->fetch)
+    else if (recognition->request_state == ANSWERED)
         task_defer(&recognition->early_answer, loop, give_early_answer, recognition);
     buffer_free(&recognition->audio);
 }

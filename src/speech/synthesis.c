@@ -20,9 +20,9 @@ struct synthesis {
     struct fetch_request sent;
     int64_t timeout_ms, max_audio_ms;
     struct fetch *fetch;
-    struct timer silence;
+    struct timer silence, retry;
     struct error *error; /* why the reply was given up */
-    bool has_retried;
+    struct speech_retries retries;
 
     struct wav_format format;
     struct resampler *resampler; /* set once the format is known */
@@ -40,6 +40,7 @@ void synthesis_cancel(struct synthesis *synthesis)
         return;
     fetch_cancel(synthesis->fetch);
     timer_close(&synthesis->silence);
+    timer_close(&synthesis->retry);
     buffer_free(&synthesis->request.body);
     buffer_free(&synthesis->unread);
     buffer_free(&synthesis->samples);
@@ -154,16 +155,16 @@ static bool on_data(void *data, const struct fetch_response *response, struct sl
     return give_audio(synthesis);
 }
 
-static void send_request(struct synthesis *synthesis);
+static void send_request(void *data);
 
 static void on_reply(void *data, const struct fetch_response *response, const struct error *error)
 {
     struct synthesis *synthesis = data;
     synthesis->fetch = NULL;
-    if (!synthesis->has_retried && !synthesis->resampler && speech_may_retry(response, error)) {
-        synthesis->has_retried = true;
+    int64_t delay_ms = speech_retry_delay_ms(&synthesis->retries, speech_outcome_of(response, error), synthesis->timeout_ms);
+    if (delay_ms >= 0 && !synthesis->resampler) {
         buffer_truncate(&synthesis->unread, 0);
-        send_request(synthesis);
+        timer_start(&synthesis->retry, fetcher_loop(synthesis->fetcher), delay_ms, send_request, synthesis);
         return;
     }
     error = error ? error : synthesis->error;
@@ -179,8 +180,9 @@ static void on_reply(void *data, const struct fetch_response *response, const st
         end(synthesis, error);
 }
 
-static void send_request(struct synthesis *synthesis)
+static void send_request(void *data)
 {
+    struct synthesis *synthesis = data;
     struct fetch_request request = synthesis->sent;
     request.timeout_ms = MAX_AUDIO_MS;
     request.on_data = on_data;

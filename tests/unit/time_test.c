@@ -1,6 +1,6 @@
 /* Logic that takes the time as an argument. */
 #include "api/core/rate_limit.h"
-#include "model/retry.h"
+#include "net/retry.h"
 #include "support.h"
 
 static const int64_t new_year_ms = 1798761600000; /* 2027-01-01T00:00:00Z */

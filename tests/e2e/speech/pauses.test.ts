@@ -61,8 +61,8 @@ test('when the caller goes on, early requests are dropped, and there are at most
 });
 
 test('an early failure counts only if the caller has finished', async () => {
-  const busy = (response: any) => refuse(response, 429, 'Busy');
-  speech.script(busy, 'All of it', busy);
+  const broken = (response: any) => refuse(response, 400, 'Broken');
+  speech.script(broken, 'All of it', broken);
   model.script(says('Sent.'));
   const call = await dialPatient();
   await hesitate(call, phrases[0]!, 1);

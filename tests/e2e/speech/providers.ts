@@ -51,7 +51,7 @@ async function startStream(config: { api: string; path: string }, protocol: Prot
   const sockets = new WebSocketServer({ noServer: true });
   server.on('upgrade', (request: IncomingMessage, connection, head) => {
     const query = Object.fromEntries(new URL(request.url!, 'ws://any').searchParams);
-    const [status, err_msg] = protocol.refusal?.(request, query) ?? [];
+    const [status, err_msg] = protocol.refusal?.(request, query) ?? [mock.refusals.shift(), 'Not now'];
     const body = JSON.stringify({ err_code: 'REFUSED', err_msg });
     if (status) return void connection.end(`HTTP/1.1 ${status} No\r\nContent-Length: ${body.length}\r\n\r\n${body}`);
     Object.assign(mock, { query, audio: Buffer.of(), texts: [] });
@@ -78,6 +78,8 @@ async function startStream(config: { api: string; path: string }, protocol: Prot
     query: {} as Record<string, string>,
     audio: Buffer.of() as Buffer,
     texts: [] as string[],
+    /** The statuses with which the next handshakes are refused. */
+    refusals: [] as number[],
     /** If set, answers every message in place of the protocol. */
     misbehave: undefined as ((socket: WebSocket) => unknown) | undefined,
   };

@@ -224,14 +224,40 @@ test('a failure of the service is tried once more, and a refusal or a stall is n
   assert.equal(await hear(ears), 'Hello');
   openai.script(fails(500), fails(502), 'unused');
   await assertFails(ears, /HTTP 502: Sorry/);
-  openai.script(fails(429), 'unused');
-  await assertFails(ears, /HTTP 429: Sorry; the account's rate limit/);
+  openai.script(fails(400), 'unused');
+  await assertFails(ears, /HTTP 400: Sorry/);
 
   const flaky = await startSpeech();
   flaky.saying = (_, response) => (flaky.said.length > 1 ? tone(500, 24000) : fails(503)(response));
   assertIsTone(await say(flaky.config.mouth), 500);
   flaky.otherwise = () => {};
   await assertFails({ ...flaky.config.ears, timeout: '300ms' }, /no transcript came within 300ms/);
+});
+
+test('a rate limit is waited out, three times at most and never past the timeout', async () => {
+  const limited = (seconds: string) => (response: ServerResponse) =>
+    refuse(response.setHeader('Retry-After', seconds), 429, 'Slow down');
+  const now = limited('0');
+  openai.script(now, now, now, 'Hello');
+  assert.equal(await hear(ears), 'Hello');
+  for (const script of [[now, now, now, now], [limited('60')]]) {
+    openai.script(...script, 'unused');
+    await assertFails(ears, /HTTP 429: Slow down; the account's rate limit/);
+  }
+  const busy = await startSpeech();
+  busy.saying = (_, response) => (busy.said.length > 1 ? tone(500, 24000) : refuse(response, 429, 'Slow down'));
+  assertIsTone(await say(busy.config.mouth), 500);
+});
+
+test('a stream that is limited or cut is opened again, and gets the whole utterance', async () => {
+  const flaky = await startVosk();
+  flaky.refusals = [429];
+  flaky.misbehave = (socket) => {
+    flaky.misbehave = undefined;
+    socket.removeAllListeners('message').terminate();
+  };
+  assert.equal(await hear(flaky.config), 'где мой заказ');
+  assert.deepEqual([flaky.audio, flaky.refusals], [utterance, []]);
 });
 
 test('streams leave no socket open', async () => {

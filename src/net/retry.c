@@ -1,4 +1,4 @@
-#include "model/retry.h"
+#include "net/retry.h"
 
 #include "base/clock.h"
 

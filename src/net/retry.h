@@ -1,4 +1,4 @@
-/* When a failed request to a model is worth sending again. The rules are those of OpenAI's own SDKs. */
+/* When a failed request is worth sending again. The rules are those of OpenAI's own SDKs. */
 #pragma once
 #include "base/arena.h"
 
