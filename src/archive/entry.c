@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_READ_BYTES = 1024 * 1024, NUMBERS_PER_MS = 16, ID_TIME_DIGITS = 12 };
+enum { MAX_READ_BYTES = 1024 * 1024, MAX_REREAD_BYTES = 32 * MAX_READ_BYTES, NUMBERS_PER_MS = 16, ID_TIME_DIGITS = 12 };
 
 struct reading {
     struct arena *arena;
@@ -197,22 +197,27 @@ static bool cuts_indexed_message(struct arena *arena, const struct event_rows *e
     return false;
 }
 
-/* What a caller never heard must not be found, so after a cut the words are gathered anew, if the log is short enough.
- */
+/* What a caller never heard must not be found, so after a cut the words are gathered anew. */
 static size_t recall_words(struct transaction *transaction, struct reading *reading, const struct archive_row *stored,
                            const struct event_rows *news)
 {
-    struct event_rows all = {.has_more = true};
-    if (cuts_indexed_message(reading->arena, news, stored->seq))
-        all =
-            conversations_events(transaction, stored->conversation, (struct event_filter){.max_bytes = MAX_READ_BYTES});
-    struct reading again = {reading->arena, reading->maker, ARENA_NEW(reading->arena, struct entry), reading->state};
-    size_t bytes = read_events(&again, &all, stored->seq);
-    if (all.has_more)
+    if (!cuts_indexed_message(reading->arena, news, stored->seq)) {
         terms_read(reading->arena, stored->words, &reading->words);
-    else
-        reading->words = again.words;
-    return bytes + strlen(stored->words);
+        return strlen(stored->words);
+    }
+    struct reading again = {reading->arena, reading->maker, ARENA_NEW(reading->arena, struct entry), reading->state};
+    struct event_filter filter = {.max_bytes = MAX_READ_BYTES};
+    size_t bytes = 0;
+    for (bool has_more = true; has_more && filter.after_seq < stored->seq && bytes < MAX_REREAD_BYTES;) {
+        struct event_rows page = conversations_events(transaction, stored->conversation, filter);
+        bytes += read_events(&again, &page, stored->seq);
+        if ((has_more = page.has_more))
+            filter.after_seq = page.list.items[page.list.count - 1].seq;
+    }
+    reading->words = again.words;
+    if (bytes >= MAX_REREAD_BYTES)
+        terms_read(reading->arena, stored->words, &reading->words);
+    return bytes;
 }
 
 /* Named as the list's filters are. */

@@ -5,9 +5,9 @@
 #include "model/answer_reader.h"
 #include "model/refusal.h"
 #include "model/request.h"
-#include "net/retry.h"
 #include "model/slot.h"
 #include "model/token_source.h"
+#include "net/retry.h"
 
 #include <sys/param.h>
 

@@ -78,7 +78,8 @@ struct error *speech_explain_refusal(struct arena *arena, const struct speech *s
 struct speech_outcome speech_outcome_of(const struct fetch_response *response, const struct error *error)
 {
     return error ? (struct speech_outcome){.error = error}
-                 : (struct speech_outcome){.status = response->status, .retry_after = fetch_header(response, "Retry-After")};
+                 : (struct speech_outcome){.status = response->status,
+                                           .retry_after = fetch_header(response, "Retry-After")};
 }
 
 int64_t speech_retry_delay_ms(struct speech_retries *retries, struct speech_outcome outcome, int64_t timeout_ms)
@@ -87,8 +88,8 @@ int64_t speech_retry_delay_ms(struct speech_retries *retries, struct speech_outc
         return retries->after_failure++ ? -1 : 0;
     if (outcome.status != 429 || retries->after_limit == MAX_RETRIES_AFTER_LIMIT)
         return -1;
-    int64_t delay_ms =
-        retry_delay_ms(retries->after_limit++, &(struct retry_headers){.retry_after = outcome.retry_after}, clock_now_ms());
+    int64_t delay_ms = retry_delay_ms(retries->after_limit++,
+                                      &(struct retry_headers){.retry_after = outcome.retry_after}, clock_now_ms());
     retries->waited_ms += delay_ms;
     return retries->waited_ms < timeout_ms ? delay_ms : -1;
 }

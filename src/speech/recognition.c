@@ -88,7 +88,8 @@ static bool is_streamed(const struct recognition *recognition)
     return recognition->speech->provider->closing_message;
 }
 
-static bool retry_if_worthwhile(struct recognition *recognition, struct speech_outcome outcome, void (*again)(void *data))
+static bool retry_if_worthwhile(struct recognition *recognition, struct speech_outcome outcome,
+                                void (*again)(void *data))
 {
     int64_t delay_ms = speech_retry_delay_ms(&recognition->retries, outcome, recognition->speech->timeout_ms);
     if (delay_ms >= 0)
@@ -187,7 +188,8 @@ static void on_stream_end(void *data, const struct websocket_ending *ending)
     struct recognition *recognition = data;
     struct arena *arena = recognition->arena;
     const struct error *error = ending->error;
-    if (retry_if_worthwhile(recognition, (struct speech_outcome){.error = error, .status = ending->refusal_status}, open_stream)) {
+    if (retry_if_worthwhile(recognition, (struct speech_outcome){.error = error, .status = ending->refusal_status},
+                            open_stream)) {
         websocket_client_close(recognition->stream);
         recognition->stream = NULL;
         return;
@@ -261,7 +263,8 @@ void recognition_feed(struct recognition *recognition, struct slice audio)
 
 void recognition_anticipate(struct recognition *recognition)
 {
-    if (is_streamed(recognition) || recognition->request_state != UNASKED || recognition->early_requests == MAX_EARLY_REQUESTS)
+    if (is_streamed(recognition) || recognition->request_state != UNASKED ||
+        recognition->early_requests == MAX_EARLY_REQUESTS)
         return;
     recognition->early_requests++;
     ask(recognition);

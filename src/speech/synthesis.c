@@ -161,7 +161,8 @@ static void on_reply(void *data, const struct fetch_response *response, const st
 {
     struct synthesis *synthesis = data;
     synthesis->fetch = NULL;
-    int64_t delay_ms = speech_retry_delay_ms(&synthesis->retries, speech_outcome_of(response, error), synthesis->timeout_ms);
+    int64_t delay_ms =
+        speech_retry_delay_ms(&synthesis->retries, speech_outcome_of(response, error), synthesis->timeout_ms);
     if (delay_ms >= 0 && !synthesis->resampler) {
         buffer_truncate(&synthesis->unread, 0);
         timer_start(&synthesis->retry, fetcher_loop(synthesis->fetcher), delay_ms, send_request, synthesis);

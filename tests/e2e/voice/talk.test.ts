@@ -107,6 +107,21 @@ test('search forgets the words that were not heard, though it had found them', a
   assert.equal(await found('borscht'), 1);
 });
 
+test('also in a conversation whose log is long', async () => {
+  speakSlowly();
+  await agent('line', { voice });
+  const talk = await server.talkTo('line');
+  await server.ok('POST', `${talk.path}/takeover`, { operator: 'Anna' });
+  for (let i = 0; i < 12; i++) await talk.say('filler '.repeat(14_000));
+  const call = await startCall(talk, { playsAtOnce: false });
+  const found = async (word: string) => (await server.ok('GET', `/v1/conversations?q=${word}`)).conversations.length;
+  await server.ok('POST', `${talk.path}/messages`, { role: 'operator', text: 'A long okroshka.' });
+  await until(() => found('okroshka'));
+  await call.hangUp();
+  await until(async () => !(await found('okroshka')));
+  assert.equal(await found('filler'), 1);
+});
+
 test('after a noise or an "uh-huh" the answer goes on', async () => {
   speakSlowly();
   speech.script('', 'Угу.', 'Uh-huh');
