@@ -64,6 +64,16 @@ static struct error *read_rows(struct execution *execution, struct table *table)
     return has_ended ? NULL : mysql_link_error(execution->session, execution->statement);
 }
 
+/* A column without AS is named by its whole expression, and the model must not see the strings of the SQL. */
+static const char *column_name(const struct execution *execution, const char *name, unsigned index)
+{
+    struct arena *arena = execution->session->arena;
+    bool is_alias = !strpbrk(name, "'\"?");
+    for (const char *quote = "`\"'"; *quote && !is_alias; quote++)
+        is_alias = strstr(execution->bound.sql, text_format(arena, "%c%s%c", *quote, name, *quote));
+    return is_alias ? name : text_format(arena, "column%u", index + 1);
+}
+
 static struct error *execute(struct execution *execution, struct table *table)
 {
     MYSQL_STMT *statement = execution->statement;
@@ -73,7 +83,7 @@ static struct error *execute(struct execution *execution, struct table *table)
     const MYSQL_FIELD *fields = mariadb_stmt_fetch_fields(statement);
     execution->reader = mysql_reader_begin(execution->session->arena, statement, fields);
     for (unsigned i = 0; i < execution->reader.count; i++)
-        table_add_column(table, fields[i].name);
+        table_add_column(table, column_name(execution, fields[i].name, i));
     return read_rows(execution, table);
 }
 
@@ -117,19 +127,27 @@ static struct error *refuse_misread_values(const struct execution *execution)
 }
 
 /* The session keeps the server's zone, in which NOW() agrees with DATETIME columns. Only the server knows its rules. */
-static struct error *convert_to_utc(struct sql_session *session, char **instants, size_t count)
+static struct error *convert_to_utc(struct sql_session *session, const struct mysql_instant *instants, size_t count)
 {
     enum { WHOLE_SECONDS = sizeof "2026-12-31T09:30:00" - 1 };
-    struct buffer sql = {.arena = session->arena};
-    for (size_t i = 0; i < count; i++)
-        buffer_format(&sql, "%s UNIX_TIMESTAMP('%.*s') t", i ? "," : "SELECT", WHOLE_SECONDS, instants[i]);
+    struct arena *arena = session->arena;
+    struct buffer sql = {.arena = arena};
+    for (size_t i = 0; i < count; i++) {
+        const char *seconds = text_format(arena, "UNIX_TIMESTAMP('%.*s')", WHOLE_SECONDS, instants[i].text);
+        buffer_format(&sql, "%s IF(FROM_UNIXTIME(%s) IN (FROM_UNIXTIME(%s - 3600), FROM_UNIXTIME(%s + 3600)), -1, %s) t",
+                      i ? "," : "SELECT", seconds, seconds, seconds, seconds);
+    }
     MYSQL_RES *result;
     struct error *error = mysql_link_execute(session, buffer_text(&sql), &result);
     MYSQL_ROW row = error || mysql_num_fields(result) != count ? NULL : mysql_fetch_row(result);
     for (size_t i = 0; !error && i < count; i++) {
         if (!row || !row[i])
             return sql_error_rejected(session, "it cannot convert a TIMESTAMP to UTC");
-        memcpy(instants[i], sql_seconds_to_iso(session->arena, strtoll(row[i], NULL, 10)), WHOLE_SECONDS);
+        char *text = instants[i].text;
+        if (*row[i] == '-') /* in the hour that occurs twice, only the local time is known */
+            json_replace(instants[i].cell, json_new_text(arena, slice_copy(arena, (struct slice){text, strlen(text) - 1})));
+        else
+            memcpy(text, sql_seconds_to_iso(arena, strtoll(row[i], NULL, 10)), WHOLE_SECONDS);
     }
     return error;
 }

@@ -154,8 +154,10 @@ static json *read_bits(struct arena *arena, const MYSQL_FIELD *field, struct sli
 static json *read_timestamp(struct mysql_reader *reader, const MYSQL_FIELD *field, const char *printed)
 {
     char *text = sql_timestamp_to_iso(reader->arena, printed);
-    if (field->type == MYSQL_TYPE_TIMESTAMP && !text_starts_with(text, "0000"))
-        LIST_PUSH(reader->arena, reader->instants, text = text_format(reader->arena, "%sZ", text));
+    if (field->type == MYSQL_TYPE_TIMESTAMP && !text_starts_with(text, "0000")) {
+        text = text_format(reader->arena, "%sZ", text);
+        LIST_PUSH(reader->arena, reader->instants, (struct mysql_instant){.text = text});
+    }
     return json_new_text(reader->arena, text);
 }
 
@@ -205,7 +207,11 @@ static json *read_cell(struct mysql_reader *reader, unsigned column)
 json *mysql_reader_row(struct mysql_reader *reader)
 {
     json *row = json_new_array(reader->arena);
-    for (unsigned column = 0; column < reader->count; column++)
-        json_push(reader->arena, row, read_cell(reader, column));
+    for (unsigned column = 0; column < reader->count; column++) {
+        size_t known = reader->instants.count;
+        json *cell = json_push(reader->arena, row, read_cell(reader, column));
+        if (reader->instants.count > known)
+            reader->instants.items[known].cell = cell;
+    }
     return row;
 }

@@ -13,14 +13,19 @@ struct mysql_statement {
 struct mysql_statement mysql_statement_bind(struct arena *arena, const struct sql_query *query, const json *values,
                                             const char *exact);
 
+struct mysql_instant {
+    char *text;
+    json *cell;
+};
+
 struct mysql_reader {
     struct arena *arena;
     MYSQL_STMT *statement;
     const MYSQL_FIELD *fields;
     unsigned count;
     MYSQL_BIND *columns;
-    /* The texts of TIMESTAMP cells. They end in Z, but are in the session's zone until the caller corrects them. */
-    LIST(char *) instants;
+    /* TIMESTAMP cells. They end in Z, but are in the session's zone until the caller corrects them. */
+    LIST(struct mysql_instant) instants;
 };
 
 /* For a statement that has been executed. fields must outlive the reader. */

@@ -133,3 +133,21 @@ test("a warning about the table's own text does not fail a call", async () => {
   const sql = 'SELECT CAST(status AS SIGNED), @word FROM orders WHERE id = 2';
   assert.equal(await rows(sql, { args: { word: 'ёлка' } }), '[[0,"ёлка"]]');
 });
+
+test('a column without a name does not show the strings of its expression', async () => {
+  const { result } = await attempt("SELECT hex(concat('salt', id)), count(*), 1 AS `why?` FROM orders GROUP BY id");
+  assert.deepEqual(result.columns, ['column1', 'count(*)', 'why?']);
+});
+
+test('a TIMESTAMP in the hour that occurs twice is not given as the other one', async () => {
+  const change = Date.parse('2026-10-25T01:00:00Z') / 1000;
+  await database.sql(`CREATE TABLE nights (at timestamp NULL);
+    INSERT INTO nights VALUES (FROM_UNIXTIME(${change} + 1800)), (FROM_UNIXTIME(${change} + 7200));
+    INSERT INTO mysql.time_zone VALUES (9999, 'N'); INSERT INTO mysql.time_zone_name VALUES ('Autumn', 9999);
+    INSERT INTO mysql.time_zone_transition_type VALUES (9999, 0, 3600, 0, 'W'), (9999, 1, 7200, 1, 'S');
+    INSERT INTO mysql.time_zone_transition VALUES (9999, ${change} - 9000000, 1), (9999, ${change}, 0);
+    SET GLOBAL time_zone = 'Autumn'`);
+  const found = await rows('SELECT at FROM nights ORDER BY at');
+  await database.sql("SET GLOBAL time_zone = '+03:00'");
+  assert.equal(found, '[["2026-10-25T02:30:00"],["2026-10-25T03:00:00Z"]]');
+});
