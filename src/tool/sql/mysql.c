@@ -134,7 +134,8 @@ static struct error *convert_to_utc(struct sql_session *session, const struct my
     struct buffer sql = {.arena = arena};
     for (size_t i = 0; i < count; i++) {
         const char *seconds = text_format(arena, "UNIX_TIMESTAMP('%.*s')", WHOLE_SECONDS, instants[i].text);
-        buffer_format(&sql, "%s IF(FROM_UNIXTIME(%s) IN (FROM_UNIXTIME(%s - 3600), FROM_UNIXTIME(%s + 3600)), -1, %s) t",
+        buffer_format(&sql,
+                      "%s IF(FROM_UNIXTIME(%s) IN (FROM_UNIXTIME(%s - 3600), FROM_UNIXTIME(%s + 3600)), -1, %s) t",
                       i ? "," : "SELECT", seconds, seconds, seconds, seconds);
     }
     MYSQL_RES *result;
@@ -145,7 +146,8 @@ static struct error *convert_to_utc(struct sql_session *session, const struct my
             return sql_error_rejected(session, "it cannot convert a TIMESTAMP to UTC");
         char *text = instants[i].text;
         if (*row[i] == '-') /* in the hour that occurs twice, only the local time is known */
-            json_replace(instants[i].cell, json_new_text(arena, slice_copy(arena, (struct slice){text, strlen(text) - 1})));
+            json_replace(instants[i].cell,
+                         json_new_text(arena, slice_copy(arena, (struct slice){text, strlen(text) - 1})));
         else
             memcpy(text, sql_seconds_to_iso(arena, strtoll(row[i], NULL, 10)), WHOLE_SECONDS);
     }
