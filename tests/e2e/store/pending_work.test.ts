@@ -125,7 +125,7 @@ test('the deliveries of a conversation keep their order, whichever nodes add and
   const arrived = backend.requests.map(({ body }) => JSON.parse(body).data);
   for (const id of ids)
     assert.deepEqual(
-      arrived.filter((data) => data.id === id).map(({ messages }) => Number(messages.at(-1).text)),
+      arrived.filter((data) => data.id === id).map(({ messages }) => Number(messages.findLast(({ role }: any) => role === 'user').text)),
       [...Array(turnCount).keys()],
     );
 });
