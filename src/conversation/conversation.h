@@ -19,7 +19,7 @@ struct dialog {
     size_t input_count;     /* and whatever else a drain must wait for */
     bool is_draining, is_out_of_grace, is_idle;
     struct timer grace;
-    struct subscription news[4]; /* from other nodes */
+    struct subscription news[3]; /* from other nodes */
 };
 
 struct conversation {

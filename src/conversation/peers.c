@@ -1,8 +1,6 @@
 #include "conversation/peers.h"
 
-#include "conversation/alarm.h"
 #include "conversation/call/call_control.h"
-#include "conversation/recovery.h"
 #include "conversation/waiting.h"
 
 #define CONVERSATION_WAITING "conversation.waiting" /* {id, end_reason}, or its id and a struct waiter */
@@ -145,19 +143,11 @@ static void on_stuck(void *data, const char *id)
     peers_stop_waiting(conversation);
 }
 
-static void on_node_gone(void *data, [[maybe_unused]] const char *node)
-{
-    struct dialog *dialog = data;
-    recovery_sweep_soon(dialog, 0);
-    alarms_expect(dialog->alarms, 0);
-}
-
 void peers_start(struct dialog *dialog)
 {
     dialog->news[0] = (struct subscription){CONVERSATION_CHANGED, on_changed, dialog};
     dialog->news[1] = (struct subscription){CONVERSATION_WAITING, on_waiting, dialog};
-    dialog->news[2] = (struct subscription){STORE_NODE_GONE, on_node_gone, dialog};
-    dialog->news[3] = (struct subscription){CONVERSATION_STUCK, on_stuck, dialog};
+    dialog->news[2] = (struct subscription){CONVERSATION_STUCK, on_stuck, dialog};
     for (size_t i = 0; i < COUNT_OF(dialog->news) && store_is_shared(dialog->runtime->store); i++)
         store_subscribe(dialog->runtime->store, &dialog->news[i]);
 }

@@ -98,10 +98,10 @@ static void close_round(struct work_source *source, int64_t due_at)
     plan(scheduler);
 }
 
-void work_end_round(struct work_source *source, int64_t next_round_at)
+void work_end_round(struct work_source *source, int64_t due_at)
 {
     source->failures = source->retries = 0;
-    close_round(source, next_round_at);
+    close_round(source, due_at);
 }
 
 static void fail_round(struct work_source *source, const struct error *error)

@@ -83,4 +83,5 @@ enum work_access {
 void work_step(struct work_source *source, enum work_access access,
                void (*run)(struct transaction *transaction, void *user), void (*then)(void *user));
 
-void work_end_round(struct work_source *source, int64_t next_due_at);
+/* due_at is that of the next round. */
+void work_end_round(struct work_source *source, int64_t due_at);
