@@ -98,7 +98,7 @@ add_executable(beseda src/cli/main.c)
 target_link_libraries(beseda core)
 include(packaging/package.cmake)
 
-if(BESEDA_SANITIZE_THREADS)
+if(BESEDA_SANITIZE_THREADS OR BESEDA_SANITIZE) # the latter, so that the linter finds it
     target_sources(beseda PRIVATE tests/threads/suppressions.c)
 endif()
 

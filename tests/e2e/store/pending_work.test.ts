@@ -125,7 +125,9 @@ test('the deliveries of a conversation keep their order, whichever nodes add and
   const arrived = backend.requests.map(({ body }) => JSON.parse(body).data);
   for (const id of ids)
     assert.deepEqual(
-      arrived.filter((data) => data.id === id).map(({ messages }) => Number(messages.findLast(({ role }: any) => role === 'user').text)),
+      arrived
+        .filter((data) => data.id === id)
+        .map(({ messages }) => Number(messages.findLast(({ role }: any) => role === 'user').text)),
       [...Array(turnCount).keys()],
     );
 });
