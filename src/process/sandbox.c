@@ -100,7 +100,7 @@ static bool allow_network(struct arena *arena, scmp_filter_ctx filter)
 {
     static const char calls[] = "bind listen accept4 connect shutdown getsockname getpeername getsockopt setsockopt "
                                 "sendto sendmsg sendmmsg recvfrom recvmsg poll ppoll epoll_create epoll_create1 "
-                                "epoll_ctl epoll_wait epoll_pwait pipe pipe2 uname";
+                                "epoll_ctl epoll_wait epoll_pwait pipe pipe2 uname getdents64";
     enum { TYPE_MASK = 0xf };
     static const int families[] = {AF_INET, AF_INET6}, types[] = {SOCK_STREAM, SOCK_DGRAM};
     for (size_t i = 0; i < COUNT_OF(families); i++)
@@ -108,7 +108,7 @@ static bool allow_network(struct arena *arena, scmp_filter_ctx filter)
             if (seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 2, SCMP_A0(SCMP_CMP_EQ, families[i]),
                                  SCMP_A1(SCMP_CMP_MASKED_EQ, TYPE_MASK, types[j])))
                 return false;
-    /* The resolver asks the kernel for the machine's addresses, and a thread that sends audio for a higher priority. */
+    /* The resolver asks for the machine's addresses, TLS lists its folder, and a sender of audio wants priority. */
     return !allow_all(filter, text_copy(arena, calls)) &&
            !seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 2, SCMP_A0(SCMP_CMP_EQ, AF_NETLINK),
                              SCMP_A2(SCMP_CMP_EQ, NETLINK_ROUTE)) &&

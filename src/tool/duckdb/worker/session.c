@@ -6,6 +6,7 @@
 #include "tool/duckdb/worker/describe.h"
 #include "tool/duckdb/worker/load.h"
 
+#include <libgen.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,11 +14,19 @@
 
 enum format { FORMAT_DUCKDB, FORMAT_PARQUET, FORMAT_CSV };
 
-/* At twice what DuckDB is told and some more, since it does not count all that it takes. */
-static struct error *limit(struct arena *arena, int64_t memory_mb, int64_t max_file_bytes)
+/* Before DuckDB starts its threads, and before it has read a byte of the file. */
+static struct error *limit(struct arena *arena, const json *job, int64_t max_file_bytes)
 {
     enum { SPARE_MEMORY_MB = 256 };
-    return sandbox_limit(arena, 2 * memory_mb + SPARE_MEMORY_MB, max_file_bytes);
+    const char *output = json_get_text(job, "output");
+    /* It reads its share of the machine in /proc and /sys, and the C library its encodings in /usr/lib. */
+    const char *const paths[] = {CHILD_FILE_PATH, output ? dirname(text_copy(arena, output)) : NULL,
+                                 "/proc/self",    "/sys",
+                                 "/usr/lib",      "/usr/share"};
+    /* DuckDB does not count all the memory that it takes. */
+    struct error *error =
+        sandbox_limit(arena, 2 * json_get_integer(job, "memory_mb") + SPARE_MEMORY_MB, max_file_bytes);
+    return error ? error : sandbox_confine_files(arena, paths, COUNT_OF(paths));
 }
 
 static struct error *seal(struct arena *arena, const json *job, const struct session *session)
@@ -33,7 +42,7 @@ static struct error *seal(struct arena *arena, const json *job, const struct ses
 struct error *session_open(struct arena *arena, const json *job, struct session *out)
 {
     int64_t memory_mb = json_get_integer(job, "memory_mb");
-    struct error *error = limit(arena, memory_mb, 0);
+    struct error *error = limit(arena, job, 0);
     if (error || (error = sandbox_enter(arena, SANDBOX_READ_FILES)) ||
         (error = duck_open(arena, CHILD_FILE_PATH, memory_mb, &out->database, &out->connection)))
         return error;
@@ -71,7 +80,7 @@ static struct error *find_format(struct arena *arena, const char *extension, enu
 static struct error *open_output(struct arena *arena, const json *job, struct session *out)
 {
     int64_t memory_mb = json_get_integer(job, "memory_mb");
-    struct error *error = limit(arena, memory_mb, MAX_CONVERTED_BYTES);
+    struct error *error = limit(arena, job, MAX_CONVERTED_BYTES);
     if (error || (error = duck_open(arena, NULL, memory_mb, &out->database, &out->connection)))
         return error;
     const char *output = json_get_text(job, "output");
@@ -160,7 +169,7 @@ static struct error *as_fault_of_file(struct arena *arena, struct error *error, 
 
 struct error *session_prepare(struct arena *arena, const json *job, json *answer)
 {
-    const char *name = basename(json_get_text(job, "name")), *dot = strrchr(name, '.');
+    const char *name = basename(text_copy(arena, json_get_text(job, "name"))), *dot = strrchr(name, '.');
     const char *extension = dot ? dot : name + strlen(name);
     enum format format = FORMAT_CSV;
     struct session session;
