@@ -24,4 +24,9 @@ while read -r key owner; do
         status=1
     done
 done < <(sed -nE 's/^ *X\((\w+), "\w+", "([^"]+)"\).*/\1 \2/p' conversation/state.h)
+if grep -rnE --include='*.c' --include='*.h' --exclude-dir=conversation \
+    'conversation/(turn_inner|conversation)\.h|turn->(row\.\w+|state|is_interrupted|is_talked_over|has_given_way) [|+]?= ' -- * >&2; then
+    echo "Outside src/conversation, a turn is changed only through conversation/turn.h" >&2
+    status=1
+fi
 exit $status

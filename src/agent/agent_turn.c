@@ -80,8 +80,8 @@ static void apply_effects(struct agent_turn *run)
         return;
     }
     /* Nobody hangs up on a caller who is speaking, and has heard no goodbye. */
-    if (!turn->end_reason && !turn->is_talked_over)
-        turn->end_reason = effects->end_reason;
+    if (!turn->is_talked_over)
+        turn_end_conversation(turn, effects->end_reason);
     turn_finish(turn, run->error);
 }
 
@@ -219,10 +219,7 @@ static void agent_respond(struct turn *turn, const struct responder *responder, 
                                 .on_done = advance,
                                 .user = run,
                                 .gives_way = true};
-    turn->on_interrupt = on_interrupt;
-    turn->interrupt_user = run;
-    if (!turn->row.is_running)
-        turn_accept(turn);
+    turn_take(turn, on_interrupt, run);
     run->toolset = (struct toolset){.arena = turn->arena,
                                     .runtime = turn->runtime,
                                     .tools = agent->tools,

@@ -1,7 +1,6 @@
 #include "agent/before_start.h"
 
 #include "conversation/context.h"
-#include "conversation/conversation.h"
 #include "conversation/functions/function_calls.h"
 #include "conversation/start.h"
 
@@ -128,7 +127,7 @@ void before_start_run(struct turn *turn, const struct function_ref *ref, void (*
     caller.user_token = text_copy(arena, caller.user_token);
     struct look_up *look_up = ARENA_NEW(arena, struct look_up);
     *look_up = (struct look_up){arena,
-                                turn->conversation->dialog,
+                                turn_hold_dialog(turn),
                                 turn->catalog,
                                 caller,
                                 .turn = turn,
@@ -136,7 +135,6 @@ void before_start_run(struct turn *turn, const struct function_ref *ref, void (*
                                 .on_done = on_done,
                                 .user = user};
     turn->catalog->ref(turn->catalog);
-    dialog_hold(look_up->dialog);
     calls_log_start(turn, look_up->call, values, false);
     timer_start(&look_up->deadline, turn->runtime->loop, BEFORE_START_MS, on_deadline, look_up);
     look_up->toolset = function_ref_toolset(arena, ref, turn->runtime, &look_up->caller);

@@ -24,7 +24,7 @@ static bool has_call(const json *calls, const char *id)
 static const char *choose_call_id(struct turn *turn, const json *earlier_calls, const char *offered)
 {
     bool is_usable = offered && strlen(offered) <= MAX_CALL_ID_BYTES && !has_call(earlier_calls, offered);
-    LIST_EACH (event, turn->journal.events)
+    LIST_EACH (event, turn_events(turn))
         is_usable = is_usable && !has_call(json_get(event->data, "calls"), offered);
     return is_usable ? text_copy(turn->arena, offered) : token_new_id(turn->arena, "call_");
 }
@@ -66,8 +66,8 @@ const json *history_log_reply(struct turn *turn, const struct model_reply *reply
 
 bool history_just_said(const struct turn *turn, const char *text)
 {
-    for (size_t i = turn->journal.events.count; i-- > turn->journal.first_new;) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = turn_events(turn).count; i-- > turn_events(turn).first_new;) {
+        const struct event *event = &turn_events(turn).items[i];
         if (event_is(event, EVENT_MESSAGE))
             return !event_is_from_user(event) &&
                    slice_equal(slice_trim(json_slice(json_get(event->data, "text"))), slice_trim(slice_of(text)));
@@ -188,7 +188,7 @@ static void add_event(struct history *history, const struct event *event)
 static struct history read_history(struct arena *arena, const struct turn *turn, int64_t context_seq)
 {
     struct history history = {.arena = arena};
-    LIST_EACH (event, turn->journal.events)
+    LIST_EACH (event, turn_events(turn))
         if (event->seq >= context_seq)
             add_event(&history, event);
     return history;

@@ -69,7 +69,7 @@ static void on_reply(void *data, const struct model_reply *reply, const struct e
     log_refusal(turn, reply->refusal);
     struct step_outcome outcome = {.was_cut_off = reply->is_cut_off, .error = error_copy(turn->arena, error)};
     if (!error) {
-        turn->row.context_seq = step->context_seq;
+        turn_move_context(turn, step->context_seq);
         outcome.calls = history_log_reply(turn, reply, loop_now_ms(turn->runtime->loop) - step->asked_at_ms);
     }
     step->on_done(step->user, outcome);
@@ -94,7 +94,7 @@ static void ask(struct model_step *step, int64_t context_seq)
 void model_step_start(struct model_step *step)
 {
     ask(step, step->turn->row.context_seq);
-    step->turn->row.context_seq = step->context_seq;
+    turn_move_context(step->turn, step->context_seq);
 }
 
 void model_step_cancel(struct model_step *step)

@@ -37,7 +37,9 @@ void offer_update(struct offer *offer, const struct agent *agent, struct builtin
                                              .user = (void *)agent->model};
     offer->shown = tool_search_offer(&offer->search);
     offer->callable = *from_tools;
-    turn->state_has_changed |= state_get(turn->state, STATE_LOADED_FUNCTIONS) != NULL;
+    /* The search has written it in place. */
+    if (state_get(turn->state, STATE_LOADED_FUNCTIONS))
+        turn_edit_state(turn, STATE_LOADED_FUNCTIONS);
     if (!agent->builtins.list.count)
         return;
     struct functions builtins = {0};

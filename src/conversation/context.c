@@ -1,6 +1,7 @@
 #include "conversation/context.h"
 
 #include "base/clock.h"
+#include "conversation/turn_inner.h"
 #include "tool/claims.h"
 
 const char *context_form_status(const json *state)
@@ -58,7 +59,7 @@ struct caller context_of_turn(struct turn *turn)
 {
     struct caller caller = context_caller(turn->arena, turn->settings, &turn->row, turn->state);
     caller.user_token = turn->input->user_token;
-    caller.span = &turn->span;
+    caller.span = &turn->inner->span;
     return caller;
 }
 

@@ -5,6 +5,7 @@
 #include "conversation/guests/ledger.h"
 #include "conversation/peers.h"
 #include "conversation/recovery.h"
+#include "conversation/turn_inner.h"
 #include "conversation/waiting.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A conversation is in memory only while it has an input or a follower. Private to this folder. */
 #pragma once
 #include "base/map.h"
-#include "conversation/dialog.h"
+#include "conversation/turn.h"
 #include "store/store.h"
 
 struct dialog {
@@ -41,7 +41,6 @@ extern const struct input_kind input_resume; /* gives the answer that is owed */
 
 /* A drain waits until every hold has been let go. */
 void dialog_hold(struct dialog *dialog);
-void dialog_let_go(struct dialog *dialog);
 
 /* Submits an input that no client has sent, and which a drain waits for. Once one has begun, it does nothing. */
 void dialog_submit_own(struct dialog *dialog, const struct input_kind *kind, const char *conversation_id,

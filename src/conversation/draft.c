@@ -5,6 +5,7 @@
 #include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
 #include "conversation/telemetry.h"
+#include "conversation/turn_inner.h"
 #include "conversation/usage.h"
 
 #include <stdlib.h>
@@ -137,7 +138,7 @@ void draft_ask(struct draft *draft, const struct model *model, const struct mode
 static const struct responder *find_drafting_responder(struct turn *turn)
 {
     const struct responder *responder = NULL;
-    if (turn->is_held_elsewhere || turn->row.is_running || turn->row.is_ended || operator_is_talking(turn) ||
+    if (turn->inner->is_held_elsewhere || turn->row.is_running || turn->row.is_ended || operator_is_talking(turn) ||
         state_get(turn->state, STATE_APPROVAL) || admission_check(turn) ||
         responder_find(turn, turn->row.agent, &responder))
         return NULL;
@@ -149,12 +150,12 @@ static void on_loaded(void *data, struct error *error)
     struct turn *turn = data;
     struct draft *draft = turn->input->user;
     const struct responder *responder = draft->drafter && !error ? find_drafting_responder(turn) : NULL;
-    arena_free(turn->load.arena);
+    arena_free(turn->inner->load.arena);
     if (!responder) {
         free_draft(draft);
         return;
     }
-    turn->journal.first_new = turn->journal.events.count;
+    turn->inner->journal.first_new = turn->inner->journal.events.count;
     turn_log_message(turn, "user", json_slice(json_get(turn->input->fields, "text")));
     responder->class->draft(turn, responder, draft);
 }
@@ -236,7 +237,7 @@ static bool answers(const struct draft *draft, const struct model *model, const 
 struct draft *draft_adopt(struct turn *turn, const struct model *model, const struct model_request *request,
                           const struct model_listener *listener)
 {
-    struct drafter *drafter = map_get(&turn->conversation->dialog->drafters, turn->row.id);
+    struct drafter *drafter = map_get(&turn->inner->conversation->dialog->drafters, turn->row.id);
     if (!drafter)
         return NULL;
     struct draft *draft = answers(drafter->draft, model, request) ? take_draft(drafter) : NULL;

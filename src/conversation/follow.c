@@ -1,6 +1,6 @@
 /* Following a conversation: first what is stored, then what is live, with nothing lost or repeated between them. */
 #include "conversation/conversation.h"
-#include "conversation/turn.h"
+#include "conversation/turn_inner.h"
 
 #include <stdlib.h>
 
@@ -61,9 +61,9 @@ static void give(struct follower *follower, const struct event *event)
 static void catch_up_with_turn(struct follower *follower, struct arena *arena)
 {
     const struct turn *turn = follower->conversation->turn;
-    if (!turn || !turn->journal.published)
+    if (!turn || !turn->inner->journal.published)
         return;
-    const struct journal *journal = &turn->journal;
+    const struct journal *journal = &turn->inner->journal;
     for (size_t i = journal->first_new; i < journal->published; i++)
         if (journal->events.items[i].seq)
             give(follower, &journal->events.items[i]);

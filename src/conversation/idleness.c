@@ -4,6 +4,7 @@
 #include "conversation/alarm.h"
 #include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
+#include "conversation/turn_inner.h"
 
 static void fire_timer(struct turn *turn)
 {
@@ -33,7 +34,7 @@ static void go_idle(struct turn *turn)
 {
     turn_set_state(turn, STATE_IDLE_SINCE, json_new_integer(turn->arena, turn->row.updated_at));
     if (!turn->row.operator_status) {
-        turn->end_reason = "idle_timeout";
+        turn->inner->end_reason = "idle_timeout";
         return;
     }
     operator_note_delay(turn);
@@ -42,7 +43,7 @@ static void go_idle(struct turn *turn)
 
 void idleness_note_input(struct turn *turn)
 {
-    if (turn->input->kind == &input_alarm || turn->row.is_ended || turn->end_reason ||
+    if (turn->input->kind == &input_alarm || turn->row.is_ended || turn->inner->end_reason ||
         !state_get(turn->state, STATE_IDLE_SINCE))
         return;
     turn_set_state(turn, STATE_IDLE_SINCE, NULL);

@@ -5,10 +5,11 @@
 #include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
 #include "conversation/recovery.h"
+#include "conversation/turn_inner.h"
 
 static void respond(struct turn *turn, const struct responder *responder, const struct cue *cue)
 {
-    turn->conversation->owes_answer = false;
+    turn->inner->conversation->owes_answer = false;
     alarm_cancel(turn);
     turn_accept(turn);
     if (responder)
@@ -115,7 +116,7 @@ static const char *reason_for_end(const struct dialog_input *input)
 
 static void begin_end(struct turn *turn)
 {
-    turn->end_reason = reason_for_end(turn->input);
+    turn->inner->end_reason = reason_for_end(turn->input);
     turn_finish(turn, NULL);
 }
 
@@ -125,8 +126,8 @@ const struct input_kind input_end = {
 static void erase(struct transaction *transaction, void *data)
 {
     const struct turn *turn = data;
-    if (turn->conversation->dialog->before_erasure)
-        turn->conversation->dialog->before_erasure(transaction, turn->row.id);
+    if (turn->inner->conversation->dialog->before_erasure)
+        turn->inner->conversation->dialog->before_erasure(transaction, turn->row.id);
     conversations_erase(transaction, turn->row.id);
     transaction->erases = true;
 }
@@ -135,8 +136,8 @@ static void on_erased(void *data, struct error *error)
 {
     struct turn *turn = data;
     if (!error)
-        followers_close(turn->conversation);
-    turn->end_reason = NULL;
+        followers_close(turn->inner->conversation);
+    turn->inner->end_reason = NULL;
     turn_finish(turn, error);
 }
 

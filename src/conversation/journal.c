@@ -4,11 +4,12 @@
 #include "conversation/alarm.h"
 #include "conversation/call/call_control.h"
 #include "conversation/conversation.h"
+#include "conversation/turn_inner.h"
 
 void turn_log(struct turn *turn, const char *type, const json *data)
 {
     turn->row.updated_at = clock_now_ms();
-    LIST_PUSH(turn->arena, turn->journal.events,
+    LIST_PUSH(turn->arena, turn->inner->journal.events,
               (struct event){type, ++turn->row.last_seq, turn->row.updated_at, data});
     call_control_note_event(turn);
 }
@@ -17,22 +18,22 @@ void turn_tell_observer(struct turn *turn, size_t event_index)
 {
     if (state_get(turn->state, STATE_TEST))
         return;
-    for (struct dialog_observer *observer = STAILQ_FIRST(&turn->conversation->dialog->observers); observer;
+    for (struct dialog_observer *observer = STAILQ_FIRST(&turn->inner->conversation->dialog->observers); observer;
          observer = STAILQ_NEXT(observer, link))
-        observer->on_event(observer, turn, &turn->journal.events.items[event_index]);
+        observer->on_event(observer, turn, &turn->inner->journal.events.items[event_index]);
 }
 
 bool turn_announce(struct turn *turn, const char *type, const json *data)
 {
-    size_t writes_before = turn->journal.side_writes.list.count;
+    size_t writes_before = turn->inner->journal.side_writes.list.count;
     turn_log(turn, type, data);
-    turn_tell_observer(turn, turn->journal.events.count - 1);
-    return turn->journal.side_writes.list.count > writes_before;
+    turn_tell_observer(turn, turn->inner->journal.events.count - 1);
+    return turn->inner->journal.side_writes.list.count > writes_before;
 }
 
 void turn_write_with_log(struct turn *turn, struct side_write write)
 {
-    LIST_PUSH(turn->arena, turn->journal.side_writes.list, write);
+    LIST_PUSH(turn->arena, turn->inner->journal.side_writes.list, write);
 }
 
 json *turn_log_message(struct turn *turn, const char *role, struct slice text)
@@ -46,10 +47,17 @@ json *turn_log_message(struct turn *turn, const char *role, struct slice text)
     return message;
 }
 
+struct turn_events turn_events(const struct turn *turn)
+{
+    const struct journal *journal = &turn->inner->journal;
+    return (struct turn_events){
+        .items = journal->events.items, .count = journal->events.count, .first_new = journal->first_new};
+}
+
 const struct event *turn_last_message(const struct turn *turn, const char *role)
 {
-    for (size_t i = turn->journal.events.count; i-- > 0;) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = turn->inner->journal.events.count; i-- > 0;) {
+        const struct event *event = &turn->inner->journal.events.items[i];
         if (event_is(event, EVENT_MESSAGE) && (!role || text_equal(json_get_text(event->data, "role"), role)))
             return event;
     }
@@ -60,12 +68,12 @@ static void publish(struct turn *turn, const struct event *event, bool is_for_se
 {
     if (is_for_sender && turn->input->on_event)
         turn->input->on_event(turn->input->user, event);
-    followers_publish(turn->conversation, event);
+    followers_publish(turn->inner->conversation, event);
 }
 
 static void publish_events(struct turn *turn, size_t count)
 {
-    struct journal *journal = &turn->journal;
+    struct journal *journal = &turn->inner->journal;
     while (journal->published < count) {
         size_t index = journal->published++;
         if (*journal->events.items[index].type)
@@ -75,7 +83,7 @@ static void publish_events(struct turn *turn, size_t count)
 
 static void publish_text(struct turn *turn)
 {
-    struct journal *journal = &turn->journal;
+    struct journal *journal = &turn->inner->journal;
     struct slice text = {buffer_text(&journal->text) + journal->published_text_bytes,
                          journal->text.length - journal->published_text_bytes};
     if (!text.length || journal->stored < journal->acknowledging || journal->failure)
@@ -92,19 +100,19 @@ static void publish_text(struct turn *turn)
 void turn_stream_text(struct turn *turn, struct slice text)
 {
     call_control_stream_text(turn, text);
-    buffer_add(&turn->journal.text, text);
+    buffer_add(&turn->inner->journal.text, text);
     publish_text(turn);
 }
 
 void turn_drop_text(struct turn *turn)
 {
-    buffer_free(&turn->journal.text);
-    turn->journal.published_text_bytes = 0;
+    buffer_free(&turn->inner->journal.text);
+    turn->inner->journal.published_text_bytes = 0;
 }
 
 json *turn_end_text(struct turn *turn)
 {
-    struct journal *journal = &turn->journal;
+    struct journal *journal = &turn->inner->journal;
     if (!journal->text.length)
         return NULL;
     /* A model quicker than the disk: its text waited for the user's message, and keeps its place among the events. */
@@ -122,7 +130,7 @@ json *turn_end_text(struct turn *turn)
 /* It is not published before its commit, since it may report what only that commit makes true. */
 json *turn_say(struct turn *turn, const char *text)
 {
-    buffer_add(&turn->journal.text, slice_trim(slice_of(text)));
+    buffer_add(&turn->inner->journal.text, slice_trim(slice_of(text)));
     return turn_end_text(turn);
 }
 
@@ -152,7 +160,7 @@ static void flush(void *data);
 /* The last waiter may be the one that frees the turn. */
 static void resume_waiters(struct turn *turn)
 {
-    struct journal *journal = &turn->journal;
+    struct journal *journal = &turn->inner->journal;
     const struct error *failure = journal->failure;
     size_t ready = 0;
     while (ready < journal->waiters.count && (failure || journal->waiters.items[ready].event_count <= journal->stored))
@@ -171,7 +179,7 @@ static void on_appended(void *data, struct error *error)
 {
     struct append *append = data;
     struct turn *turn = append->turn;
-    struct journal *journal = &turn->journal;
+    struct journal *journal = &turn->inner->journal;
     journal->is_writing = false;
     METRIC_ADD(append_time, (double)(loop_now_ms(turn->runtime->loop) - append->started_at_ms) / SECOND_MS,
                error ? error_code_name(error->code) : "ok");
@@ -185,7 +193,7 @@ static void on_appended(void *data, struct error *error)
             if (write->on_stored)
                 write->on_stored(write->data);
         if (append->row.wake_at)
-            alarms_expect(turn->conversation->dialog->alarms, append->row.wake_at);
+            alarms_expect(turn->inner->conversation->dialog->alarms, append->row.wake_at);
         publish_events(turn, journal->stored);
         publish_text(turn);
     }
@@ -198,7 +206,7 @@ static void on_appended(void *data, struct error *error)
 
 static void start_append(struct turn *turn)
 {
-    struct journal *journal = &turn->journal;
+    struct journal *journal = &turn->inner->journal;
     struct arena *arena = arena_new();
     struct append *append = ARENA_NEW(arena, struct append);
     *append = (struct append){
@@ -209,8 +217,8 @@ static void start_append(struct turn *turn)
         .started_at_ms = loop_now_ms(turn->runtime->loop),
         .side_writes = journal->side_writes};
     journal->side_writes = (struct side_writes){0};
-    append->row.state = turn->state_has_changed ? json_print(arena, turn->state) : (struct slice){0};
-    turn->state_has_changed = false;
+    append->row.state = turn->inner->state_has_changed ? json_print(arena, turn->state) : (struct slice){0};
+    turn->inner->state_has_changed = false;
     for (; journal->submitted < journal->events.count; journal->submitted++) {
         const struct event *event = &journal->events.items[journal->submitted];
         const char *request_key = journal->submitted == journal->first_new ? turn->input->request_key : NULL;
@@ -227,7 +235,7 @@ static void start_append(struct turn *turn)
 static void flush(void *data)
 {
     struct turn *turn = data;
-    struct journal *journal = &turn->journal;
+    struct journal *journal = &turn->inner->journal;
     if (journal->is_writing)
         return;
     journal->wants_commit = false;
@@ -238,9 +246,9 @@ static void flush(void *data)
 
 void turn_commit(struct turn *turn, void (*resume)(void *user, const struct error *error), void *user)
 {
-    struct journal *journal = &turn->journal;
+    struct journal *journal = &turn->inner->journal;
     /* A change of state with no event still takes a place in the log's order, so that waiters wait for it too. */
-    if (turn->state_has_changed && journal->stored_seq && journal->submitted == journal->events.count)
+    if (turn->inner->state_has_changed && journal->stored_seq && journal->submitted == journal->events.count)
         LIST_PUSH(turn->arena, journal->events, (struct event){.type = ""});
     if (resume)
         LIST_PUSH(turn->arena, journal->waiters, (struct commit_waiter){journal->events.count, resume, user});

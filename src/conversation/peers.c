@@ -1,6 +1,7 @@
 #include "conversation/peers.h"
 
 #include "conversation/call/call_control.h"
+#include "conversation/turn_inner.h"
 #include "conversation/waiting.h"
 
 #define CONVERSATION_WAITING "conversation.waiting" /* {id, end_reason}, or its id and a struct waiter */
@@ -109,7 +110,7 @@ static void on_waiting(void *data, const char *message)
     const struct conversation *conversation =
         map_get(&((struct dialog *)data)->conversations, json_slice(json_get(notice, "id")).data);
     struct turn *turn = conversation ? conversation->turn : NULL;
-    bool is_running = turn && !turn->load.arena && turn->row.is_running;
+    bool is_running = turn && !turn->inner->load.arena && turn->row.is_running;
     if (is_running && end_reason)
         turn_interrupt(turn, text_copy(turn->arena, end_reason));
     else if (is_running)

@@ -2,6 +2,7 @@
 
 #include "conversation/functions/approval.h"
 #include "conversation/functions/function_calls.h"
+#include "conversation/turn_inner.h"
 
 /* An event may have been streamed and then lost in a crash. Its number is not used again, so a resumed stream is whole.
  */
@@ -9,8 +10,8 @@ enum { SKIPPED_SEQS = 1000 };
 
 static const struct event *find_call_event(const struct turn *turn, size_t from, const char *type, const json *call_id)
 {
-    for (size_t i = from; i < turn->journal.events.count; i++) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = from; i < turn->inner->journal.events.count; i++) {
+        const struct event *event = &turn->inner->journal.events.items[i];
         if (event_is(event, type) && json_equal(json_get(event->data, "call_id"), call_id))
             return event;
     }
@@ -20,8 +21,8 @@ static const struct event *find_call_event(const struct turn *turn, size_t from,
 /* The index just past the last event of this type, or 0. */
 static size_t after_last(const struct turn *turn, const char *type)
 {
-    size_t index = turn->journal.events.count;
-    while (index && !event_is(&turn->journal.events.items[index - 1], type))
+    size_t index = turn->inner->journal.events.count;
+    while (index && !event_is(&turn->inner->journal.events.items[index - 1], type))
         index--;
     return index;
 }
@@ -42,9 +43,9 @@ static void close_call(struct turn *turn, size_t from, const json *call, const s
 /* Those of a form or a scenario, which no model's step lists. */
 static void close_own_calls(struct turn *turn, const struct error *error)
 {
-    for (size_t i = after_last(turn, EVENT_TURN_DONE); i < turn->journal.events.count; i++) {
-        const json *data = turn->journal.events.items[i].data;
-        if (!event_is(&turn->journal.events.items[i], EVENT_TOOL_STARTED))
+    for (size_t i = after_last(turn, EVENT_TURN_DONE); i < turn->inner->journal.events.count; i++) {
+        const json *data = turn->inner->journal.events.items[i].data;
+        if (!event_is(&turn->inner->journal.events.items[i], EVENT_TOOL_STARTED))
             continue;
         json *call = json_copy(turn->arena, data);
         json_set(turn->arena, call, "id", json_get(data, "call_id"));
@@ -57,7 +58,7 @@ void recovery_close_calls(struct turn *turn, enum error_code code, const char *m
     const struct error *error = error_new(turn->arena, code, "%s", message);
     const json *unapproved = approval_resolve(turn, code == ERROR_DECLINED ? APPROVAL_DECLINED : APPROVAL_WITHDRAWN);
     size_t step_end = after_last(turn, EVENT_MODEL_FINISHED);
-    JSON_EACH (call, step_end ? json_get(turn->journal.events.items[step_end - 1].data, "calls") : NULL)
+    JSON_EACH (call, step_end ? json_get(turn->inner->journal.events.items[step_end - 1].data, "calls") : NULL)
         close_call(turn, step_end, call.value, error);
     if (unapproved)
         close_call(turn, step_end, unapproved, error);
@@ -68,8 +69,8 @@ void recovery_close_calls(struct turn *turn, enum error_code code, const char *m
 static size_t find_start_of_open_turn(const struct turn *turn)
 {
     size_t after_done = after_last(turn, EVENT_TURN_DONE);
-    for (size_t i = turn->journal.events.count; i-- > after_done;) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = turn->inner->journal.events.count; i-- > after_done;) {
+        const struct event *event = &turn->inner->journal.events.items[i];
         if (event_is_from_user(event) || event_is(event, EVENT_TIMER_FIRED))
             return i;
     }

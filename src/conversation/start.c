@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "conversation/handover/responder.h"
+#include "conversation/turn_inner.h"
 
 static struct error *refuse_guest_claims(struct arena *arena, const json *fields)
 {

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/metrics.h"
+#include "conversation/turn_inner.h"
 #include "model/preset.h"
 
 METRIC(started, METRIC_COUNTER, "beseda_conversations_started_total", "Conversations that began.", {"agent"});
@@ -21,7 +22,7 @@ METRIC(cost, METRIC_COUNTER, "beseda_model_cost_total", "The cost of those token
 
 void telemetry_begin_turn(struct turn *turn)
 {
-    span_begin_remote(&turn->span, turn->input->is_guest ? NULL : turn->input->traceparent);
+    span_begin_remote(&turn->inner->span, turn->input->is_guest ? NULL : turn->input->traceparent);
     METRIC_ADD(running, 1);
 }
 
@@ -38,8 +39,8 @@ static void log_failure(struct turn *turn, const struct error *error)
     json_set_text(arena, fields, "conversation", turn->row.id);
     json_set_text(arena, fields, "agent", turn->row.agent);
     json_set_text(arena, fields, "code", error_code_name(error->code));
-    json_set_text(arena, fields, "cause", error == turn->error ? NULL : error->message);
-    json_set_text(arena, fields, "trace_id", span_trace_id(arena, &turn->span));
+    json_set_text(arena, fields, "cause", error == turn->inner->error ? NULL : error->message);
+    json_set_text(arena, fields, "trace_id", span_trace_id(arena, &turn->inner->span));
     log_fields("warning", "a turn failed", fields);
 }
 
@@ -50,8 +51,8 @@ void telemetry_end_turn(struct turn *turn, const struct error *error)
     METRIC_ADD(running, -1);
     if (error && error_http_status(error->code) >= 500)
         log_failure(turn, error);
-    for (size_t i = turn->journal.first_new; i < turn->journal.events.count; i++) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = turn->inner->journal.first_new; i < turn->inner->journal.events.count; i++) {
+        const struct event *event = &turn->inner->journal.events.items[i];
         has_started |= event_is(event, EVENT_STARTED);
         has_answered |= event_is(event, EVENT_TURN_DONE);
         if (event_is(event, EVENT_ENDED))
@@ -60,19 +61,20 @@ void telemetry_end_turn(struct turn *turn, const struct error *error)
     if (has_started)
         METRIC_ADD(started, 1, turn->row.entry_agent);
     if (has_answered)
-        METRIC_ADD(turn_time, span_seconds(&turn->span), agent, error ? error_code_name(error->code) : "ok");
-    const struct span_attribute attributes[] = {{"gen_ai.agent.name", agent},
-                                                {"gen_ai.conversation.id", turn->row.id},
-                                                {"gen_ai.provider.name", turn->provider ? turn->provider : "beseda"}};
+        METRIC_ADD(turn_time, span_seconds(&turn->inner->span), agent, error ? error_code_name(error->code) : "ok");
+    const struct span_attribute attributes[] = {
+        {"gen_ai.agent.name", agent},
+        {"gen_ai.conversation.id", turn->row.id},
+        {"gen_ai.provider.name", turn->inner->provider ? turn->inner->provider : "beseda"}};
     if (has_started || has_answered)
-        span_end(&turn->span,
+        span_end(&turn->inner->span,
                  &(struct span_report){SPAN_INTERNAL, "invoke_agent", agent, error, attributes, COUNT_OF(attributes)});
 }
 
 void telemetry_begin_model(struct model_watch *watch, struct turn *turn, const struct model *model)
 {
     *watch = (struct model_watch){turn, model};
-    span_begin(&watch->span, &turn->span);
+    span_begin(&watch->span, &turn->inner->span);
 }
 
 void telemetry_note_text(struct model_watch *watch)
@@ -117,7 +119,7 @@ void telemetry_end_model(const struct model_watch *watch, const struct model_rep
         return;
     const char *finish = reply->is_cut_off ? "length" : reply->message.calls.count ? "tool_call" : "stop";
     const struct span_attribute attributes[] = {
-        {"gen_ai.provider.name", watch->turn->provider = provider_of(model)},
+        {"gen_ai.provider.name", watch->turn->inner->provider = provider_of(model)},
         {"gen_ai.request.model", model->id},
         {"gen_ai.conversation.id", watch->turn->row.id},
         {"gen_ai.response.finish_reasons", error ? NULL : finish, .is_list = true},

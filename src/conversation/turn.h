@@ -1,10 +1,9 @@
 /*
  * One input's time with its conversation: it loads the state and a bounded tail of the log, appends, and ends.
- * For this folder and for responders. turn.c runs the turn, and journal.c its log.
+ * This is what responders and observers see of it. turn.c runs the turn, and journal.c its log.
  */
 #pragma once
 #include "conversation/dialog.h"
-#include "conversation/remark.h"
 #include "conversation/settings.h"
 #include "conversation/state.h"
 #include "store/store.h"
@@ -30,12 +29,6 @@ struct input_kind {
     const char *(*ends_for)(const struct dialog_input *input);
 };
 
-struct commit_waiter {
-    size_t event_count;
-    void (*resume)(void *user, const struct error *error);
-    void *user;
-};
-
 struct side_write {
     /* On a worker, after the log's own rows, and again after a rollback. data must not change meanwhile. */
     void (*run)(struct transaction *transaction, void *data);
@@ -43,82 +36,48 @@ struct side_write {
     void *data;
 };
 
-struct side_writes {
-    LIST(struct side_write) list;
-};
-
-struct journal {
-    LIST(struct event) events;
-    size_t first_new, submitted, stored, published; /* counts of events */
-    size_t acknowledging;                           /* nothing is published before this many are stored */
-    int64_t stored_seq;
-    LIST(struct commit_waiter) waiters;
-    struct side_writes side_writes; /* for the next commit */
-    bool wants_commit, is_writing;
-    struct task flush;
-    const struct error *failure;
-
-    struct buffer text; /* of the message that is being streamed */
-    size_t published_text_bytes;
-};
-
+/* Read these; only this folder changes them, which scripts/check_layers.sh enforces. */
 struct turn {
     struct arena *arena;
-    struct conversation *conversation;
     struct dialog_input *input;
     const struct tool_runtime *runtime;
     const struct catalog *catalog;
     const struct settings *settings;
 
     struct conversation_row row;
-    json *state; /* change it through turn_set_state */
-    bool state_has_changed;
-    struct journal journal;
-
-    /* Whoever is waiting on a model or a tool sets this, and must then lead to turn_finish. */
-    void (*on_interrupt)(void *user);
-    void *interrupt_user;
-    bool has_begun; /* it has loaded */
+    json *state;
     bool is_interrupted;
-    bool is_talked_over;    /* it was interrupted by a person, which is no failure */
-    const char *end_reason; /* if set, turn_finish ends the conversation */
+    bool is_talked_over; /* it was interrupted by a person, which is no failure */
+    bool has_given_way;  /* to a later message, whose turn answers both */
 
-    unsigned switch_count;
-    bool has_news;      /* a question or a doubt, which the inputs that wait have not heard of */
-    bool has_new_task;  /* the user has begun something that is not done yet */
-    bool has_given_way; /* to a later message, whose turn answers both */
-    struct {
-        bool has_message;
-        enum remark remark;
-    } elsewhere;                    /* what waits on other nodes */
-    LIST(const json *) side_usages; /* of the model calls that are no step of the history */
-
-    struct span span;
-    const char *provider; /* of the last model that was asked, for the span */
-
-    json *answer;
-    const struct error *error;
-    struct store_job load; /* its arena is set while it runs */
-    bool is_held_elsewhere;
-    struct event earlier_request, earlier_answer; /* those of the input's request_key */
+    struct turn_inner *inner; /* see turn_inner.h */
 };
 
-void turn_begin(struct conversation *conversation, struct dialog_input *input);
+/* The loaded tail of the log, and from first_new on what this turn has added. Valid until the next event is logged. */
+struct turn_events {
+    const struct event *items;
+    size_t count, first_new;
+};
+struct turn_events turn_events(const struct turn *turn);
 
-/* Cancels the model and reads, never a started write. With a reason, the conversation ends too. */
-void turn_interrupt(struct turn *turn, const char *end_reason);
+/* For a responder that is about to wait on a model, a tool or a script. on_interrupt must lead to turn_finish. */
+void turn_take(struct turn *turn, void (*on_interrupt)(void *user), void *user);
 
-/* Ends a turn that has logged nothing. */
-void turn_refuse(struct turn *turn, const struct error *error);
+/* Has turn_finish end the conversation, unless it is ending already. Accepts NULL. */
+void turn_end_conversation(struct turn *turn, const char *reason);
 
-/* Marks the turn as running, so that a crash is noticed, and commits what is logged without waiting for the disk. */
-void turn_accept(struct turn *turn);
+/* The user has begun something that is not done yet, so an end that was put off is dropped. */
+void turn_note_new_task(struct turn *turn);
+
+/* Later turns load the log from this event on. */
+void turn_move_context(struct turn *turn, int64_t seq);
+
+/* For work that may outlive the turn. A drain waits until it is let go. */
+struct dialog *turn_hold_dialog(const struct turn *turn);
+void dialog_let_go(struct dialog *dialog);
 
 /* Commits, then answers. error may be NULL, and is copied. */
 void turn_finish(struct turn *turn, const struct error *error);
-
-/* Logs the error and the turn.done that close a running turn whose events start at this index. */
-json *turn_log_closing(struct turn *turn, size_t first_event, const struct error *error);
 
 /* A NULL value removes the key. The state is stored with the next commit. */
 void turn_set_state(struct turn *turn, enum state_key key, const json *value);
@@ -135,9 +94,6 @@ const struct event *turn_last_message(const struct turn *turn, const char *role)
 
 /* As turn_log, for an event that the dialog's observer hears. Change the state first. True if one passes it on. */
 bool turn_announce(struct turn *turn, const char *type, const json *data);
-
-/* The second half of that, for an event that was logged earlier in this turn. */
-void turn_tell_observer(struct turn *turn, size_t event_index);
 
 /* Adds rows of another table to the transaction that stores what has been logged so far. */
 void turn_write_with_log(struct turn *turn, struct side_write write);

@@ -1,5 +1,7 @@
 #include "conversation/usage.h"
 
+#include "conversation/turn_inner.h"
+
 #include <math.h>
 
 json *usage_to_json(struct arena *arena, const struct model_usage *usage)
@@ -19,7 +21,7 @@ json *usage_to_json(struct arena *arena, const struct model_usage *usage)
 void usage_add_to_turn(struct turn *turn, const struct model_usage *usage)
 {
     if (usage->input_tokens || usage->output_tokens)
-        LIST_PUSH(turn->arena, turn->side_usages, usage_to_json(turn->arena, usage));
+        LIST_PUSH(turn->arena, turn->inner->side_usages, usage_to_json(turn->arena, usage));
 }
 
 static void add_logged(struct model_usage *sum, const json *usage)
@@ -34,13 +36,13 @@ static void add_logged(struct model_usage *sum, const json *usage)
 json *usage_of_turn(struct turn *turn, size_t first_event)
 {
     struct model_usage sum = {0};
-    bool has_any = turn->side_usages.count;
-    LIST_EACH (usage, turn->side_usages)
+    bool has_any = turn->inner->side_usages.count;
+    LIST_EACH (usage, turn->inner->side_usages)
         add_logged(&sum, *usage);
-    for (size_t i = first_event; i < turn->journal.events.count; i++) {
-        if (!event_is(&turn->journal.events.items[i], EVENT_MODEL_FINISHED))
+    for (size_t i = first_event; i < turn->inner->journal.events.count; i++) {
+        if (!event_is(&turn->inner->journal.events.items[i], EVENT_MODEL_FINISHED))
             continue;
-        add_logged(&sum, json_get(turn->journal.events.items[i].data, "usage"));
+        add_logged(&sum, json_get(turn->inner->journal.events.items[i].data, "usage"));
         has_any = true;
     }
     return has_any ? usage_to_json(turn->arena, &sum) : NULL;

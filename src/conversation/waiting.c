@@ -2,6 +2,7 @@
 
 #include "conversation/conversation.h"
 #include "conversation/handover/operator.h"
+#include "conversation/turn_inner.h"
 
 #include <sys/param.h>
 
@@ -23,19 +24,19 @@ static bool is_repeat(const struct turn *turn, const struct waiter *waiter)
 bool waiting_has_message(const struct turn *turn)
 {
     const struct dialog_input *input;
-    TAILQ_FOREACH (input, &turn->conversation->inbox, link) {
+    TAILQ_FOREACH (input, &turn->inner->conversation->inbox, link) {
         struct waiter waiter = waiter_of(input, false);
         if (waiter.is_message && !is_repeat(turn, &waiter))
             return true;
     }
-    return turn->elsewhere.has_message;
+    return turn->inner->elsewhere.has_message;
 }
 
 enum remark waiting_remark(const struct turn *turn)
 {
-    enum remark weightiest = turn->elsewhere.remark;
+    enum remark weightiest = turn->inner->elsewhere.remark;
     const struct dialog_input *input;
-    TAILQ_FOREACH (input, &turn->conversation->inbox, link) {
+    TAILQ_FOREACH (input, &turn->inner->conversation->inbox, link) {
         struct waiter waiter = waiter_of(input, true);
         if (!is_repeat(turn, &waiter))
             weightiest = MAX(weightiest, waiter.remark);
@@ -45,7 +46,7 @@ enum remark waiting_remark(const struct turn *turn)
 
 bool waiting_is_next(const struct turn *turn)
 {
-    const struct dialog_input *next = TAILQ_FIRST(&turn->conversation->inbox);
+    const struct dialog_input *next = TAILQ_FIRST(&turn->inner->conversation->inbox);
     if (!next)
         return false;
     struct waiter waiter = waiter_of(next, false);
@@ -54,19 +55,19 @@ bool waiting_is_next(const struct turn *turn)
 
 void waiting_owe_answer(struct turn *turn)
 {
-    turn->conversation->owes_answer = true;
+    turn->inner->conversation->owes_answer = true;
 }
 
 void waiting_give_way(struct turn *turn)
 {
     turn->has_given_way = true;
-    if (!turn->elsewhere.has_message)
+    if (!turn->inner->elsewhere.has_message)
         waiting_owe_answer(turn);
 }
 
 void waiting_make_room(struct turn *turn, const struct waiter *waiter)
 {
-    bool is_listening = turn->has_begun && turn->on_interrupt && operator_is_talking(turn);
+    bool is_listening = turn->inner->has_begun && turn->inner->on_interrupt && operator_is_talking(turn);
     if (turn->is_interrupted || is_repeat(turn, waiter) ||
         waiter->urgency < (is_listening ? INPUT_STOPS_LISTENER : INPUT_STOPS_ANSWER))
         return;
@@ -81,8 +82,8 @@ void waiting_make_room(struct turn *turn, const struct waiter *waiter)
 void waiting_note_elsewhere(struct turn *turn, const struct waiter *waiter)
 {
     if (waiter->is_message && !is_repeat(turn, waiter)) {
-        turn->elsewhere.has_message = true;
-        turn->elsewhere.remark = MAX(turn->elsewhere.remark, waiter->remark);
+        turn->inner->elsewhere.has_message = true;
+        turn->inner->elsewhere.remark = MAX(turn->inner->elsewhere.remark, waiter->remark);
     }
     waiting_make_room(turn, waiter);
 }
@@ -90,7 +91,7 @@ void waiting_note_elsewhere(struct turn *turn, const struct waiter *waiter)
 /* The late message has led to something new, so the talk is not over after all. */
 static bool has_moved_on(const struct turn *turn)
 {
-    return turn->switch_count || turn->has_new_task || state_get(turn->state, STATE_APPROVAL);
+    return turn->inner->switch_count || turn->inner->has_new_task || state_get(turn->state, STATE_APPROVAL);
 }
 
 void waiting_settle_end(struct turn *turn, bool has_failed)
@@ -98,18 +99,19 @@ void waiting_settle_end(struct turn *turn, bool has_failed)
     const char *put_off = state_text(turn->state, STATE_PENDING_END);
     if (put_off && turn->row.is_running) {
         turn_set_state(turn, STATE_PENDING_END, NULL);
-        if (!turn->end_reason && !has_failed && !turn->is_interrupted && !has_moved_on(turn))
-            turn->end_reason = put_off;
+        if (!turn->inner->end_reason && !has_failed && !turn->is_interrupted && !has_moved_on(turn))
+            turn->inner->end_reason = put_off;
     }
-    bool is_own = !turn->is_interrupted && text_has_word("ended_by_agent ended_by_scenario form_completed",
-                                                         slice_of(turn->end_reason ? turn->end_reason : "none"));
+    bool is_own =
+        !turn->is_interrupted && text_has_word("ended_by_agent ended_by_scenario form_completed",
+                                               slice_of(turn->inner->end_reason ? turn->inner->end_reason : "none"));
     /* On a call the floor decides who has the last word. */
     if (!is_own || !turn->row.is_running || state_get(turn->state, STATE_CHANNEL))
         return;
-    if (operator_is_awaited(turn, turn->end_reason)) {
-        turn->end_reason = NULL;
+    if (operator_is_awaited(turn, turn->inner->end_reason)) {
+        turn->inner->end_reason = NULL;
     } else if (waiting_has_message(turn)) {
-        turn_set_state(turn, STATE_PENDING_END, json_new_text(turn->arena, turn->end_reason));
-        turn->end_reason = NULL;
+        turn_set_state(turn, STATE_PENDING_END, json_new_text(turn->arena, turn->inner->end_reason));
+        turn->inner->end_reason = NULL;
     }
 }

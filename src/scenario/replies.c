@@ -66,7 +66,7 @@ void replies_deliver(struct turn *turn, const json *replies)
         } else if (text_equal(type, "switch")) {
             operator_request(turn, json_get_text(reply.value, "firstMessage"));
         } else if (text_equal(type, "hangup")) {
-            turn->end_reason = turn->end_reason ? turn->end_reason : "ended_by_scenario";
+            turn_end_conversation(turn, "ended_by_scenario");
         } else {
             json *failure = json_new_object(arena);
             json_set_text(arena, failure, "message",

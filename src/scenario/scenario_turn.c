@@ -194,10 +194,7 @@ static struct scenario_turn *prepare(struct turn *turn, const struct responder *
     json_set_text(arena, run->request, "botId", responder->name);
     json_set_text(arena, run->request, "channelUserId", turn->row.customer_id ? turn->row.customer_id : turn->row.id);
     json_set(arena, run->request, "data", state_get(turn->state, STATE_CALL_PARAMETERS));
-    turn->on_interrupt = on_interrupt;
-    turn->interrupt_user = run;
-    if (!turn->row.is_running)
-        turn_accept(turn);
+    turn_take(turn, on_interrupt, run);
     return run;
 }
 

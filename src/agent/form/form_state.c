@@ -22,7 +22,7 @@ static json *progress_of(const struct turn *turn, const struct form *form)
 static json *member(struct turn *turn, json *object, const char *key)
 {
     json *found = json_get(object, key);
-    turn->state_has_changed = true;
+    turn_edit_state(turn, STATE_FORMS);
     return found ? found : json_set_object(turn->arena, object, key);
 }
 
@@ -38,8 +38,7 @@ enum form_stage form_stage(const struct turn *turn, const struct form *form)
 
 void form_set_stage(struct turn *turn, const struct form *form, enum form_stage stage)
 {
-    json_set_integer(turn->arena, progress_of(turn, form), "stage", stage);
-    turn->state_has_changed = true;
+    json_set_integer(turn->arena, json_get(turn_edit_state(turn, STATE_FORMS), form->agent), "stage", stage);
     progress_review(turn, form);
 }
 
@@ -206,7 +205,7 @@ void progress_start_anew(struct turn *turn, const struct form *form)
     json *progress = replace_progress(turn, form, json_new_object(arena), json_get(previous, "prefilled"));
     json_set(arena, progress, "prefilled", json_get(previous, "prefilled"));
     json_set(arena, progress, "previous", previous);
-    turn->has_new_task = true;
+    turn_note_new_task(turn);
 }
 
 bool progress_drop_repeat(struct turn *turn, const struct form *form)

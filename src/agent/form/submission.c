@@ -3,6 +3,7 @@
 #include "agent/form/submission_record.h"
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
+#include "conversation/remark.h"
 #include "tool/claims.h"
 
 struct submission {
@@ -146,8 +147,8 @@ void submission_interrupt(struct submission *submission)
 /* Whether nothing that the user has written since the form was filled may be against it. */
 static bool is_unopposed(const struct turn *turn)
 {
-    for (size_t i = turn->journal.events.count; i-- > 0;) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = turn_events(turn).count; i-- > 0;) {
+        const struct event *event = &turn_events(turn).items[i];
         if (event_is(event, EVENT_MODEL_FINISHED))
             return true;
         if (event_is(event, EVENT_OPERATOR_LEFT) ||

@@ -6,6 +6,7 @@
 #include "conversation/draft.h"
 #include "conversation/handover/responder.h"
 #include "conversation/recovery.h"
+#include "conversation/turn_inner.h"
 #include "conversation/usage.h"
 
 enum { MAX_INPUTS_BEFORE_HANGUP = 5, MAX_ATTEMPTS_TO_END = 3 };
@@ -60,7 +61,7 @@ static struct loop *loop_of(const struct call_control *control)
 
 struct call_control *call_control_of(const struct turn *turn)
 {
-    return map_get(&turn->conversation->dialog->calls, turn->conversation->id);
+    return map_get(&turn->inner->conversation->dialog->calls, turn->inner->conversation->id);
 }
 
 static struct turn *running_turn(const struct call_control *control)
@@ -105,7 +106,7 @@ static size_t *count_for(struct call_control *control, const struct input_kind *
 static bool has_lost_turn(const struct call_input *input)
 {
     const struct turn *turn = running_turn(input->control);
-    return turn && turn->input == &input->input && turn->has_begun && turn->journal.failure;
+    return turn && turn->input == &input->input && turn->inner->has_begun && turn->inner->journal.failure;
 }
 
 static void tell_done(const struct call_input *input, const struct error *refusal)
@@ -273,13 +274,13 @@ int64_t call_control_told_seq(const struct call_control *control)
 /* The turn that it closes was told as lost when that happened. */
 static bool is_error_of_recovery(const struct turn *turn, const struct event *event)
 {
-    return !turn->has_begun && event_is(event, EVENT_ERROR) &&
+    return !turn->inner->has_begun && event_is(event, EVENT_ERROR) &&
            text_equal(json_get_text(event->data, "code"), error_code_name(ERROR_INTERRUPTED));
 }
 
 static void tell(struct call_control *control, const struct turn *turn)
 {
-    const struct journal *journal = &turn->journal;
+    const struct journal *journal = &turn->inner->journal;
     if (!control->listener || journal->failure)
         return;
     size_t first = journal->events.count;
@@ -300,7 +301,7 @@ static void tell(struct call_control *control, const struct turn *turn)
 static void tell_news(void *control)
 {
     const struct turn *turn = running_turn(control);
-    if (turn && turn->has_begun)
+    if (turn && turn->inner->has_begun)
         tell(control, turn);
 }
 
@@ -334,10 +335,10 @@ void call_control_stream_text(struct turn *turn, struct slice text)
 /* The numbers of the events that were not stored will be used again. */
 static void leave_turn(struct call_control *control, const struct turn *turn, const struct error *loss)
 {
-    const struct journal *journal = &turn->journal;
+    const struct journal *journal = &turn->inner->journal;
     control->is_turn_open = false;
     review(control);
-    if (!turn->has_begun)
+    if (!turn->inner->has_begun)
         return;
     for (; control->logged_notes && journal->stored >= journal->first_new; control->logged_notes--)
         drop_first_note(control);
@@ -353,8 +354,9 @@ void call_control_end_turn(struct turn *turn)
     struct call_control *control = call_control_of(turn);
     if (!control)
         return;
-    const struct journal *journal = &turn->journal;
-    const struct error *loss = turn->has_begun && journal->events.count > journal->first_new ? journal->failure : NULL;
+    const struct journal *journal = &turn->inner->journal;
+    const struct error *loss =
+        turn->inner->has_begun && journal->events.count > journal->first_new ? journal->failure : NULL;
     if (loss || turn->input->kind == &input_erase)
         control->need = NEEDS_FRESH_TURN;
     leave_turn(control, turn, loss);
@@ -371,7 +373,7 @@ bool call_control_can_stop_turn(const struct call_control *control)
 {
     const struct turn *turn = running_turn(control);
     /* A turn that is still loading belongs to a worker, and nothing can be read from it. */
-    if (!turn || !turn->has_begun || !turn->row.is_running || turn->is_interrupted)
+    if (!turn || !turn->inner->has_begun || !turn->row.is_running || turn->is_interrupted)
         return false;
     const struct responder *responder = responder_in(turn->catalog, turn->row.agent);
     return responder && !responder->class->takes_events && !responder->is_listener;
@@ -414,7 +416,7 @@ struct error *call_control_attach(struct turn *turn, const char *agent, size_t f
         return error_new(turn->arena, ERROR_CONFLICT, "the conversation is on another call");
     if (control->is_attached)
         return NULL;
-    const struct journal *journal = &turn->journal;
+    const struct journal *journal = &turn->inner->journal;
     map_put(&control->dialog->calls, control->conversation_id, control);
     control->is_attached = true;
     control->told_seq =

@@ -4,10 +4,11 @@
 #include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
 #include "conversation/start.h"
+#include "conversation/turn_inner.h"
 
 static bool is_greeting_unheard(const struct turn *turn)
 {
-    LIST_EACH (event, turn->journal.events)
+    LIST_EACH (event, turn->inner->journal.events)
         if (event_is_from_user(event) || event_is(event, EVENT_CALL_STARTED) || json_get(event->data, "imported"))
             return false;
     return turn->row.context_seq == 1;
@@ -58,7 +59,7 @@ static void begin_call_start(struct turn *turn)
                *recorded = state_get(turn->state, STATE_RECORDING);
     if (recorded && !json_equal(recorded, sample_rate))
         error = error_new(turn->arena, ERROR_CONFLICT, "the conversation's recording has another sample_rate");
-    if (error || (error = call_control_attach(turn, agent, greets ? 0 : turn->journal.events.count))) {
+    if (error || (error = call_control_attach(turn, agent, greets ? 0 : turn->inner->journal.events.count))) {
         turn_refuse(turn, error);
         return;
     }
@@ -82,10 +83,10 @@ static void mark_unheard(struct turn *turn, int64_t after_seq)
 
 void call_announce_end(struct turn *turn)
 {
-    size_t ended = turn->journal.events.count - 1;
+    size_t ended = turn->inner->journal.events.count - 1;
     /* What a script says to a caller who has hung up. */
     if (turn->input->kind == &input_call_end)
-        mark_unheard(turn, turn->journal.events.items[turn->journal.first_new].seq - 1);
+        mark_unheard(turn, turn->inner->journal.events.items[turn->inner->journal.first_new].seq - 1);
     if (state_get(turn->state, STATE_IS_ON_CALL))
         turn_set_state(turn, STATE_IS_END_UNANNOUNCED, json_new_boolean(turn->arena, true));
     else
@@ -100,8 +101,8 @@ static void log_call_end(struct turn *turn, const json *data)
     if (!state_get(turn->state, STATE_IS_END_UNANNOUNCED))
         return;
     turn_set_state(turn, STATE_IS_END_UNANNOUNCED, NULL);
-    for (size_t i = 0; i < turn->journal.events.count; i++)
-        if (event_is(&turn->journal.events.items[i], EVENT_ENDED))
+    for (size_t i = 0; i < turn->inner->journal.events.count; i++)
+        if (event_is(&turn->inner->journal.events.items[i], EVENT_ENDED))
             turn_tell_observer(turn, i);
 }
 
@@ -114,7 +115,7 @@ static void raise_event(struct turn *turn, const char *name)
         return;
     }
     heard_withdraw_question(turn, "the user did not answer the question that asks for approval");
-    if (turn->end_reason)
+    if (turn->inner->end_reason)
         operator_clear(turn);
     responder_prompt(
         turn, &(struct cue){.kind = CUE_EVENT, .state = state_text(turn->state, STATE_AFTER_TRANSFER), .event = name});
@@ -122,8 +123,8 @@ static void raise_event(struct turn *turn, const char *name)
 
 static void take_end_reason(struct turn *turn, const char *key)
 {
-    if (!turn->end_reason)
-        turn->end_reason = json_get_text(turn->input->fields, key);
+    if (!turn->inner->end_reason)
+        turn->inner->end_reason = json_get_text(turn->input->fields, key);
 }
 
 /* Another node may have taken this one for dead and ended the call, or this may be a second attempt. */
@@ -149,7 +150,7 @@ static void begin_call_lost(struct turn *turn)
 {
     if (state_get(turn->state, STATE_IS_ON_CALL) && !call_control_of(turn)) {
         json *ended = json_new_object(turn->arena);
-        json_set_text(turn->arena, ended, "reason", turn->end_reason = "line_lost");
+        json_set_text(turn->arena, ended, "reason", turn->inner->end_reason = "line_lost");
         log_call_end(turn, ended);
     }
     turn_finish(turn, NULL);

@@ -2,6 +2,7 @@
 
 #include "conversation/call/call_control.h"
 #include "conversation/recovery.h"
+#include "conversation/turn_inner.h"
 
 void heard_withdraw_question(struct turn *turn, const char *why)
 {
@@ -24,7 +25,7 @@ static void write_amendment(struct transaction *transaction, void *data)
 /* In the turn's own tail too, from which the model's history is read. */
 static void amend(struct turn *turn, size_t index, const json *data)
 {
-    struct event *event = &turn->journal.events.items[index];
+    struct event *event = &turn->inner->journal.events.items[index];
     event->data = data;
     struct amendment *amendment = ARENA_NEW(turn->arena, struct amendment);
     *amendment = (struct amendment){.conversation_id = turn->row.id,
@@ -42,7 +43,8 @@ static bool has_words_for_caller(const struct event *event)
 /* The index of the next turn.done, or the number of events. */
 static size_t find_turn_end(const struct turn *turn, size_t index)
 {
-    while (index < turn->journal.events.count && !event_is(&turn->journal.events.items[index], EVENT_TURN_DONE))
+    while (index < turn->inner->journal.events.count &&
+           !event_is(&turn->inner->journal.events.items[index], EVENT_TURN_DONE))
         index++;
     return index;
 }
@@ -52,11 +54,11 @@ static size_t find_turn_end(const struct turn *turn, size_t index)
 static void shorten_in_answer(struct turn *turn, size_t index, const json *shortened)
 {
     struct arena *arena = turn->arena;
-    const struct event *events = turn->journal.events.items;
+    const struct event *events = turn->inner->journal.events.items;
     size_t end = find_turn_end(turn, index), from_last = 0;
     for (size_t i = index; i < end; i++)
         from_last += has_words_for_caller(&events[i]);
-    const json *listed = end < turn->journal.events.count ? json_get(events[end].data, "messages") : NULL;
+    const json *listed = end < turn->inner->journal.events.count ? json_get(events[end].data, "messages") : NULL;
     if (from_last > json_count(listed))
         return;
     json *answer = json_copy(arena, events[end].data), *messages = json_set_array(arena, answer, "messages");
@@ -71,9 +73,9 @@ static void shorten_in_answer(struct turn *turn, size_t index, const json *short
 static void drop_question_from_answer(struct turn *turn, size_t index)
 {
     size_t end = find_turn_end(turn, index);
-    if (end == turn->journal.events.count)
+    if (end == turn->inner->journal.events.count)
         return;
-    json *answer = json_copy(turn->arena, turn->journal.events.items[end].data);
+    json *answer = json_copy(turn->arena, turn->inner->journal.events.items[end].data);
     json_remove(answer, "approval");
     amend(turn, end, answer);
 }
@@ -82,7 +84,7 @@ static void drop_question_from_answer(struct turn *turn, size_t index)
 static void shorten(struct turn *turn, size_t index, const char *heard)
 {
     struct arena *arena = turn->arena;
-    struct event event = turn->journal.events.items[index];
+    struct event event = turn->inner->journal.events.items[index];
     json *cut = json_new_object(arena), *data = json_copy(arena, event.data);
     json_set_integer(arena, cut, "message_seq", event.seq);
     json_set_text(arena, cut, "text", heard);
@@ -103,8 +105,8 @@ void heard_cut_log(struct turn *turn, const struct heard_cut *cut)
 {
     const char *heard = text_copy(turn->arena, cut->heard);
     bool missed_question = false;
-    for (size_t i = 0, count = turn->journal.events.count; i < count; i++) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = 0, count = turn->inner->journal.events.count; i < count; i++) {
+        const struct event *event = &turn->inner->journal.events.items[i];
         bool is_question = event_is(event, EVENT_APPROVAL_REQUESTED);
         if (event->seq <= cut->after_seq || event->seq > cut->until_seq ||
             !(is_question || has_words_for_caller(event)))

@@ -1,6 +1,7 @@
 #include "conversation/functions/approval.h"
 
 #include "base/token.h"
+#include "conversation/turn_inner.h"
 
 static const char *const outcome_names[] = {
     [APPROVAL_APPROVED] = "approved", [APPROVAL_DECLINED] = "declined", [APPROVAL_WITHDRAWN] = "withdrawn"};
@@ -23,7 +24,7 @@ void approval_request(struct turn *turn, const json *call, const char *question,
     json_set(arena, approval, "call", bare_call);
     json_set_text(arena, approval, "terms", text_copy(arena, terms));
     turn_set_state(turn, STATE_APPROVAL, approval);
-    turn->has_news = true;
+    turn->inner->has_news = true;
     approval_repeat(turn);
 }
 

@@ -3,6 +3,7 @@
 #include "base/token.h"
 #include "conversation/functions/approval.h"
 #include "conversation/functions/builtin.h"
+#include "conversation/turn_inner.h"
 #include "conversation/waiting.h"
 #include "tool/invoke.h"
 #include "tool/kind.h"
@@ -42,8 +43,8 @@ bool calls_may_have_acted(enum error_code code)
 
 void calls_log_sign_in(struct turn *turn, const json *link)
 {
-    for (size_t i = turn->journal.first_new; link && i < turn->journal.events.count; i++) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = turn->inner->journal.first_new; link && i < turn->inner->journal.events.count; i++) {
+        const struct event *event = &turn->inner->journal.events.items[i];
         if (event_is(event, EVENT_AUTH_REQUIRED) && json_equal(json_get(event->data, "tool"), json_get(link, "tool")))
             return;
     }
@@ -133,7 +134,7 @@ static void on_outcome(void *data, const struct tool_outcome *outcome)
     else
         approval_request(turn, call->request, outcome->question, outcome->terms);
     if (outcome->error && call->function->is_write && calls_may_have_acted(outcome->error->code))
-        turn->has_news = true;
+        turn->inner->has_news = true;
     task_defer(&calls->next_step, turn->runtime->loop, advance, calls);
     /* A built-in's result commits with its effect. */
     if (!outcome->question && !builtin_of(call->function))
@@ -160,7 +161,7 @@ static bool repeats(const struct call *call, const struct event *started)
 /* Asking the model not to repeat such a write is not enough: only the user can know that it is wanted twice. */
 static bool repeats_unknown_write(const struct call *call)
 {
-    const struct journal *journal = &call->calls->turn->journal;
+    const struct journal *journal = &call->calls->turn->inner->journal;
     const json *doubtful_id = NULL;
     for (size_t i = journal->events.count; i-- > 0 && !is_users_decision(&journal->events.items[i]);) {
         const struct event *event = &journal->events.items[i];

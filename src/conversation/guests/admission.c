@@ -2,6 +2,7 @@
 
 #include "conversation/conversation.h"
 #include "conversation/handover/operator.h"
+#include "conversation/turn_inner.h"
 #include "conversation/usage.h"
 #include "store/room.h"
 
@@ -22,7 +23,7 @@ static const char *guest_of(const struct turn *turn)
 {
     if (turn->input->guest_address)
         return turn->input->guest_address;
-    const struct guest_call *call = map_get(&turn->conversation->dialog->guest_calls, turn->row.id);
+    const struct guest_call *call = map_get(&turn->inner->conversation->dialog->guest_calls, turn->row.id);
     return call ? call->guest_address : NULL;
 }
 
@@ -36,7 +37,7 @@ static struct error *check_room(struct arena *arena, const struct dialog *dialog
 
 struct error *admission_check(struct turn *turn)
 {
-    const struct dialog *dialog = turn->conversation->dialog;
+    const struct dialog *dialog = turn->inner->conversation->dialog;
     const struct input_kind *kind = turn->input->kind;
     if (!kind->makes_conversation && kind != &input_message && kind != &input_approval)
         return NULL;
@@ -53,8 +54,8 @@ static int64_t bytes_stored_by(const struct turn *turn)
     size_t bytes = EVENT_OVERHEAD_BYTES;
     if (turn->input->kind->makes_conversation)
         bytes += CONVERSATION_OVERHEAD_BYTES + json_written_bytes(turn->state);
-    for (size_t i = turn->journal.first_new; i < turn->journal.events.count; i++) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = turn->inner->journal.first_new; i < turn->inner->journal.events.count; i++) {
+        const struct event *event = &turn->inner->journal.events.items[i];
         bool is_repeated_at_closing = event_is(event, EVENT_MESSAGE) && !event_is_from_user(event);
         if (event->seq)
             bytes += EVENT_OVERHEAD_BYTES + (json_written_bytes(event->data) * (is_repeated_at_closing ? 2 : 1));
@@ -64,16 +65,16 @@ static int64_t bytes_stored_by(const struct turn *turn)
 
 static int64_t tokens_spent_by(struct turn *turn)
 {
-    const json *usage = usage_of_turn(turn, turn->journal.first_new);
+    const json *usage = usage_of_turn(turn, turn->inner->journal.first_new);
     return MIN(json_get_integer(usage, "input_tokens"), max_tokens_of_turn) +
            MIN(json_get_integer(usage, "output_tokens"), max_tokens_of_turn);
 }
 
 void admission_charge(struct turn *turn)
 {
-    struct guest_ledger *ledger = turn->conversation->dialog->guest_ledger;
+    struct guest_ledger *ledger = turn->inner->conversation->dialog->guest_ledger;
     const char *guest = guest_of(turn);
-    if (!guest || turn->journal.first_new == turn->journal.events.count)
+    if (!guest || turn->inner->journal.first_new == turn->inner->journal.events.count)
         return;
     guest_ledger_add(
         ledger, guest,

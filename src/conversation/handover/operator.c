@@ -7,12 +7,13 @@
 #include "conversation/call/transfer.h"
 #include "conversation/handover/switch.h"
 #include "conversation/recovery.h"
+#include "conversation/turn_inner.h"
 #include "conversation/waiting.h"
 
 static void set_status(struct turn *turn, const char *status)
 {
     turn->row.operator_status = status;
-    turn->state_has_changed = true;
+    turn->inner->state_has_changed = true;
 }
 
 static void note(struct turn *turn, const char *key, const char *text)
@@ -190,8 +191,8 @@ struct error *operator_release(struct turn *turn, const char *name)
 /* The user's last message, if nobody has replied to it. Our notice of a delay is no reply. */
 static const char *unanswered_text(const struct turn *turn)
 {
-    for (size_t i = turn->journal.events.count; i-- > 0;) {
-        const struct event *event = &turn->journal.events.items[i];
+    for (size_t i = turn->inner->journal.events.count; i-- > 0;) {
+        const struct event *event = &turn->inner->journal.events.items[i];
         if (event_is(event, EVENT_MESSAGE) && !json_get(event->data, "notice"))
             return event_is_from_user(event) ? json_get_text(event->data, "text") : NULL;
     }

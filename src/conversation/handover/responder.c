@@ -1,6 +1,7 @@
 #include "conversation/handover/responder.h"
 
 #include "conversation/handover/operator.h"
+#include "conversation/turn_inner.h"
 
 struct error *responder_compile(struct compilation *compilation, const json *config,
                                 const struct responder_class *class, struct responder *out)

@@ -3,6 +3,7 @@
 #include "conversation/alarm.h"
 #include "conversation/context.h"
 #include "conversation/handover/operator.h"
+#include "conversation/turn_inner.h"
 
 static struct error *copy_data(struct arena *arena, const json *data, const json **out)
 {
@@ -91,10 +92,10 @@ void switch_record(struct turn *turn, const struct responder *target)
 
 void switch_apply(struct turn *turn, const struct switch_plan *plan)
 {
-    turn->on_interrupt = NULL;
-    if (++turn->switch_count > SWITCH_MAX_PER_INPUT && !turn->end_reason)
-        turn->end_reason = "too_many_switches";
-    if (turn->end_reason) {
+    turn->inner->on_interrupt = NULL;
+    if (++turn->inner->switch_count > SWITCH_MAX_PER_INPUT && !turn->inner->end_reason)
+        turn->inner->end_reason = "too_many_switches";
+    if (turn->inner->end_reason) {
         turn_finish(turn, NULL);
         return;
     }

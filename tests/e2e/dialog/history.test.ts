@@ -109,7 +109,7 @@ test('a yes that was sent before the question approves nothing', async () => {
   held.open();
   assert.equal((await asking).approval.text, 'Pay 5?');
   await Promise.all(early);
-  assert.deepEqual([sent('/pay'), (await talk.events('approval.resolved'))[0].approved], [[], false]);
+  assert.deepEqual([sent('/pay'), (await talk.read()).approval.text], [[], 'Pay 5?']);
 });
 
 test('an answer that reached the limit on output is marked', async () => {
