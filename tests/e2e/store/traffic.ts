@@ -57,6 +57,12 @@ export async function startTraffic() {
   return new Traffic(project, arrivals);
 }
 
+/** Leaves out the further turn that answers a message which gave way to one that was then refused. */
+function closingsOfMessages(log: any[]): any[] {
+  const marks = log.filter(({ role, type }) => role === 'user' || type === 'turn.done');
+  return marks.filter(({ type }, index) => type === 'turn.done' && marks[index - 1]?.role === 'user');
+}
+
 export class Traffic {
   /** Where requests go. Take a node out before it stops, since its port may then become another's. */
   readonly nodes = new Set<Server>();
@@ -133,15 +139,17 @@ export class Traffic {
     // Nothing is sent to it: an open turn must be closed by the nodes themselves.
     const events = await until(async () => {
       const log = await talk.events();
-      const count = (isOne: (event: any) => boolean) => log.filter(isOne).length;
-      return count(({ role }) => role === 'user') === count(({ type }) => type === 'turn.done') ? log : undefined;
+      const isOpen =
+        log.findLast(({ type }) => /^(message|model\.|tool\.|turn\.done)/.test(type))?.type !== 'turn.done';
+      const asked = log.filter(({ role }) => role === 'user').length;
+      return !asked || (!isOpen && closingsOfMessages(log).length === asked) ? log : undefined;
     }, `every turn of ${started.id} to be closed`);
     const ofType = (type: string) => events.filter((event) => event.type === type);
     const stored = events.filter(({ role }) => role === 'user').map(({ text }) => text);
     assert.equal(new Set(stored).size, stored.length, `${started.id} has a message twice`);
     for (const text of acknowledged) assert.ok(stored.includes(text), `${text} of ${started.id} is lost`);
     for (const text of answered) {
-      assert.equal(ofType('turn.done')[stored.indexOf(text)].error, undefined, `the answer to ${text} is lost`);
+      assert.equal(closingsOfMessages(events)[stored.indexOf(text)].error, undefined, `the answer to ${text} is lost`);
       assert.equal(this.arrivals.get(`/book ${text}`), 1);
     }
     const results = ofType('tool.finished');
