@@ -87,14 +87,22 @@ static bool has_needier_rival(const struct runner *runner, size_t worker_count)
     return false;
 }
 
+static void end_idle_workers(struct runner *runner, size_t until_bytes)
+{
+    for (struct script_worker *worker = TAILQ_FIRST(&runner->workers), *next; worker; worker = next) {
+        next = TAILQ_NEXT(worker, link);
+        if (!worker->job && workers_bytes > until_bytes)
+            end_worker(worker);
+    }
+}
+
 /* Every scenario may have one worker. More come out of what is free or idle, first to the one that has fewest. */
 static bool make_room(struct runner *runner, const struct job *job)
 {
     size_t most_bytes = limit_for(job, MAX_WORKERS_BYTES) - bytes_of_worker(runner);
     struct runner *other;
     LIST_FOREACH (other, &runners, link)
-        for (struct script_worker *idle; workers_bytes > most_bytes && (idle = idle_worker(other));)
-            end_worker(idle);
+        end_idle_workers(other, most_bytes);
     return !runner->worker_count || (workers_bytes <= most_bytes && !has_needier_rival(runner, runner->worker_count));
 }
 
@@ -136,7 +144,8 @@ static void on_worker_message(void *data, struct slice text)
 {
     struct script_worker *worker = data;
     struct runner *runner = worker->runner;
-    switch (worker->job ? job_take_message(worker->job, text) : JOB_BROKEN) {
+    enum job_progress progress = worker->job ? job_take_message(worker->job, text) : JOB_BROKEN;
+    switch (progress) {
     case JOB_GOES_ON:
         schedule(runner);
         break;
@@ -324,10 +333,7 @@ static void free_runner(void *data)
     if (!runner->loop)
         return;
     LIST_REMOVE(runner, link);
-    for (struct script_worker *worker = TAILQ_FIRST(&runner->workers), *next; worker; worker = next) {
-        next = TAILQ_NEXT(worker, link);
-        end_worker(worker);
-    }
+    end_idle_workers(runner, 0);
     end_original(runner);
     timer_close(&runner->patience);
     timer_close(&runner->idle);

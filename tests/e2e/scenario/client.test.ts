@@ -5,8 +5,8 @@ import { startNodes, startPostgres } from '../store/support.ts';
 import { startBackend } from '../support/backend.ts';
 import { writeProject } from '../support/cli.ts';
 import type { Server } from '../support/server.ts';
-import { gate, until } from '../support/wait.ts';
-import { bot, texts } from './support.ts';
+import { until } from '../support/wait.ts';
+import { bot, holdReplies, texts } from './support.ts';
 
 const [postgres, backend] = await Promise.all([startPostgres(), startBackend()]);
 const counter = `
@@ -39,14 +39,8 @@ const talk = (node: Server, customer: string) => node.talkTo('bot', { customer_i
 const reply = async (node: Server, customer: string, text: string) =>
   texts(await (await talk(node, customer)).say(text)).join();
 
-/** The backend answers once this is called. */
 let release: () => void;
-beforeEach(() => {
-  const { opened, open } = gate();
-  release = open;
-  backend.requests.length = 0;
-  backend.handler = () => opened.then(() => ({}));
-});
+beforeEach(() => void (release = holdReplies(backend)));
 
 for (const [name, here, there] of [
   ['one node', alone!, alone!],

@@ -5,8 +5,8 @@ import { beforeEach, test } from 'node:test';
 import { readProcess, workersOf } from '../duckdb/support.ts';
 import { startBackend } from '../support/backend.ts';
 import { ownerKey, startServer } from '../support/server.ts';
-import { gate, until } from '../support/wait.ts';
-import { bot, texts } from './support.ts';
+import { until } from '../support/wait.ts';
+import { bot, holdReplies, texts } from './support.ts';
 
 const backend = await startBackend();
 const files = bot(
@@ -56,14 +56,8 @@ const reply = async (text: string, fields = {}) => texts(await (await server.tal
 const replies = (count: number, text: string, fields = {}) =>
   Promise.all(Array.from({ length: count }, () => reply(text, fields)));
 
-/** The backend answers once this is called. */
 let release: () => void;
-beforeEach(() => {
-  const { opened, open } = gate();
-  release = open;
-  backend.requests.length = 0;
-  backend.handler = () => opened.then(() => ({}));
-});
+beforeEach(() => void (release = holdReplies(backend)));
 
 async function killWorkers(): Promise<void> {
   for (const pid of workersOf(server)) process.kill(pid, 'SIGKILL');
