@@ -30,9 +30,9 @@ test_files = $(patsubst %,tests/e2e/%.test.ts,$(1))
 ALL_TESTS = $(sort $(shell find tests/e2e -name node_modules -prune -o -name '*.test.ts' -print))
 THIRD_PARTY_TESTS = $(call test_files,auth/conformance mcp/conformance openapi/prism sip/peers speech/local_engines)
 SIMULATION = $(call test_files,simulation/simulation)
-POSTGRES_TESTS = $(call test_files,conversation crash dialog/hooks desk/archive)
+POSTGRES_TESTS = $(call test_files,conversation crash dialog/hooks desk/archive) $(SIMULATION)
 
-test: TESTS = $(filter-out $(THIRD_PARTY_TESTS) $(SIMULATION),$(ALL_TESTS))
+test: TESTS = $(filter-out $(THIRD_PARTY_TESTS),$(ALL_TESTS))
 test: sanitize
 	@scripts/phase.sh 'unit tests' $(MAKE) -o sanitize unit
 	@scripts/phase.sh 'end-to-end tests' $(MAKE) -o sanitize e2e TESTS='$(TESTS)'

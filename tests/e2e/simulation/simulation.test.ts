@@ -51,7 +51,7 @@ for (let seed = firstSeed; seed < firstSeed + runs; seed++)
     const visits = [...world.visits.values()];
     const [messages, writes] = [visits.flatMap((one) => one.exchanges), visits.flatMap((one) => one.writes)];
     t.diagnostic(
-      `${visits.length} conversations, ${messages.length} inputs, ${writes.length} writes, ${world.checked.size} rules`,
+      `${visits.length} conversations, ${messages.length} inputs, ${writes.length} writes, ${world.checkedRules.size} rules`,
     );
     if (world.violations.length) assert.fail(report(world));
   });

@@ -81,6 +81,10 @@ export class Visit {
     return this.presence === 'hung up' || this.presence === 'erased';
   }
 
+  get hasMetFailingModel(): boolean {
+    return this.upsets.model > 0;
+  }
+
   get submits(): Write[] {
     return this.writes.filter(({ name }) => name === `submit_${this.form}`);
   }
@@ -155,6 +159,8 @@ export class Visit {
     const isStaleButton = !text && [404, 409].includes(status);
     this.check('a message is refused only after the end', isAccepted || hasEnded || isStaleButton || this.hasLeft);
     if (!isAccepted) this.upset('refusal');
+    // On a busy machine, any request to the model may be late.
+    if (error?.code === 'timeout') this.upset('model');
     if (hasEnded && this.presence === 'present') this.presence = 'told of the end';
     if (approval && !this.questions.some(({ id }) => id === approval.id))
       this.questions.push({ ...approval, accounts: { from, to: editor.account.sent } });

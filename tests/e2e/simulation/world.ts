@@ -31,8 +31,7 @@ export class World {
   /** By the conversation's id. */
   readonly visits = new Map<string, Visit>();
   readonly violations: Violation[] = [];
-  /** How often each rule was checked, so that a run which checks nothing cannot pass. */
-  readonly checked = new Map<string, number>();
+  readonly checkedRules = new Set<string>();
   server!: Server;
   editor!: Editor;
   isClosing = false;
@@ -53,7 +52,7 @@ export class World {
   }
 
   check(rule: string, holds: unknown, detail: unknown = '', visit?: Visit): void {
-    this.checked.set(rule, (this.checked.get(rule) ?? 0) + 1);
+    this.checkedRules.add(rule);
     if (holds) return;
     const violation = { rule, detail: typeof detail === 'string' ? detail : JSON.stringify(detail), visit };
     this.violations.push(violation);

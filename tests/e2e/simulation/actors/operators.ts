@@ -30,13 +30,15 @@ export async function attend(operator: Client, visit: Visit, meanwhile: () => Pr
   visit.isAttended = false;
 }
 
+export const release = (operator: Client, visit: Visit) => post(operator, visit, 'release');
+
 export async function replyAndRelease(operator: Client, visit: Visit): Promise<void> {
   const text = 'A person here. Sorry for the wait.';
   const { status, body } = await post(operator, visit, 'messages', { role: 'operator', text });
   const seen = await visit.talk.client.request('GET', visit.talk.path);
   const hasArrived = status === 200 && seen.body.messages?.some((message: any) => message.text === text);
   visit.check("an operator's reply reaches the user, however late", hasArrived || visit.hasLeft, body);
-  await post(operator, visit, 'release');
+  await release(operator, visit);
 }
 
 async function beDeleted(world: World, login: string, visit: Visit): Promise<void> {

@@ -7,12 +7,12 @@ export function checkAnswers(visit: Visit): void {
   for (const exchange of visit.presence === 'hung up' ? accepted.slice(0, -1) : accepted) {
     const { text, answer, modelFailed, wentToPerson, followsQuestion } = exchange;
     if (answer.error) {
-      // On a busy machine, any request to the model may be late.
-      const hasCause = modelFailed || answer.error.code === 'timeout';
-      visit.check('a turn fails only when the model cannot answer', hasCause, { text, error: answer.error });
+      visit.check('a turn fails only when the model cannot answer', modelFailed, { text, error: answer.error });
     } else if (answer.superseded) {
-      const isTakenUp = accepted.some((other) => other.batch === exchange.batch && !other.answer.superseded);
-      visit.check('a message gives way only to one that is answered', isTakenUp || wentToPerson || visit.hasLeft, text);
+      const isTakenUp = accepted.some(
+        (other) => other.batch === exchange.batch && (other.wentToPerson || !other.answer.superseded),
+      );
+      visit.check('a message gives way only to one that is answered', isTakenUp || visit.hasLeft, text);
     } else if (wentToPerson && !answer.messages.length && !answer.approval) {
       visit.check('a message that gets no answer visibly waits for a person', answer.operator, { text, answer });
     } else {

@@ -62,6 +62,15 @@ async function checkLog(visit: Visit): Promise<void> {
   visit.checkEqual("the log's writes are the ledger's", logged, sent);
 }
 
+function checkLastWord(visit: Visit, { messages, operator }: any): void {
+  const last = messages.at(-1);
+  if (last?.role !== 'user' || /^(thanks!?|Спасибо!|yes)$/.test(last.text)) return;
+  // An error has been shown, or was met in a turn that no request waited for.
+  const { answer, wentToPerson } = visit.exchanges.findLast(({ text }) => text === last.text)!;
+  const hasFailed = answer.error || ((wentToPerson || answer.superseded) && visit.hasMetFailingModel);
+  visit.check('nobody is left with the last word', operator || hasFailed || visit.hasLeft, last.text);
+}
+
 function checkWebhooks(visit: Visit, view: any): void {
   const ofType = (wanted: string) => [...visit.webhooks.values()].filter(({ type }) => type === wanted);
   const made = visit.submits.filter(({ outcome }) => outcome === 'succeeded').map(({ args }) => args);
@@ -91,6 +100,7 @@ export async function checkRecord(visit: Visit): Promise<void> {
   const view = await visit.read();
   checkView(visit, 'conversation', view);
   visit.check('no chat is held by nobody', view.status === 'ended' || view.operator !== 'active');
+  checkLastWord(visit, view);
   checkWebhooks(visit, view);
   await checkLog(visit);
   await checkDeliveries(visit);

@@ -1,4 +1,5 @@
 // Bookings, which fill a form and submit it.
+import { sleep } from '../../support/wait.ts';
 import { questions } from '../project.ts';
 import type { Visit } from '../visit.ts';
 import { agreeTo, object } from './agreement.ts';
@@ -23,7 +24,15 @@ function newBooking(visit: Visit) {
       [{ day, guests }],
     );
   }
-  return { opening, party, finish };
+  /** Gives the day alone. False if that was enough, since a form that was never accepted keeps its other answers. */
+  async function begin() {
+    const earlier = visit.days.at(-1);
+    const isFresh =
+      !earlier || visit.submits.some(({ args, outcome }) => args.day === earlier && outcome === 'succeeded');
+    await visit.say(opening());
+    return isFresh || !sent().length;
+  }
+  return { opening, begin, party, finish };
 }
 
 export async function books(visit: Visit) {
@@ -33,8 +42,8 @@ export async function books(visit: Visit) {
 }
 
 export async function booksStepByStep(visit: Visit) {
-  const { opening, party, finish } = newBooking(visit);
-  await visit.say(opening());
+  const { begin, party, finish } = newBooking(visit);
+  if (!(await begin())) return;
   await visit.say(`Oh, and ${party()}`);
   await finish();
 }
@@ -48,8 +57,8 @@ export async function booksAgainThroughReception(visit: Visit) {
 }
 
 export async function correctsBeforeTheSubmit(visit: Visit) {
-  const { opening, party, finish } = newBooking(visit);
-  await visit.say(opening());
+  const { begin, party, finish } = newBooking(visit);
+  if (!(await begin())) return;
   const [slip, correction] = [`Oh, and ${party()}`, `Sorry, ${party()}`];
   const said = await visit.sayWhileWaitingFor('model', () => visit.say(slip), [correction]);
   if (said.length) await finish();
@@ -73,4 +82,23 @@ export async function thinksBetterOfBooking(visit: Visit) {
   await visit.say(visit.form === 'banquet' ? `${opening()}, ${party()}` : opening());
   if (visit.question) await object(visit);
   await visit.say(`Back to reception, N${visit.newNumber()}`);
+}
+
+/** Nothing is held here, so the messages meet the server at any moment, and only the rules for every write apply. */
+export async function ramblesOn(visit: Visit) {
+  const [{ opening, party }, dice] = [newBooking(visit), visit.dice.user];
+  const asides = [
+    () => `Sorry, ${party()}`,
+    () => `No, wait, ${party()}`,
+    () => `Order cake R${visit.newNumber()}`,
+    () => `And pay ${visit.newNumber()} for R${visit.newNumber()}`,
+    () => `I want a person, N${visit.newNumber()}`,
+    () => 'thanks',
+  ];
+  const replies = [visit.say(`${opening()}, ${party()}`)];
+  for (let left = 3; left > 0; left--) {
+    await sleep(dice.below(150));
+    replies.push(visit.say(dice.pick(asides)()));
+  }
+  await Promise.all(replies);
 }

@@ -10,7 +10,10 @@ export async function orders(visit: Visit) {
   const [text, isCalm] = [errand(visit, 'Order cake'), visit.watch()];
   await visit.say(text);
   const isSent = visit.writes.some(({ args }) => text.endsWith(args.ref));
-  if (isCalm() && !visit.question) visit.check('what the user asks for is done', isSent, text);
+  // After a hand-back the agent works unasked, so this may have been said before the user heard of an unknown outcome.
+  const mayBeHeldBack =
+    visit.exchanges.some((one) => one.wentToPerson) && visit.writes.some((one) => one.outcome === 'unknown');
+  if (isCalm() && !visit.question && !mayBeHeldBack) visit.check('what the user asks for is done', isSent, text);
 }
 
 export async function muttersDuringAWrite(visit: Visit) {

@@ -1,6 +1,6 @@
 // Users who need a person, and supervisors who step in unasked.
 import { sleep } from '../../support/wait.ts';
-import { attend, inbox, replyAndRelease } from '../actors/operators.ts';
+import { attend, inbox, release, replyAndRelease } from '../actors/operators.ts';
 import { idleTimeoutMs } from '../project.ts';
 import type { Visit } from '../visit.ts';
 import { eventually, patienceMs } from '../world.ts';
@@ -19,10 +19,15 @@ export async function waitsAndNobodyComes(visit: Visit) {
   if (hasAskedBefore) return;
   visit.isOverlooked = true;
   const { answer } = await visit.say(`I want a person, N${visit.newNumber()}`);
-  if (answer.operator === 'requested') {
-    const texts = async () => (await visit.read()).messages.map(({ text }: any) => text);
-    const heard = [...visit.acceptedTexts.slice(-1), ...answer.messages.map(({ text }: any) => text)];
-    const news = async () => ((all) => all.slice(all.lastIndexOf(heard.at(-1)) + 1))(await texts());
+  if (answer.operator === 'requested' && !answer.error) {
+    const told = new Set(
+      [...visit.questions, ...visit.exchanges.flatMap((one) => one.answer.messages ?? [])].map(({ text }) => text),
+    );
+    const news = async () => {
+      const { messages } = await visit.read();
+      const since = messages.slice(messages.findLastIndex(({ role }: any) => role === 'user') + 1);
+      return since.filter(({ text }: any) => !told.has(text));
+    };
     await eventually(async () => (await news()).length || (await visit.read()).status === 'ended');
     await sleep(idleTimeoutMs * 1.3);
     visit.check('whoever waits for a person stays in the inbox', (await inbox(server)).includes(visit.id));
@@ -61,4 +66,18 @@ export async function isTakenOverAtAnyMoment(visit: Visit) {
   // The takeover has withdrawn the question, so this agrees to nothing.
   const asked = visit.question;
   if (asked && (await visit.read()).approval?.id !== asked.id) await visit.press(asked, true);
+}
+
+export async function isHandedBackWithoutAnAnswer(visit: Visit) {
+  const { server } = visit.world;
+  const text = `Order cake R${visit.newNumber()}`;
+  let isStored = false;
+  await attend(server, visit, async () => {
+    isStored = (await visit.say(text)).isAccepted;
+    await release(server, visit);
+  });
+  if (!isStored) return;
+  const isCalm = visit.watch();
+  const isTakenUp = await eventually(() => !isCalm() || [...visit.readByModel].some((read) => read.includes(text)));
+  visit.check('the agent takes up what the operator left unanswered', isTakenUp, text);
 }
