@@ -32,12 +32,16 @@ const inNode =
   (...origins) =>
     startNode(file, [], environment(...origins));
 
+const build = (name: string, program?: string): Contestant => ({
+  name,
+  protocol: 'beseda',
+  start: (model, tool) => startBeseda({ base_url: `${model}/v1`, ca_file: certificate }, tool, undefined, program),
+});
+
 export const contestants: Contestant[] = [
-  {
-    name: 'Beseda',
-    protocol: 'beseda',
-    start: (model, tool) => startBeseda({ base_url: `${model}/v1`, ca_file: certificate }, tool),
-  },
+  build('Beseda'),
+  // To compare with another build: BASELINE=/path/to/beseda ONLY=Beseda,Baseline make bench BENCH=turn
+  ...(process.env.BASELINE ? [build('Baseline', process.env.BASELINE)] : []),
   { name: 'nginx', protocol: 'relay', start: startNginx },
   { name: 'Bare Node', protocol: 'peer', start: inNode('bare_node.ts') },
   {

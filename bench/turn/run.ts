@@ -84,7 +84,7 @@ async function measureAll(load: Load, leftOut: string[] = []): Promise<Result[]>
 /** The figure, and how many times the first contestant's it is. */
 function compared(results: Result[], index: number, figure: Figure): string {
   const [value, ours] = [results[index]?.[figure] ?? NaN, results[0]?.[figure] ?? NaN];
-  return Number(value.toPrecision(3)) + (index ? ` (${(value / ours).toFixed(1)}×)` : '');
+  return Number(value.toPrecision(3)) + (index ? ` (${(value / ours).toFixed(value < 2 * ours ? 2 : 1)}×)` : '');
 }
 
 function printPaced(title: string, results: Result[]): void {

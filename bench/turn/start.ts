@@ -14,7 +14,7 @@ export function startNode(file: string, args: string[] = [], env: NodeJS.Process
 }
 
 /** Beseda with the workload's agent, on a model with these fields. */
-export function startBeseda(model: object, toolUrl: string, storeArgs?: string[]): Promise<Running> {
+export function startBeseda(model: object, toolUrl: string, storeArgs?: string[], program: string = beseda): Promise<Running> {
   const folder = scratchFolder();
   const functions = tools.map(({ name, ...rest }) => [
     name,
@@ -40,5 +40,5 @@ export function startBeseda(model: object, toolUrl: string, storeArgs?: string[]
     '--listen',
     '127.0.0.1:0',
   ];
-  return startProcess(beseda, args, { BESEDA_ADMIN_KEY: ownerKey });
+  return startProcess(program, args, { BESEDA_ADMIN_KEY: ownerKey });
 }
