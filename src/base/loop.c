@@ -11,23 +11,23 @@ struct loop {
     size_t holds;
     const bool *done;
     TAILQ_HEAD(, task) tasks;
-    LIST_HEAD(, bell) bells;
+    LIST_HEAD(, wakeup) wakeups;
     uv_async_t wake_up;
-    _Atomic bool has_rung;
+    _Atomic bool is_pending;
 };
 
-static void defer_rung_bells(struct loop *loop)
+static void defer_rung_wakeups(struct loop *loop)
 {
-    struct bell *bell;
-    LIST_FOREACH (bell, &loop->bells, link)
-        if (atomic_exchange(&bell->has_rung, false))
-            task_defer(&bell->task, loop, bell->task.run, bell->task.user);
+    struct wakeup *wakeup;
+    LIST_FOREACH (wakeup, &loop->wakeups, link)
+        if (atomic_exchange(&wakeup->is_pending, false))
+            task_defer(&wakeup->task, loop, wakeup->task.run, wakeup->task.user);
 }
 
 void loop_run_tasks(struct loop *loop)
 {
-    if (loop->has_rung && atomic_exchange(&loop->has_rung, false))
-        defer_rung_bells(loop);
+    if (loop->is_pending && atomic_exchange(&loop->is_pending, false))
+        defer_rung_wakeups(loop);
     for (struct task *task; (task = TAILQ_FIRST(&loop->tasks));) {
         task_cancel(task);
         task->run(task->user);
@@ -123,23 +123,23 @@ void task_cancel(struct task *task)
     task->queued_on = NULL;
 }
 
-void bell_open(struct bell *bell, struct loop *loop, void (*run)(void *user), void *user)
+void wakeup_open(struct wakeup *wakeup, struct loop *loop, void (*run)(void *user), void *user)
 {
-    *bell = (struct bell){{run, user}, loop};
-    LIST_INSERT_HEAD(&loop->bells, bell, link);
+    *wakeup = (struct wakeup){{run, user}, loop};
+    LIST_INSERT_HEAD(&loop->wakeups, wakeup, link);
 }
 
-void bell_ring(struct bell *bell)
+void wakeup_send(struct wakeup *wakeup)
 {
-    bell->has_rung = true;
-    bell->loop->has_rung = true;
-    uv_async_send(&bell->loop->wake_up);
+    wakeup->is_pending = true;
+    wakeup->loop->is_pending = true;
+    uv_async_send(&wakeup->loop->wake_up);
 }
 
-void bell_close(struct bell *bell)
+void wakeup_close(struct wakeup *wakeup)
 {
-    task_cancel(&bell->task);
-    LIST_REMOVE(bell, link);
+    task_cancel(&wakeup->task);
+    LIST_REMOVE(wakeup, link);
 }
 
 static void fire_timer(uv_timer_t *handle)

@@ -40,23 +40,23 @@ void task_defer(struct task *task, struct loop *loop, void (*run)(void *user), v
 void task_cancel(struct task *task);
 
 /* A task that another thread may defer. */
-struct bell {
+struct wakeup {
     struct task task;
     struct loop *loop;
-    _Atomic bool has_rung;
-    LIST_ENTRY(bell) link;
+    _Atomic bool is_pending;
+    LIST_ENTRY(wakeup) link;
 };
 
-void bell_open(struct bell *bell, struct loop *loop, void (*run)(void *user), void *user);
+void wakeup_open(struct wakeup *wakeup, struct loop *loop, void (*run)(void *user), void *user);
 
-/* From any thread. Several rings may run it once. */
-void bell_ring(struct bell *bell);
+/* From any thread. Several sends may run it once. */
+void wakeup_send(struct wakeup *wakeup);
 
-/* No thread may still ring it. */
-void bell_close(struct bell *bell);
+/* No thread may still send it. */
+void wakeup_close(struct wakeup *wakeup);
 
 /*
- * For the very end of a libuv callback. A busy pass of the loop is long, and what was deferred or rung for need not
+ * For the very end of a libuv callback. A busy pass of the loop is long, and what was deferred or sent need not
  * wait for it.
  */
 void loop_run_tasks(struct loop *loop);

@@ -9,7 +9,7 @@
 struct workers {
     struct workers_options options;
     struct loop *loop;
-    struct bell results;
+    struct wakeup results;
     struct task hand_over;
     struct work_list submitted; /* the loop's own, so that one pass takes the lock and wakes a thread once */
     size_t pending;
@@ -59,7 +59,7 @@ static void *run_thread(void *data)
         TAILQ_CONCAT(&workers->finished, &taken, link);
         pthread_mutex_unlock(&workers->lock);
         pthread_cond_signal(&workers->has_result);
-        bell_ring(&workers->results);
+        wakeup_send(&workers->results);
         int64_t pause_ms = started_ms + workers->batch_interval_ms - clock_steady_ms();
         if (pause_ms > 0)
             uv_sleep(pause_ms);
@@ -89,7 +89,7 @@ struct workers *workers_new(struct loop *loop, const struct workers_options *opt
     workers->options = *options;
     workers->loop = loop;
     workers->threads = memory_zeroed(options->max_threads * sizeof *workers->threads);
-    bell_open(&workers->results, loop, deliver_results, workers);
+    wakeup_open(&workers->results, loop, deliver_results, workers);
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->has_work, NULL);
     pthread_cond_init(&workers->has_result, NULL);
@@ -147,7 +147,7 @@ void workers_free(struct workers *workers)
     pthread_cond_broadcast(&workers->has_work);
     for (unsigned i = 0; i < workers->thread_count; i++)
         pthread_join(workers->threads[i], NULL);
-    bell_close(&workers->results);
+    wakeup_close(&workers->results);
     free(workers->threads);
     free(workers);
 }
