@@ -14,7 +14,12 @@ export function startNode(file: string, args: string[] = [], env: NodeJS.Process
 }
 
 /** Beseda with the workload's agent, on a model with these fields. */
-export function startBeseda(model: object, toolUrl: string, storeArgs?: string[], program: string = beseda): Promise<Running> {
+export function startBeseda(
+  model: object,
+  toolUrl: string,
+  storeArgs?: string[],
+  program: string = beseda,
+): Promise<Running> {
   const folder = scratchFolder();
   const functions = tools.map(({ name, ...rest }) => [
     name,

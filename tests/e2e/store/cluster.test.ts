@@ -225,7 +225,9 @@ test('a node that was paused past its lease is fenced off, and then serves again
   const [sleeper] = (await startNodes(1, url, { args: ['--lease', '2s'] })) as [Server];
   const talk = await sleeper.talkTo('shop');
   const stale = held(calls(['book']));
-  model.script(stale.step, says('From the other node'));
+  model.script(stale.step);
+  // A turn that loses its first commit to another node's recovery begins again, and so asks the model again.
+  model.otherwise = says('From the other node');
   const fenced = talk.attempt('Book');
   await until(async () => model.requests.length && (await transcript(talk)).length);
   await whilePaused(sleeper, async () => {
@@ -233,6 +235,7 @@ test('a node that was paused past its lease is fenced off, and then serves again
     await on(b, talk).say('Hello?');
     await b.ok('PUT', '/v1/admin/agents/missed', { model: 'main', prompt: 'Hi.' });
   });
+  model.otherwise = says('OK');
   assert.equal((await fenced).body.error.code, 'interrupted');
   assert.deepEqual(backend.requests, []);
   await talk.say('Again');
