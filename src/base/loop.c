@@ -16,7 +16,7 @@ struct loop {
     _Atomic bool is_pending;
 };
 
-static void defer_rung_wakeups(struct loop *loop)
+static void defer_pending_wakeups(struct loop *loop)
 {
     struct wakeup *wakeup;
     LIST_FOREACH (wakeup, &loop->wakeups, link)
@@ -27,7 +27,7 @@ static void defer_rung_wakeups(struct loop *loop)
 void loop_run_tasks(struct loop *loop)
 {
     if (loop->is_pending && atomic_exchange(&loop->is_pending, false))
-        defer_rung_wakeups(loop);
+        defer_pending_wakeups(loop);
     for (struct task *task; (task = TAILQ_FIRST(&loop->tasks));) {
         task_cancel(task);
         task->run(task->user);
