@@ -8,7 +8,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { MAX_TEXT_BYTES = 1000, MAX_SUBJECT_BYTES = 4000, MAX_STEM_CUT_BYTES = 4, MIN_STEM_BYTES = 8 };
+enum { MAX_TEXT_BYTES = 1000, MAX_SUBJECT_BYTES = 4000, MIN_STEM_BYTES = 8 };
 
 static void add_character(struct buffer *words, int32_t character)
 {
@@ -82,14 +82,12 @@ static bool is_listed(const char *list, struct slice word)
            (ends_doubled && text_has_word(list, (struct slice){word.data, word.length - last}));
 }
 
-static bool has_sense(const char *subject, enum verb_sense sense)
+static bool is_sign_of(struct slice word, enum verb_sense sense)
 {
-    for (struct slice word; next_word(&subject, &word);) {
-        const char *signs = verbs[sense].signs;
-        for (struct slice sign; next_word(&signs, &sign);)
-            if (starts_with(word, sign))
-                return true;
-    }
+    const char *signs = verbs[sense].signs;
+    for (struct slice sign; next_word(&signs, &sign);)
+        if (starts_with(word, sign))
+            return true;
     return false;
 }
 
@@ -109,9 +107,31 @@ static bool find_verb(struct slice word, enum verb_sense *out)
     return false;
 }
 
-static bool fits(enum verb_sense sense, const char *subject)
+struct subject {
+    const char *words;
+    bool has_sense[COUNT_OF(verbs)];
+};
+
+/* "Book a table with free cancellation?" is not about cancelling, nor is "Pay 5? You can cancel later." */
+static struct subject read_subject(struct arena *arena, struct slice text)
 {
-    return sense == SENSE_ANY || (sense == SENSE_MAKE ? !has_sense(subject, SENSE_UNDO) : has_sense(subject, sense));
+    struct subject subject = {.words = split_into_words(arena, text)};
+    const char *mark = text.length ? memchr(text.data, '?', text.length) : NULL;
+    const char *rest = mark ? split_into_words(arena, (struct slice){text.data, mark - text.data}) : subject.words;
+    bool makes = false;
+    for (struct slice word; next_word(&rest, &word);) {
+        for (enum verb_sense sense = SENSE_SEND; sense < (makes ? SENSE_UNDO : COUNT_OF(verbs)); sense++)
+            subject.has_sense[sense] |= is_sign_of(word, sense);
+        enum verb_sense sense;
+        makes |= find_verb(word, &sense) && (sense == SENSE_MAKE || sense == SENSE_PAY) && !text_has_word("order", word);
+    }
+    return subject;
+}
+
+static bool fits(enum verb_sense sense, const struct subject *subject)
+{
+    bool undoes = subject->has_sense[SENSE_UNDO] || subject->has_sense[SENSE_RETURN];
+    return sense == SENSE_ANY || subject->has_sense[sense] || (sense <= SENSE_SEND && !undoes);
 }
 
 static bool has_digit(struct slice word)
@@ -119,37 +139,67 @@ static bool has_digit(struct slice word)
     return strcspn(word.data, "0123456789") < word.length;
 }
 
-/* A number must be the same; a long word may have another ending. */
-static bool is_same_word(struct slice word, struct slice other)
+static bool is_ending(struct slice word, size_t stem_bytes)
 {
-    size_t shared = 0;
-    while (shared < word.length && shared < other.length && word.data[shared] == other.data[shared])
-        shared++;
-    return slice_equal(word, other) ||
-           (!has_digit(word) && shared >= MIN_STEM_BYTES && word.length - shared <= MAX_STEM_CUT_BYTES &&
-            other.length - shared <= MAX_STEM_CUT_BYTES);
+    return word.length == stem_bytes ||
+           text_has_word(noun_endings, (struct slice){word.data + stem_bytes, word.length - stem_bytes});
 }
 
-/* "Yes, 2" to "A table for 4 at 2?" may well be a change, so a number repeats only a question that has no other. */
-static bool repeats_subject(struct slice word, const char *subject)
+/* A long word may have another ending. */
+static bool is_same_word(struct slice word, struct slice other)
+{
+    for (size_t stem = 0; stem < word.length && stem < other.length && word.data[stem] == other.data[stem];)
+        if (++stem >= MIN_STEM_BYTES && is_ending(word, stem) && is_ending(other, stem))
+            return true;
+    return slice_equal(word, other);
+}
+
+static bool repeats_word(struct slice word, const char *subject)
 {
     bool is_found = false;
     for (struct slice other; next_word(&subject, &other);) {
-        if (text_has_word(two_sided, other) || (has_digit(word) && has_digit(other) && !slice_equal(word, other)))
+        if (text_has_word(two_sided, other))
             return false;
         is_found |= is_same_word(word, other);
     }
     return is_found;
 }
 
+/* To "A table for 4 at 2?", "yes, for 4" is a repeat, but "yes, 2" may well be a change. */
+static bool repeats_number(struct slice previous, struct slice number, const char *subject)
+{
+    bool is_found = false, has_rival = has_digit(previous);
+    for (struct slice other, before = slice_of(""); next_word(&subject, &other); before = other) {
+        if (slice_equal(number, other) && slice_equal(previous, before))
+            return true;
+        is_found |= slice_equal(number, other);
+        has_rival |= text_has_word(two_sided, other) || (has_digit(other) && !slice_equal(number, other));
+    }
+    return is_found && !has_rival;
+}
+
 struct reading {
     struct slice previous;
-    bool agrees, hesitates, says_more, objects;
+    bool agrees, hesitates, says_more, objects, asks;
 };
 
-static void read_word(struct reading *reading, struct slice word, const char *subject)
+/* Speech and haste leave the question mark out: "is everything correct". But "it is" and "I do" ask nothing. */
+static bool begins_question(struct slice previous, struct slice word)
 {
-    enum verb_sense sense;
+    return text_has_word("is are am would", word) &&
+           (!previous.length || text_has_word(agreeing, previous) || text_has_word("and so well um uh oh", previous));
+}
+
+static void read_verb(struct reading *reading, enum verb_sense sense, const struct subject *subject)
+{
+    /* A bare "cancel" may mean the order or the question, "send it" may ask for details, and "my order" is no verb. */
+    reading->agrees |= sense < SENSE_UNDO && (sense != SENSE_SEND || subject->has_sense[sense]) &&
+                       !text_has_word("a an the my this that", reading->previous);
+}
+
+static void read_word(struct reading *reading, struct slice word, const struct subject *subject)
+{
+    enum verb_sense sense = SENSE_ANY;
     if (is_listed(objecting, word)) {
         reading->objects = true;
     } else if (is_listed(agreeing, word)) {
@@ -157,31 +207,38 @@ static void read_word(struct reading *reading, struct slice word, const char *su
     } else if (is_listed(hesitant, word)) {
         reading->hesitates = true;
     } else if (is_listed(polite, word)) {
-        return;
+        reading->asks |= begins_question(reading->previous, word);
+    } else if (has_digit(word)) {
+        reading->objects |= !repeats_number(reading->previous, word, subject->words);
     } else if (find_verb(word, &sense) && fits(sense, subject)) {
-        /* A bare "cancel" may mean the order or the question, and "my order" is no verb. */
-        reading->agrees |= sense != SENSE_UNDO && !text_has_word("a an the my this that", reading->previous);
-    } else if (!repeats_subject(word, subject)) {
-        reading->says_more = true;
-        reading->objects |= has_digit(word) || (find_verb(word, &sense) && sense >= SENSE_MOVE);
+        read_verb(reading, sense, subject);
+    } else if (sense >= SENSE_MOVE) {
+        reading->objects = true;
+    } else {
+        bool names_deed = reading->agrees && text_has_word(deeds, word);
+        reading->says_more |= !names_deed && !repeats_word(word, subject->words);
     }
 }
 
-enum remark remark_classify(const char *text, const char *subject)
+bool remark_has_question_mark(const char *text)
+{
+    return strchr(text, '?') || strstr(text, "？");
+}
+
+enum remark remark_classify(const char *text, const char *subject_text)
 {
     if (strnlen(text, MAX_TEXT_BYTES + 1) > MAX_TEXT_BYTES)
         return REMARK_OBJECTION;
     struct arena *scratch = arena_new();
     const char *words = replace_idioms(scratch, split_into_words(scratch, slice_of(text)));
-    const char *subject_words = split_into_words(scratch, text_shorten(slice_of(subject), MAX_SUBJECT_BYTES));
-    struct reading reading = {.previous = slice_of("")};
+    struct subject subject = read_subject(scratch, text_shorten(slice_of(subject_text), MAX_SUBJECT_BYTES));
+    struct reading reading = {.previous = slice_of(""), .asks = remark_has_question_mark(text)};
     for (struct slice word; next_word(&words, &word); reading.previous = word)
-        read_word(&reading, word, subject_words);
+        read_word(&reading, word, &subject);
     arena_free(scratch);
-    bool asks = strchr(text, '?') || strstr(text, "？");
     if (reading.objects)
         return REMARK_OBJECTION;
-    if (reading.says_more || (asks && reading.agrees))
+    if (reading.says_more || (reading.asks && reading.agrees))
         return REMARK_OTHER;
     return reading.agrees && !reading.hesitates ? REMARK_AGREEMENT : REMARK_IDLE;
 }

@@ -1,5 +1,6 @@
 /* What a user's message amounts to, in English or Russian. It is judged here, so that no model ever approves. */
 #pragma once
+#include <stdbool.h>
 
 /* In the order of how much it can change. */
 enum remark {
@@ -9,5 +10,7 @@ enum remark {
     REMARK_OBJECTION, /* it may refuse, correct or put off what was said before */
 };
 
-/* subject is the question that was asked, with its function's name, or NULL. A yes may repeat its words. */
+bool remark_has_question_mark(const char *text);
+
+/* subject is a function's name and then the question about it, or NULL. A yes may repeat its words. */
 enum remark remark_classify(const char *text, const char *subject);

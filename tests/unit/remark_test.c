@@ -1,10 +1,10 @@
 #include "conversation/remark.h"
 #include "support.h"
 
-static const char booking[] = "Book a table for 4 at 19:00? book_table",
-                  cancelling[] = "Cancel order 1042? cancel_order",
-                  ordering[] = "Оформить заказ на доставку? create_order",
-                  moving[] = "Move it from Monday to Friday? move";
+static const char booking[] = "book_table Book a table for 4 at 19:00?",
+                  cancelling[] = "cancel_order Cancel order 1042?",
+                  ordering[] = "create_order Оформить заказ на доставку?",
+                  moving[] = "move Move it from Monday to Friday?";
 
 static void expect(enum remark wanted, const char *subject, const char *const *texts)
 {
@@ -53,12 +53,49 @@ static void courtesy_decides_nothing([[maybe_unused]] void **state)
     EXPECT(REMARK_IDLE, NULL, "thanks");
 }
 
+static void more_ways_to_say_yes([[maybe_unused]] void **state)
+{
+    EXPECT(REMARK_AGREEMENT, booking, "Mm-hmm.", "yes, for 4", "yes, at 19:00", "yes, confirm the booking", "cool",
+           "yes, make the reservation", "not a problem", "yes, that's what I want", "yes =)", "yes 😀", "yes I do",
+           "that will do", "yes, that would be great", "yes it is", "do book it");
+    EXPECT(REMARK_AGREEMENT, ordering, "да, всё в порядке", "да, беру", "да, нужно", "безусловно", "а давайте",
+           "да, подтверждаю заявку", "да, было бы здорово", "нормально", "дада", "да, отправляйте");
+    EXPECT(REMARK_AGREEMENT, "book Забронировать стол? Отмена бесплатна.", "да, бронируйте");
+    EXPECT(REMARK_AGREEMENT, "order_cancel Are you sure?", "yes, cancel it");
+    EXPECT(REMARK_AGREEMENT, "refund Оформить возврат?", "да, верните");
+    EXPECT(REMARK_AGREEMENT, "send_invoice Прислать счёт?", "пришлите");
+}
+
+static void expect_no_yes(const char *subject, const char *const *texts)
+{
+    for (; *texts; texts++)
+        if (remark_classify(*texts, subject) == REMARK_AGREEMENT)
+            fail_msg("\"%s\" approves \"%s\"", *texts, subject);
+}
+#define EXPECT_NO_YES(subject, ...) expect_no_yes(subject, (const char *const[]){__VA_ARGS__, NULL})
+
+static void harmless_words_can_still_say_no([[maybe_unused]] void **state)
+{
+    EXPECT_NO_YES(booking, "I am fine", "I'm all good thanks", "I'm alright", "let me confirm", "I want to correct",
+                  "is everything correct", "are we good", "ok is the table confirmed", "yes, at 19:30", "yes, for 19");
+    EXPECT_NO_YES(ordering, "да ну", "да ну его", "мне и так хорошо", "и так пойдёт", "да, алло", "а это точно",
+                  "а можно доставку");
+    EXPECT_NO_YES("pay Pay 5?", "do I pay now", "would it charge me", "yes, 5.5", "send it to me", "пришлите мне");
+    EXPECT_NO_YES("book Book a table with free cancellation?", "ok, cancel");
+    EXPECT_NO_YES("pay Pay 5? You can cancel later.", "ok cancel it");
+    EXPECT_NO_YES("f Оформить заказ? Его можно отменить.", "да, отмените");
+    EXPECT_NO_YES("f Refund order 7?", "ok, cancel");
+    EXPECT_NO_YES("f Перевести деньги Марине?", "да, Марии");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agreement_in_a_persons_own_words),
         cmocka_unit_test(a_condition_or_a_change_objects),
         cmocka_unit_test(a_question_or_anything_unknown_is_no_yes),
+        cmocka_unit_test(more_ways_to_say_yes),
+        cmocka_unit_test(harmless_words_can_still_say_no),
         cmocka_unit_test(courtesy_decides_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
