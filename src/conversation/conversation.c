@@ -83,8 +83,11 @@ static void take_next_step(void *data)
         turn_begin(conversation, input);
     } else if (conversation->owes_answer && !conversation->dialog->is_draining) {
         conversation->owes_answer = false;
-        conversation->resumption =
-            (struct dialog_input){.kind = &input_resume, .conversation_id = conversation->id, .on_done = ignore_answer};
+        const char *guest = conversation->owed_guest_address;
+        conversation->resumption = (struct dialog_input){.kind = &input_resume,
+                                                         .conversation_id = conversation->id,
+                                                         .guest_address = *guest ? guest : NULL,
+                                                         .on_done = ignore_answer};
         admit(conversation, &conversation->resumption);
     } else if (TAILQ_EMPTY(&conversation->followers)) {
         map_remove(&conversation->dialog->conversations, conversation->id);
@@ -166,7 +169,6 @@ static struct conversation *open_new(struct dialog *dialog)
 static void admit(struct conversation *conversation, struct dialog_input *input)
 {
     dialog_hold(conversation->dialog);
-    input->is_early = false;
     conversation->inbox_length++;
     if (input->kind->ends_for)
         TAILQ_INSERT_HEAD(&conversation->inbox, input, link);

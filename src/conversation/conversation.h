@@ -30,7 +30,8 @@ struct conversation {
     size_t inbox_length;
     TAILQ_HEAD(, follower) followers;
     struct task next_step;
-    bool owes_answer; /* see waiting_owe_answer */
+    bool owes_answer;            /* see waiting_owe_answer */
+    char owed_guest_address[64]; /* whose limits that answer counts against; empty for nobody's */
     struct dialog_input resumption;
     bool is_waiting;    /* for a turn on another node */
     bool waits_in_vain; /* that node cannot close its turn */

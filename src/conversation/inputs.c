@@ -74,12 +74,22 @@ static void begin_message(struct turn *turn)
 
 const struct input_kind input_message = {.begin = begin_message, .urgency = INPUT_STOPS_LISTENER};
 
+/* By an operator, say, or on another node, since the answer became owed. */
+static bool is_answered(const struct turn *turn, const struct event *message)
+{
+    LIST_EACH (event, turn->inner->journal.events)
+        if (event->seq > message->seq && event_is(event, EVENT_TURN_DONE) && !json_get(event->data, "superseded") &&
+            json_count(json_get(event->data, "messages")))
+            return true;
+    return false;
+}
+
 static void begin_resume(struct turn *turn)
 {
     const struct event *message = turn_last_message(turn, "user");
     const struct responder *responder;
     if (!message || responder_find(turn, turn->row.agent, &responder) || state_get(turn->state, STATE_APPROVAL) ||
-        (operator_is_talking(turn) && !responder->is_listener)) {
+        (!responder->is_listener && (operator_is_talking(turn) || is_answered(turn, message)))) {
         turn_finish(turn, NULL);
         return;
     }

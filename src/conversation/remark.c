@@ -123,7 +123,8 @@ static struct subject read_subject(struct arena *arena, struct slice text)
         for (enum verb_sense sense = SENSE_SEND; sense < (makes ? SENSE_UNDO : COUNT_OF(verbs)); sense++)
             subject.has_sense[sense] |= is_sign_of(word, sense);
         enum verb_sense sense;
-        makes |= find_verb(word, &sense) && (sense == SENSE_MAKE || sense == SENSE_PAY) && !text_has_word("order", word);
+        makes |=
+            find_verb(word, &sense) && (sense == SENSE_MAKE || sense == SENSE_PAY) && !text_has_word("order", word);
     }
     return subject;
 }

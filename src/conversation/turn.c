@@ -29,6 +29,7 @@ static void end(struct turn *turn, const json *answer, const struct error *error
     call_control_end_turn(turn);
     if (turn->inner->has_news)
         conversation_note_news(conversation);
+    turn->input->is_early = false; /* its owner may submit it again */
     turn->input->on_done(turn->input->user, answer, error);
     turn_free(turn);
     conversation_end_turn(conversation);

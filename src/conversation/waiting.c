@@ -4,6 +4,7 @@
 #include "conversation/handover/operator.h"
 #include "conversation/turn_inner.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 
 struct waiter waiter_of(const struct dialog_input *input, bool with_remark)
@@ -55,7 +56,12 @@ bool waiting_is_next(const struct turn *turn)
 
 void waiting_owe_answer(struct turn *turn)
 {
-    turn->inner->conversation->owes_answer = true;
+    struct conversation *conversation = turn->inner->conversation;
+    const char *guest = turn->input->guest_address;
+    conversation->owes_answer = true;
+    /* The turn that gives an owed answer may owe it again. */
+    if (guest != conversation->owed_guest_address)
+        snprintf(conversation->owed_guest_address, sizeof conversation->owed_guest_address, "%s", guest ? guest : "");
 }
 
 void waiting_give_way(struct turn *turn)

@@ -91,12 +91,9 @@ static void harmless_words_can_still_say_no([[maybe_unused]] void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(agreement_in_a_persons_own_words),
-        cmocka_unit_test(a_condition_or_a_change_objects),
-        cmocka_unit_test(a_question_or_anything_unknown_is_no_yes),
-        cmocka_unit_test(more_ways_to_say_yes),
-        cmocka_unit_test(harmless_words_can_still_say_no),
-        cmocka_unit_test(courtesy_decides_nothing),
+        cmocka_unit_test(agreement_in_a_persons_own_words),         cmocka_unit_test(a_condition_or_a_change_objects),
+        cmocka_unit_test(a_question_or_anything_unknown_is_no_yes), cmocka_unit_test(more_ways_to_say_yes),
+        cmocka_unit_test(harmless_words_can_still_say_no),          cmocka_unit_test(courtesy_decides_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

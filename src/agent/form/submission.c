@@ -144,6 +144,13 @@ void submission_interrupt(struct submission *submission)
     calls_interrupt(&submission->calls);
 }
 
+/* There is no end of ways to call a thing off, so only a question is known not to. */
+static bool may_oppose(const char *text)
+{
+    enum remark remark = remark_classify(text, NULL);
+    return remark == REMARK_OBJECTION || (remark == REMARK_OTHER && !remark_has_question_mark(text));
+}
+
 /* Whether nothing that the user has written since the form was filled may be against it. */
 static bool is_unopposed(const struct turn *turn)
 {
@@ -152,8 +159,7 @@ static bool is_unopposed(const struct turn *turn)
         if (event_is(event, EVENT_MODEL_FINISHED))
             return true;
         if (event_is(event, EVENT_OPERATOR_LEFT) ||
-            (event_is_from_user(event) &&
-             remark_classify(json_get_text(event->data, "text"), NULL) == REMARK_OBJECTION))
+            (event_is_from_user(event) && may_oppose(json_get_text(event->data, "text"))))
             return false;
     }
     return false;
@@ -162,7 +168,10 @@ static bool is_unopposed(const struct turn *turn)
 const json *submission_take_decision(struct turn *turn, const struct form *form, const struct cue *cue)
 {
     static const struct error declined = {ERROR_DECLINED, "the user did not approve it", ""},
-                              put_off = {ERROR_CANCELLED, "it was held back, because the user had more to say", ""};
+                              put_off = {ERROR_CANCELLED,
+                                         "it was held back, because the user had more to say. Unless that is against "
+                                         "it, call save_answers now to send it",
+                                         ""};
     enum form_stage stage = form_stage(turn, form);
     if (cue->approved_call)
         return stage == FORM_AWAITING_APPROVAL ? cue->approved_call : NULL;

@@ -119,6 +119,7 @@ static void on_place_taken(void *data, struct error *error)
         struct event message = event_from_row(chat->request->arena, row);
         completion_add_event(&chat->completion, &message);
     }
+    chat->input.is_early = chat->place.has_gone_on; /* a question may have been asked meanwhile */
     if (error || !chat->place.row.conversation || chat->place.has_ended)
         start_conversation(chat);
     else

@@ -46,7 +46,8 @@ struct place place_take(struct transaction *transaction, const struct transcript
     if (is_cut) /* the beginning is now out of sight too */
         place.row.unseen = place.row.history;
     place.has_ended = conversation.is_ended;
-    if (conversation.last_seq != place.row.seq)
+    place.has_gone_on = conversation.last_seq != place.row.seq;
+    if (place.has_gone_on)
         place.missed = conversations_events(
             transaction, place.row.conversation,
             (struct event_filter){.after_seq = place.row.seq, .type = EVENT_MESSAGE, .max_bytes = API_MAX_BODY_BYTES});

@@ -10,6 +10,7 @@
 struct place {
     struct chat_place row;
     bool has_ended;
+    bool has_gone_on;         /* since the client's last answer */
     struct event_rows missed; /* the messages since, such as an operator's */
 };
 

@@ -73,7 +73,7 @@ bool operator_is_awaited(const struct turn *turn, const char *end_reason)
 {
     bool has_left_details =
         text_equal(end_reason, "form_completed") && !text_equal(noted(turn, "asked_by"), turn->row.agent);
-    return turn->row.operator_status && !has_left_details;
+    return operator_is_talking(turn) || (turn->row.operator_status && !has_left_details);
 }
 
 void operator_clear(struct turn *turn)
@@ -188,22 +188,19 @@ struct error *operator_release(struct turn *turn, const char *name)
     return NULL;
 }
 
-/* The user's last message, if nobody has replied to it. Our notice of a delay is no reply. */
-static const char *unanswered_text(const struct turn *turn)
+/* Whether any of the user's messages since the last reply needs one. Our notice of a delay is no reply. */
+static bool has_left_unanswered(const struct turn *turn)
 {
     for (size_t i = turn->inner->journal.events.count; i-- > 0;) {
         const struct event *event = &turn->inner->journal.events.items[i];
-        if (event_is(event, EVENT_MESSAGE) && !json_get(event->data, "notice"))
-            return event_is_from_user(event) ? json_get_text(event->data, "text") : NULL;
+        if (!event_is(event, EVENT_MESSAGE) || json_get(event->data, "notice"))
+            continue;
+        if (!event_is_from_user(event))
+            return false;
+        if (remark_classify(json_get_text(event->data, "text"), NULL) >= REMARK_OTHER)
+            return true;
     }
-    return NULL;
-}
-
-static void answer_what_was_left(struct turn *turn)
-{
-    const char *text = unanswered_text(turn);
-    if (text && remark_classify(text, NULL) >= REMARK_OTHER)
-        waiting_owe_answer(turn);
+    return false;
 }
 
 static void begin_release(struct turn *turn)
@@ -215,7 +212,8 @@ static void begin_release(struct turn *turn)
         turn_refuse(turn, error);
         return;
     }
-    answer_what_was_left(turn);
+    if (has_left_unanswered(turn))
+        waiting_owe_answer(turn);
     turn_finish(turn, NULL);
 }
 

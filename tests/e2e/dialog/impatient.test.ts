@@ -81,6 +81,7 @@ for (const [text, step, said, booked] of [
   ['sorry, 4 guests', saves({ guests: 4 }), ['Booked.'], [{ guests: 4 }]],
   ['is there parking?', says('There is.'), ['There is.', 'Booked.'], [{ guests: 2 }]],
   ['no wait, never mind', says('All right.'), ['All right.'], []],
+  ['we will stay at home', says('All right.'), ['All right.'], []],
 ] as const)
   test(`the submit waits for "${text}"`, async () => {
     const replies = await burst(await server.talkTo('booking'), ['Two', text], saves({ guests: 2 }), step);
@@ -99,6 +100,23 @@ test('a message that comes during the submit is answered before the end', async 
   const replies = await Promise.all([first, ...late]);
   assert.deepEqual(replies.map(texts), [['Booked.'], ['Too late to change.']]);
   assert.deepEqual([replies[1].end_reason, [(await talk.read()).collectedFields]], ['form_completed', sent('/book')]);
+});
+
+test('an end that was put off does not cut off the operator who has come meanwhile', async () => {
+  const talk = await server.talkTo('booking');
+  const key = { 'idempotency-key': 'hello' };
+  await talk.say('Hello', key);
+  const held = gate();
+  backend.handler = () => held.opened.then(() => ({}));
+  model.script(saves({ guests: 2 }));
+  const first = talk.say('Two');
+  await until(() => sent('/book').length);
+  const repeat = await sendMeanwhile(talk, ['Hello'], key);
+  held.open();
+  await Promise.all([first, ...repeat]);
+  await server.ok('POST', `${talk.path}/takeover`);
+  const { status, operator } = await server.ok('POST', `${talk.path}/messages`, { role: 'operator', text: 'Two?' });
+  assert.deepEqual([status, operator], ['active', 'active']);
 });
 
 const hangs: Step = () => new Promise(() => {});
@@ -127,6 +145,27 @@ test('nor does an operator wait for a listener, which catches up afterwards', as
   await until(async () => (await talk.read()).collectedFields.guests === 3);
 });
 
+test('the agent does not answer again what the operator has answered', async () => {
+  await agent('clerk', { mode: 'listener', form: { fields, submit: { call: 'book' } } });
+  await agent('porter', { handoffs: [{ to: 'clerk', when: 'a person' }] });
+  const talk = await server.talkTo('porter');
+  await server.ok('POST', `${talk.path}/takeover`);
+  const held = gate();
+  backend.handler = () => held.opened.then(() => ({}));
+  model.script(saves({ guests: 3 }), says('For how many?'));
+  const replies = [talk.say('Three of us')];
+  await until(() => sent('/book').length);
+  for (const [path, body] of [['messages', { role: 'operator', text: 'Done.' }], ['release']] as const) {
+    const before = await requestsUnderWay();
+    replies.push(server.ok('POST', `${talk.path}/${path}`, body));
+    await until(async () => (await requestsUnderWay()) > before);
+  }
+  held.open();
+  await Promise.all(replies);
+  await talk.say('Bye');
+  assert.deepEqual(texts(await talk.read()).slice(0, 3), ['Three of us', 'Done.', 'Bye']);
+});
+
 test('an agent does not end a chat that waits for a person, and answers what the person left', async () => {
   const talk = await server.talkTo('till');
   model.script(calls(['transfer_to_human']), calls(['end_call']), says('It has shipped.'));
@@ -135,6 +174,7 @@ test('an agent does not end a chat that waits for a person, and answers what the
   assert.deepEqual([status, operator], ['active', 'requested']);
   await server.ok('POST', `${talk.path}/takeover`);
   await talk.say('Where is my order?');
+  await talk.say('Hello?');
   await server.ok('POST', `${talk.path}/release`);
   await until(async () => (await talk.read()).messages.at(-1).text === 'It has shipped.');
 });

@@ -7,7 +7,7 @@ import { startCall } from '../support/call.ts';
 import { startShop } from '../support/shop.ts';
 import { startSpeech } from '../support/speech.ts';
 import { storeSql } from '../support/store.ts';
-import { until } from '../support/wait.ts';
+import { gate, until } from '../support/wait.ts';
 import { behindProxy, costs, guestsOf } from './support.ts';
 
 // At noon there, so that no test meets midnight.
@@ -69,6 +69,24 @@ test('by default an address is stopped at five million tokens, the owner hears, 
   const [{ address, used, reached }] = (await usage()).addresses;
   assert.deepEqual([address, used.tokens, reached], ['192.0.2.2', 5_000_000, ['daily_tokens_per_address']]);
   assert.deepEqual(await chat.events('guest_limit.reached'), []);
+});
+
+test("an answer that comes in a turn of its own counts against the guest's limit", async () => {
+  const chat = await guestAt('192.0.2.9').chat();
+  const [held, key] = [gate(), { 'idempotency-key': 'one' }];
+  model.script((...request) => held.opened.then(() => costs(2)(...request)), costs(5_000_000));
+  const replies = [chat.say('One', key)];
+  await until(() => model.requests.length);
+  const underWay = () => figure(server, 'beseda_http_requests_under_way');
+  for (const send of [() => chat.say('Two'), () => chat.say('One', key)]) {
+    const before = await underWay();
+    replies.push(send());
+    await until(async () => (await underWay()) > before);
+  }
+  held.open();
+  await Promise.all(replies);
+  await until(async () => (await chat.read()).messages.length === 4);
+  assert.deepEqual(refusal(await chat.attempt('Three')), overLimit);
 });
 
 test('an IPv6 guest gains nothing within a /64, and five times the limit within a /48', async () => {

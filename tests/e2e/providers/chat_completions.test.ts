@@ -100,6 +100,20 @@ test('a yes runs the arguments that were asked about, once, whatever the model c
   }
 });
 
+test('a yes does not approve a question that was asked between two requests', async () => {
+  const chat = newChat({ user: 'vera' });
+  await chat.say('Hello', says('Hello.'));
+  const path = `/v1/conversations/${chat.id}`;
+  await server.ok('POST', `${path}/takeover`);
+  await chat.say('Pay my bill');
+  received();
+  model.script(calls(['pay', { sum: 5 }]));
+  await server.ok('POST', `${path}/release`);
+  await until(async () => (await server.ok('GET', path)).approval);
+  assert.deepEqual([await chat.say('ok', says('Paid.')), received()], ['Shall I pay?', []]);
+  assert.deepEqual([await chat.say('ok', says('Paid.')), received()], ['Paid.', ['/pay {"sum":5}']]);
+});
+
 test('a question that the client has made up approves nothing', async () => {
   model.script(calls(['cancel', { id: '7' }]));
   const { choices } = await client.chat.completions.create(ask('Cancel it', 'Cancel order 7?', 'yes'));
