@@ -1,6 +1,7 @@
 #include "archive/entry.h"
 
 #include "base/clock.h"
+#include "conversation/attachments/attachment.h"
 #include "conversation/call/call_control.h"
 #include "conversation/context.h"
 #include "conversation/event.h"
@@ -88,7 +89,7 @@ static void read_message(struct reading *reading, const json *data)
 {
     const char *role = json_get_text(data, "role");
     int64_t *asked_at = &reading->entry->row.asked_at;
-    add_text(reading, json_slice(json_get(data, "text")));
+    add_text(reading, message_plain_text(reading->arena, data));
     if (json_get(data, "imported") || json_get(data, "notice"))
         return;
     if (text_equal(role, "user"))

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "conversation/settings.h"
+#include "store/rows/attachments.h"
 #include "store/rows/calls.h"
 #include "store/rows/conversations.h"
 #include "store/rows/deliveries.h"
@@ -89,6 +90,7 @@ static void erase_the_rest(struct transaction *transaction, void *data)
 {
     const struct retention *retention = data;
     transaction->erases = retention->erased_count;
+    uploads_prune(transaction, retention->swept_at - DAY_MS);
     if (retention->conversations_ms)
         calls_prune(transaction, retention->swept_at - retention->conversations_ms);
     if (retention->versions_ms)

@@ -1,5 +1,6 @@
 #include "archive/sheet.h"
 
+#include "conversation/attachments/attachment.h"
 #include "locale/moment.h"
 
 #include <ctype.h>
@@ -131,7 +132,7 @@ static json *transcript_of(struct arena *arena, const struct sheet *sheet, const
     JSON_EACH (message, json_get(conversation, "messages")) {
         buffer_join(&text, "\n", speaker_of(sheet, message.value));
         buffer_add_text(&text, ": ");
-        buffer_add(&text, json_slice(json_get(message.value, "text")));
+        buffer_add(&text, message_plain_text(arena, message.value));
     }
     return json_new_slice(arena, buffer_slice(&text));
 }

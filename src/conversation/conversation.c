@@ -239,6 +239,7 @@ void dialog_free(struct dialog *dialog)
     alarms_stop(dialog->alarms);
     while (dialog->conversations.count)
         loop_run_once(dialog->runtime->loop);
+    workers_free(dialog->file_readers);
     guest_ledger_free(dialog->guest_ledger);
     free(dialog);
 }

@@ -15,8 +15,9 @@ struct dialog {
     struct alarms *alarms;
     struct recovery_sweep *recovery;
     struct guest_ledger *guest_ledger;
-    struct map guest_calls; /* by conversation */
-    size_t input_count;     /* and whatever else a drain must wait for */
+    struct workers *file_readers; /* made for the first attachment */
+    struct map guest_calls;       /* by conversation */
+    size_t input_count;           /* and whatever else a drain must wait for */
     bool is_draining, is_out_of_grace, is_idle;
     struct timer grace;
     struct subscription news[3]; /* from other nodes */

@@ -42,11 +42,11 @@ void dialog_free(struct dialog *dialog);
 /* What can happen to a conversation. Each names the members of dialog_input.fields that it reads. */
 extern const struct input_kind
     input_start; /* agent, customer_id, groups, phone_number, direction, call_parameters, history */
-extern const struct input_kind input_message;          /* text */
+extern const struct input_kind input_message;          /* text, attachments */
 extern const struct input_kind input_approval;         /* id, approve */
 extern const struct input_kind input_identify;         /* customer_id, groups */
 extern const struct input_kind input_takeover;         /* operator */
-extern const struct input_kind input_operator_message; /* text */
+extern const struct input_kind input_operator_message; /* text, attachments */
 extern const struct input_kind input_release;          /* agent */
 extern const struct input_kind input_end;              /* reason */
 extern const struct input_kind input_erase;
@@ -61,7 +61,9 @@ struct dialog_input {
     const char *traceparent;   /* the trace that its turn joins; a guest's is ignored */
     const char *guest_address; /* whose daily limits it counts against; NULL for nobody's */
     bool is_guest, is_test;
-    const struct catalog *catalog; /* NULL for the current one */
+    const struct catalog *catalog;     /* NULL for the current one */
+    const struct incoming_file *files; /* of a message, after the uploads that its fields name: see attachment.h */
+    size_t file_count;
 
     /* Optional. The first event comes only once the input is on disk. */
     void (*on_event)(void *user, const struct event *event);

@@ -11,7 +11,7 @@ static const struct {
 } guest_fields[] = {
     {EVENT_TEXT_DELTA, {"text"}},
     {EVENT_TEXT_PARTIAL, {"text"}},
-    {EVENT_MESSAGE, {"role", "agent", "text", "buttons", "interrupted", "operator"}},
+    {EVENT_MESSAGE, {"role", "agent", "text", "buttons", "interrupted", "operator", "attachments"}},
     {EVENT_TOOL_STARTED, {"call_id", "name"}},
     {EVENT_TOOL_FINISHED, {"call_id", "name", "ok"}},
     {EVENT_APPROVAL_REQUESTED, {"id", "text"}},

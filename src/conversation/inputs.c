@@ -1,5 +1,7 @@
 /* What each kind of input does to a conversation. */
 #include "conversation/alarm.h"
+#include "conversation/attachments/attachment.h"
+#include "conversation/attachments/intake.h"
 #include "conversation/conversation.h"
 #include "conversation/functions/approval.h"
 #include "conversation/handover/operator.h"
@@ -27,9 +29,12 @@ static struct cue decide(struct turn *turn, bool approves, const char *why_decli
 }
 
 /* False where the message decides nothing, and the question still waits. */
-static bool take_as_answer(struct turn *turn, const char *text, struct cue *cue)
+static bool take_as_answer(struct turn *turn, struct cue *cue)
 {
-    enum remark remark = approval_judge(turn, text);
+    /* A file may be the very thing that the call should have had, so the model must see it first. */
+    enum remark remark = message_has_more_than_text(turn->message)
+                             ? REMARK_OTHER
+                             : approval_judge(turn, json_get_text(turn->message, "text"));
     bool has_seen_question = !turn->input->is_early;
     if (remark == REMARK_IDLE && has_seen_question)
         approval_repeat(turn);
@@ -44,32 +49,44 @@ static bool take_as_answer(struct turn *turn, const char *text, struct cue *cue)
     return true;
 }
 
-static void begin_message(struct turn *turn)
+/* The user can write to an operator whatever has become of the agent, and then *out is NULL. */
+static struct error *find_answerer(struct turn *turn, const struct responder **out)
 {
-    struct slice text = json_slice(json_get(turn->input->fields, "text"));
+    struct error *error = responder_find(turn, turn->row.agent, out);
+    if (!(error ? turn->row.operator_status != NULL : operator_is_talking(turn) && !(*out)->is_listener))
+        return error;
+    *out = NULL;
+    return NULL;
+}
+
+static void take_message(struct turn *turn)
+{
     const struct responder *responder;
-    struct error *error = responder_find(turn, turn->row.agent, &responder);
-    /* The user can write to an operator whatever has become of the agent. */
-    if (error ? turn->row.operator_status != NULL : operator_is_talking(turn) && !responder->is_listener) {
-        responder = NULL;
-        error = NULL;
-    }
-    if (!error && !slice_trim(text).length)
-        error = error_at(turn->arena, error_new(turn->arena, ERROR_INVALID, "must not be blank"), "text");
+    struct error *error = find_answerer(turn, &responder);
     if (error) {
         turn_refuse(turn, error);
         return;
     }
-    json *message = turn_log_message(turn, "user", text);
+    json *message = intake_log_message(turn, "user");
+    turn->message = message;
     if (turn->input->is_early)
         json_set_boolean(turn->arena, message, "early", true);
     struct cue cue = {.kind = CUE_INPUT};
-    if (!responder || !state_get(turn->state, STATE_APPROVAL) || take_as_answer(turn, text.data, &cue)) {
+    if (!responder || !state_get(turn->state, STATE_APPROVAL) || take_as_answer(turn, &cue)) {
         respond(turn, responder, &cue);
         return;
     }
     turn_accept(turn);
     turn_finish(turn, NULL);
+}
+
+static void begin_message(struct turn *turn)
+{
+    struct error *error = intake_check(turn);
+    if (error)
+        turn_refuse(turn, error);
+    else
+        intake_start(turn, INTAKE_FOR_MODEL, take_message);
 }
 
 const struct input_kind input_message = {.begin = begin_message, .urgency = INPUT_STOPS_LISTENER};
@@ -93,7 +110,7 @@ static void begin_resume(struct turn *turn)
         turn_finish(turn, NULL);
         return;
     }
-    turn->input->fields = message->data;
+    turn->message = message->data;
     respond(turn, responder, &(struct cue){.kind = CUE_INPUT});
 }
 

@@ -19,5 +19,9 @@ const struct settings *settings_of(const struct catalog *catalog);
 
 int64_t settings_guest_limit(const struct settings *settings, const char *name);
 
+/* NULL if a message may have a file of this size. */
+[[nodiscard]] struct error *settings_check_attachment(struct arena *arena, const struct settings *settings, size_t size,
+                                                      bool is_from_guest);
+
 /* For a resource that is being compiled. NULL while the settings have faults, which are reported as their own. */
 const struct settings *settings_require(struct compilation *compilation);

@@ -49,6 +49,33 @@ properties:
     type: string
     format: time-span
     default: 24h
+  attachments:
+    description: How [files in messages](attachments.md#settings) are taken and read.
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      from_guests:
+        description: Whether guests, such as the users of the widget and of messengers, may send files.
+        type: boolean
+        default: true
+      max_megabytes:
+        description: The largest file.
+        type: integer
+        minimum: 1
+        maximum: 20
+        default: 20
+      stt:
+        description: The [speech service](speech.md) that transcribes voice notes. By default that of the agent's `voice`, or else the project's first that has no `voice` of its own.
+        type: string
+      language:
+        description: Of voice notes, such as `ru` or `en-US`. By default that of the agent's `voice`.
+        type: string
+        pattern: "^[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{2,8})*$"
+      encoding:
+        description: Of text files that are not UTF-8, such as `windows-1251`.
+        type: string
+        maxLength: 64
   guest_limits:
     description: What [guests](security.md#guests) may send, spend and store.
     type: object
@@ -100,7 +127,7 @@ properties:
         maximum: 1000000000000000
         default: 5000000
       daily_megabytes:
-        description: What is added to the store in a day, for all guests.
+        description: What is added to the store in a day, without files, for all guests.
         type: integer
         minimum: 1
         maximum: 1000000000
@@ -112,7 +139,7 @@ properties:
         maximum: 1000000000
         default: 20
       daily_voice_minutes:
-        description: Minutes of calls from a browser a day, for all guests.
+        description: Minutes of calls from a browser and of voice notes a day, for all guests.
         type: integer
         minimum: 1
         maximum: 1000000000
@@ -123,3 +150,15 @@ properties:
         minimum: 1
         maximum: 1000000000
         default: 240
+      daily_file_megabytes:
+        description: Files in messages a day, for all guests.
+        type: integer
+        minimum: 1
+        maximum: 1000000000
+        default: 5000
+      daily_file_megabytes_per_address:
+        description: The same for one address.
+        type: integer
+        minimum: 1
+        maximum: 1000000000
+        default: 100

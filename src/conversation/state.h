@@ -14,6 +14,7 @@
     X(END_REASON, "end_reason", "conversation/turn.c") \
     X(PENDING_END, "pending_end", "conversation/waiting.c") \
     X(IDLE_SINCE, "idle_since", "conversation/idleness.c") \
+    X(ATTACHMENT_COUNT, "attachment_count", "conversation/attachments/keeping.c") \
     X(TIMER, "timer", "conversation/alarm.c") \
     X(APPROVAL, "approval", "conversation/functions/approval.c") \
     X(OPERATOR, "operator", "conversation/handover/operator.c") \

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "conversation/alarm.h"
+#include "conversation/attachments/intake.h"
+#include "conversation/attachments/keeping.h"
 #include "conversation/call/call_control.h"
 #include "conversation/conversation.h"
 #include "conversation/guests/admission.h"
@@ -185,6 +187,7 @@ void turn_interrupt(struct turn *turn, const char *end_reason)
         return;
     turn->is_interrupted = true;
     turn->inner->end_reason = end_reason ? end_reason : turn->inner->end_reason;
+    intake_interrupt(turn);
     if (turn->inner->on_interrupt)
         turn->inner->on_interrupt(turn->inner->interrupt_user);
 }
@@ -274,6 +277,7 @@ static void load(struct transaction *transaction, void *data)
         conversations_events(transaction, row.id, (struct event_filter){.after_seq = row.context_seq - 1});
     LIST_EACH (event, tail.list)
         LIST_PUSH(arena, turn->inner->journal.events, event_from_row(arena, event));
+    attachments_load_pictures(transaction, turn);
     if (turn->input->request_key)
         find_earlier_request(transaction, turn);
 }
@@ -282,7 +286,7 @@ static void repeat_answer(struct turn *turn, const json *answer)
 {
     const json *error = json_get(answer, "error"), *fields = turn->input->fields,
                *earlier = turn->inner->earlier_request.data;
-    if (!json_equal(json_get(fields, "text"), json_get(earlier, "text")) ||
+    if (!intake_is_same(turn->input, earlier) ||
         !json_equal(json_get(fields, "approve"), json_get(earlier, "approved"))) {
         turn_refuse(turn, error_new(turn->arena, ERROR_CONFLICT, "this Idempotency-Key was used for another request"));
         return;

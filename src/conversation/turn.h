@@ -46,6 +46,7 @@ struct turn {
 
     struct conversation_row row;
     json *state;
+    const json *message; /* the user's that it answers, as logged; NULL in a turn for anything else */
     bool is_interrupted;
     bool is_talked_over; /* it was interrupted by a person, which is no failure */
     bool has_given_way;  /* to a later message, whose turn answers both */

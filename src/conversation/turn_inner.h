@@ -38,6 +38,9 @@ struct turn_inner {
     bool has_begun;         /* it has loaded */
     const char *end_reason; /* if set, turn_finish ends the conversation */
 
+    struct intake *intake; /* of the input's files, if it has any */
+    json *pictures;        /* by the ids of their attachments */
+
     unsigned switch_count;
     bool has_news;     /* a question or a doubt, which the inputs that wait have not heard of */
     bool has_new_task; /* see turn_note_new_task */

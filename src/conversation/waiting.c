@@ -1,5 +1,6 @@
 #include "conversation/waiting.h"
 
+#include "conversation/attachments/intake.h"
 #include "conversation/conversation.h"
 #include "conversation/handover/operator.h"
 #include "conversation/turn_inner.h"
@@ -10,11 +11,14 @@
 struct waiter waiter_of(const struct dialog_input *input, bool with_remark)
 {
     struct slice text = json_slice(json_get(input->fields, "text"));
-    bool is_message = input->kind == &input_message && slice_trim(text).length;
+    bool has_files = input->kind == &input_message && intake_count(input);
+    bool is_message = has_files || (input->kind == &input_message && slice_trim(text).length);
+    enum remark remark = is_message && with_remark ? remark_classify(text.data, NULL) : REMARK_IDLE;
     return (struct waiter){.urgency = input->kind->urgency,
                            .request_key = input->request_key,
                            .is_message = is_message,
-                           .remark = is_message && with_remark ? remark_classify(text.data, NULL) : REMARK_IDLE};
+                           /* A voice note that has not been heard yet may say anything. */
+                           .remark = has_files ? REMARK_OBJECTION : remark};
 }
 
 static bool is_repeat(const struct turn *turn, const struct waiter *waiter)

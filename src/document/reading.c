@@ -1,4 +1,5 @@
 /* The server's side of the reader, for document.h and spreadsheet.h. reader/output.c has the other. */
+#include "document/reading.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/shipped.h"
@@ -14,15 +15,6 @@
 
 enum { MEGABYTE = 1024 * 1024, MAX_MESSAGE_BYTES = 32 * MEGABYTE, SILENCE_MS = 10 * MINUTE_MS, MAX_ERROR_BYTES = 400 };
 
-struct reading {
-    struct arena *arena;
-    const struct document_source *source;
-    const char *job;
-    size_t bytes_left; /* of all that it may send */
-    void (*take)(const struct reading *reading, const json *item);
-    void *user;
-};
-
 static struct error *open_source(struct arena *arena, const struct document_source *source, int *file)
 {
     *file = source->path ? open(source->path, O_RDONLY | O_CLOEXEC) : memfd_create("beseda-document", MFD_CLOEXEC);
@@ -31,14 +23,19 @@ static struct error *open_source(struct arena *arena, const struct document_sour
     return source->path ? NULL : file_write_all(arena, *file, source->name, source->bytes);
 }
 
-static struct error *explain(struct arena *arena, struct child_ending ending)
+static int cpu_seconds_of(const struct document_source *source)
+{
+    return source->cpu_seconds ? source->cpu_seconds : DOCUMENT_CPU_SECONDS;
+}
+
+static struct error *explain(struct arena *arena, const struct document_source *source, struct child_ending ending)
 {
     if (ending.cause == CHILD_DIED)
         return error_new(arena, ERROR_INVALID, "it is damaged, or needs too much memory to read");
     if (ending.cause == CHILD_MESSAGE_TOO_LARGE)
         return error_new(arena, ERROR_INVALID, "one of its paragraphs or rows is too long");
     return error_new(arena, ERROR_INVALID, "it was not read within %d s; divide it into smaller files",
-                     DOCUMENT_CPU_SECONDS);
+                     cpu_seconds_of(source));
 }
 
 static struct error *hear(struct reading *reading, struct child *reader)
@@ -49,7 +46,7 @@ static struct error *hear(struct reading *reading, struct child *reader)
         struct slice line;
         struct child_ending ending;
         if (!child_await(reader, &line, &ending))
-            return explain(arena, ending);
+            return explain(arena, reading->source, ending);
         if (reading->source->is_cancelled && *reading->source->is_cancelled)
             return error_new(arena, ERROR_CANCELLED, "reading it was cancelled");
         if (line.length > reading->bytes_left)
@@ -67,11 +64,11 @@ static struct error *hear(struct reading *reading, struct child *reader)
     return error;
 }
 
-static struct error *run_reader(struct reading *reading)
+struct error *reading_run(struct reading *reading)
 {
     struct arena *arena = reading->arena;
     struct child_options options = {.name = "the reader of documents",
-                                    .program = shipped_path(arena, SHIPPED_NAME),
+                                    .program = shipped_path(arena, reading->program ? reading->program : SHIPPED_NAME),
                                     .command = reading->job,
                                     .max_message_bytes = MAX_MESSAGE_BYTES};
     struct child *reader = NULL;
@@ -84,7 +81,7 @@ static struct error *run_reader(struct reading *reading)
     json *job = json_new_object(arena);
     json_set_text(arena, job, "name", reading->source->name);
     json_set_text(arena, job, "encoding", reading->source->encoding);
-    child_limit_cpu(reader, (int64_t)DOCUMENT_CPU_SECONDS * SECOND_MS);
+    child_limit_cpu(reader, (int64_t)cpu_seconds_of(reading->source) * SECOND_MS);
     child_limit_silence(reader, SILENCE_MS);
     child_send(reader, job);
     error = hear(reading, reader);
@@ -111,12 +108,12 @@ static void take_block(const struct reading *reading, const json *item)
 struct error *document_read(struct arena *arena, const struct document_source *source, struct document *out)
 {
     *out = (struct document){.links = json_new_array(arena), .notes = json_new_array(arena)};
-    return run_reader(&(struct reading){.arena = arena,
-                                        .source = source,
-                                        .job = "text",
-                                        .bytes_left = (size_t)DOCUMENT_MAX_TEXT_MB * MEGABYTE,
-                                        .take = take_block,
-                                        .user = out});
+    return reading_run(&(struct reading){.arena = arena,
+                                         .source = source,
+                                         .job = "text",
+                                         .bytes_left = (size_t)DOCUMENT_MAX_TEXT_MB * MEGABYTE,
+                                         .take = take_block,
+                                         .user = out});
 }
 
 struct slice document_text(struct arena *arena, const struct document *document)
@@ -150,10 +147,10 @@ bool spreadsheet_is_likely(struct slice start)
 struct error *spreadsheet_read(struct arena *arena, const struct document_source *source,
                                const struct sheet_listener *listener)
 {
-    return run_reader(&(struct reading){.arena = arena,
-                                        .source = source,
-                                        .job = "rows",
-                                        .bytes_left = (size_t)DOCUMENT_MAX_UNPACKED_MB * MEGABYTE,
-                                        .take = take_row,
-                                        .user = (void *)listener});
+    return reading_run(&(struct reading){.arena = arena,
+                                         .source = source,
+                                         .job = "rows",
+                                         .bytes_left = (size_t)DOCUMENT_MAX_UNPACKED_MB * MEGABYTE,
+                                         .take = take_row,
+                                         .user = (void *)listener});
 }

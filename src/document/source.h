@@ -9,5 +9,6 @@ struct document_source {
     const char *path; /* or NULL, and the bytes */
     struct slice bytes;
     const char *encoding;             /* optional; of text that is not UTF-8 */
+    int cpu_seconds;                  /* optional; in place of DOCUMENT_CPU_SECONDS */
     const _Atomic bool *is_cancelled; /* optional; another thread sets it, and reading ends with ERROR_CANCELLED */
 };

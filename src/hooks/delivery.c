@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/token.h"
+#include "conversation/attachments/attachment.h"
 #include "conversation/functions/function_calls.h"
 #include "net/retry.h"
 #include "tool/invoke.h"
@@ -179,7 +180,7 @@ static const char *transcript_of(struct arena *arena, struct slice body)
     struct buffer text = {.arena = arena};
     JSON_EACH (message, json_pointer(json_parse_or_null(arena, body), "/data/messages")) {
         buffer_join(&text, "\n", json_get_text(message.value, "role"));
-        buffer_format(&text, ": %s", json_get_text(message.value, "text"));
+        buffer_format(&text, ": %s", message_plain_text(arena, message.value).data);
     }
     return buffer_text(&text);
 }

@@ -216,7 +216,7 @@ static void respond(struct turn *turn, const struct responder *responder, const 
 {
     struct arena *arena = turn->arena;
     struct scenario_turn *run = prepare(turn, responder);
-    const char *text = json_get_text(turn->input->fields, "text");
+    const char *text = json_get_text(turn->message ? turn->message : turn->input->fields, "text");
     const char *target = cue->kind == CUE_TIMER ? json_text(cue->data) : cue->state;
     if (cue->kind == CUE_SWITCH || cue->kind == CUE_RETURN)
         json_set(arena, run->request, "data", cue->data ? cue->data : json_new_object(arena));

@@ -1,10 +1,11 @@
 GuestAmounts:
   type: object
-  required: [tokens, megabytes, voice_minutes]
+  required: [tokens, megabytes, voice_minutes, file_megabytes]
   properties:
     tokens: {type: number}
     megabytes: {type: number}
     voice_minutes: {type: number}
+    file_megabytes: {type: number}
 GuestUse:
   type: object
   required: [used, limits, reached]

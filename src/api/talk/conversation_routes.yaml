@@ -33,10 +33,12 @@ NewConversation:
           text: {type: string, minLength: 1}
 NewMessage:
   type: object
-  required: [text]
   additionalProperties: false
+  if: {required: [attachments], properties: {attachments: {minItems: 1}}}
+  else: {required: [text], properties: {text: {minLength: 1}}}
   properties:
-    text: {type: string, minLength: 1, maxLength: 100000}
+    text: {type: string, maxLength: 100000}
+    attachments: {type: array, maxItems: 10, uniqueItems: true, items: {type: string, maxLength: 100}, description: The ids of uploads.}
     role: {enum: [user, operator], description: An operator may write after a takeover.}
     stream: {type: boolean}
 Takeover:
@@ -83,6 +85,7 @@ Message:
     agent: {type: string}
     text: {type: string}
     operator: {type: string}
+    attachments: {type: array, items: {$ref: "#/components/schemas/Attachment"}}
     buttons: {type: array, items: {type: object}}
     interrupted: {type: boolean}
     approval: {type: string, description: "In a transcript, the id of the approval whose question this is."}

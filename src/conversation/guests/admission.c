@@ -87,6 +87,32 @@ void admission_charge(struct turn *turn)
     }
 }
 
+struct error *admission_take(struct turn *turn, enum guest_measure measure, int64_t amount)
+{
+    struct guest_ledger *ledger = turn->inner->conversation->dialog->guest_ledger;
+    const char *guest = guest_of(turn);
+    struct error *error = guest ? guest_ledger_check(turn->arena, ledger, guest, measure) : NULL;
+    int64_t amounts[GUEST_MEASURE_COUNT] = {0};
+    amounts[measure] = amount;
+    if (guest && !error)
+        guest_ledger_add(ledger, guest, amounts);
+    return error;
+}
+
+struct error *admission_check_upload(struct arena *arena, struct dialog *dialog, const char *guest_address)
+{
+    struct error *error = check_room(arena, dialog, guest_address);
+    return error || !guest_address ? error
+                                   : guest_ledger_check(arena, dialog->guest_ledger, guest_address, GUEST_FILE_BYTES);
+}
+
+void admission_charge_upload(struct dialog *dialog, const char *guest_address, size_t size)
+{
+    if (guest_address)
+        guest_ledger_add(dialog->guest_ledger, guest_address,
+                         (int64_t[GUEST_MEASURE_COUNT]){[GUEST_FILE_BYTES] = (int64_t)size});
+}
+
 struct error *guest_call_check(struct arena *arena, struct dialog *dialog, const struct guest_call *call)
 {
     struct error *error = check_room(arena, dialog, call->guest_address);

@@ -13,6 +13,14 @@ struct guest_ledger *dialog_guest_ledger(const struct dialog *dialog);
 /* Counts a guest's turn before its closing events, and announces any limit that it has reached. */
 void admission_charge(struct turn *turn);
 
+/* Counts what a turn is about to use, unless its guest has none of that left. */
+[[nodiscard]] struct error *admission_take(struct turn *turn, enum guest_measure measure, int64_t amount);
+
+/* For a file that comes ahead of its message. guest_address is NULL for anyone else. */
+[[nodiscard]] struct error *admission_check_upload(struct arena *arena, struct dialog *dialog,
+                                                   const char *guest_address);
+void admission_charge_upload(struct dialog *dialog, const char *guest_address, size_t size);
+
 /* While it is open, every turn of the conversation is the guest's. Set the first two; they are borrowed. */
 struct guest_call {
     const char *conversation_id, *guest_address;

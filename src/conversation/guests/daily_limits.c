@@ -11,6 +11,7 @@ const struct guest_unit guest_units[GUEST_MEASURE_COUNT] = {
     [GUEST_TOKENS] = {.name = "tokens", .size = 1},
     [GUEST_BYTES] = {.name = "megabytes", .size = 1000000},
     [GUEST_VOICE_MS] = {.name = "voice_minutes", .size = MINUTE_MS},
+    [GUEST_FILE_BYTES] = {.name = "file_megabytes", .size = 1000000},
 };
 
 struct guest_addresses daily_limit_addresses(struct arena *arena, const char *guest_address)
@@ -33,6 +34,7 @@ const char *daily_limit_name(enum guest_measure measure, const char *address)
         [GUEST_TOKENS] = {"daily_tokens", "daily_tokens_per_address"},
         [GUEST_BYTES] = {"daily_megabytes", "daily_megabytes_per_address"},
         [GUEST_VOICE_MS] = {"daily_voice_minutes", "daily_voice_minutes_per_address"},
+        [GUEST_FILE_BYTES] = {"daily_file_megabytes", "daily_file_megabytes_per_address"},
     };
     return *address ? names[measure].per_address : names[measure].in_all;
 }

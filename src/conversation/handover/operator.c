@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "conversation/alarm.h"
+#include "conversation/attachments/attachment.h"
+#include "conversation/attachments/intake.h"
 #include "conversation/call/transfer.h"
 #include "conversation/handover/switch.h"
 #include "conversation/recovery.h"
@@ -147,22 +149,23 @@ static struct error *check_operator(struct turn *turn)
     return NULL;
 }
 
-static void begin_operator_message(struct turn *turn)
+static void take_operator_message(struct turn *turn)
 {
-    struct slice text = json_slice(json_get(turn->input->fields, "text"));
-    struct error *error = check_operator(turn);
-    if (!error && is_from_another_user(turn))
-        error = held_by_another(turn);
-    if (!error && !slice_trim(text).length)
-        error = error_at(turn->arena, error_new(turn->arena, ERROR_INVALID, "must not be blank"), "text");
-    if (error) {
-        turn_refuse(turn, error);
-        return;
-    }
-    json_set_text(turn->arena, turn_log_message(turn, "operator", text), "operator", noted(turn, "name"));
+    json_set_text(turn->arena, intake_log_message(turn, "operator"), "operator", noted(turn, "name"));
     forget_delay(turn);
     turn_accept(turn);
     turn_finish(turn, NULL);
+}
+
+static void begin_operator_message(struct turn *turn)
+{
+    struct error *error = check_operator(turn);
+    if (!error && is_from_another_user(turn))
+        error = held_by_another(turn);
+    if (error || (error = intake_check(turn)))
+        turn_refuse(turn, error);
+    else
+        intake_start(turn, INTAKE_FOR_USER, take_operator_message);
 }
 
 const struct input_kind input_operator_message = {.begin = begin_operator_message, .urgency = INPUT_STOPS_LISTENER};
@@ -197,7 +200,8 @@ static bool has_left_unanswered(const struct turn *turn)
             continue;
         if (!event_is_from_user(event))
             return false;
-        if (remark_classify(json_get_text(event->data, "text"), NULL) >= REMARK_OTHER)
+        if (message_has_more_than_text(event->data) ||
+            remark_classify(json_get_text(event->data, "text"), NULL) >= REMARK_OTHER)
             return true;
     }
     return false;

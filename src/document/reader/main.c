@@ -1,20 +1,17 @@
 /* beseda-reader text|rows: seals itself, then reads the one file that the server has given it. */
 #include "document/reader/formats.h"
+#include "document/reader/input.h"
 #include "document/spreadsheet.h"
 #include "process/parent.h"
-#include "process/sandbox.h"
 
 #include <ctype.h>
 #include <iconv.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MEMORY_MB = 2048, NICENESS = 10, START_BYTES = 1024 };
+enum { START_BYTES = 1024 };
 
 struct file {
     struct arena *arena;
@@ -24,19 +21,6 @@ struct file {
     const char *encoding;
     bool as_rows;
 };
-
-static struct slice map_file(void)
-{
-    struct stat status;
-    if (fstat(CHILD_FILE, &status) || !status.st_size)
-        output_failure("it is empty");
-    if (status.st_size > DOCUMENT_MAX_MB * 1024L * 1024)
-        output_failure("it is larger than %d MB; divide it into smaller files", DOCUMENT_MAX_MB);
-    const char *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, CHILD_FILE, 0);
-    if (bytes == MAP_FAILED)
-        output_failure("it cannot be opened");
-    return (struct slice){bytes, status.st_size};
-}
 
 /* iconv loads a module for each encoding, which a sealed process cannot do. One that is open stays loaded. */
 static void load_encodings(const struct file *file)
@@ -135,11 +119,10 @@ static const char *read_file(const struct file *file)
 int main(int count, char **words)
 {
     parent_attach("beseda-reader", PARENT_DIES_TOGETHER);
-    setpriority(PRIO_PROCESS, 0, NICENESS);
     struct arena *arena = arena_new();
     const json *job = parent_receive(arena);
     struct file file = {.arena = arena,
-                        .bytes = map_file(),
+                        .bytes = input_map(),
                         .encoding = json_get_text(job, "encoding"),
                         .as_rows = count > 1 && text_equal(words[1], "rows")};
     struct slice start = {file.bytes.data, MIN(file.bytes.length, START_BYTES)};
@@ -149,9 +132,7 @@ int main(int count, char **words)
     load_encodings(&file);
     if (is_pdf(&file))
         pdf_prepare();
-    const struct error *error = sandbox_limit(arena, MEMORY_MB, 0);
-    if (error || (error = sandbox_enter(arena, SANDBOX_SEALED)))
-        output_failure("%s", error->message);
+    input_seal(arena);
     const char *fault = read_file(&file);
     if (fault && !output_block_count())
         output_failure("%s", fault);

@@ -1,5 +1,6 @@
 #include "store/rows/conversations.h"
 
+#include "store/rows/attachments.h"
 #include "store/rows/work_rows.h"
 
 #define SELECT_CONVERSATIONS \
@@ -100,6 +101,7 @@ void conversations_erase(struct transaction *transaction, const char *id)
              sql_text(id));
     SQL_SEND(transaction, "DELETE FROM abandoned_requests WHERE workspace = ?1 AND conversation = ?2", workspace,
              sql_text(id));
+    attachments_erase_conversation(transaction, id);
     work_rows_erase_conversation(transaction, id);
     SQL_RUN(transaction, "DELETE FROM deliveries WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "store/sql.h"
 
-enum guest_measure { GUEST_TOKENS, GUEST_BYTES, GUEST_VOICE_MS, GUEST_MEASURE_COUNT };
+enum guest_measure { GUEST_TOKENS, GUEST_BYTES, GUEST_VOICE_MS, GUEST_FILE_BYTES, GUEST_MEASURE_COUNT };
 
 #define ALL_GUESTS ""
 

@@ -1,0 +1,1 @@
+apt_install libavcodec-dev libavformat-dev libswresample-dev libswscale-dev
