@@ -18,6 +18,9 @@ static const struct {
     {"of course", "yes"},
     {"go ahead", "yes"},
     {"go on", "yes"},
+    {"ok go", "yes"},
+    {"yes go", "yes"},
+    {"fine by me", "yes"},
     {"go for it", "yes"},
     {"lets go", "yes"},
     {"do it", "yes"},
@@ -32,6 +35,8 @@ static const struct {
     {"right away", "please"},
     {"right now", "please"},
     {"thank you", "thanks"},
+    {"got it", "thanks"},
+    {"all set", "thanks"},
     {"you can", "please"},
     {"you may", "please"},
     {"are you there", "hello"},
@@ -55,6 +60,10 @@ static const struct {
     {"i am ok", "no"},
     {"i am okay", "no"},
     {"i am all good", "no"},
+    {"we are good", "no"},
+    {"we are fine", "no"},
+    {"for now", "wait"},
+    {"to add", "wait"},
     {"to correct", "no"},
     {"let me", "wait"},
     {"do i", "what"},
@@ -85,6 +94,11 @@ static const struct {
     {"и так хорошо", "нет"},
     {"и так нормально", "нет"},
     {"и так пойдет", "нет"},
+    {"я за", "да"},
+    {"хорошо бы", "да"},
+    {"давайте я", "подождите"},
+    {"можно мне", "что"},
+    {"можно на", "что"},
     {"а можно", "что"},
     {"а точно", "что"},
     {"а это", "что"},
@@ -103,10 +117,10 @@ static const struct {
 static const char agreeing[] =
     "yes yeah yea yep yup ya y aye ok okay okey k sure confirm confirmed confirming approve approved correct proceed "
     "continue agree agreed accept alright right fine good great perfect absolutely definitely certainly exactly "
-    "affirmative deal mhm cool awesome excellent lovely gladly okie ofc yessir + 👍 👌 ✅ ✔ ☑ "
+    "affirmative deal mhm cool awesome excellent lovely gladly okie ofc yessir totally + 👍 👌 ✅ ✔ ☑ "
     "да ага угу ок окей оке оки хорошо конечно подтверждаю подтверждаем верно правильно согласен согласна согласны "
     "давай давайте ладно отлично супер идет пойдет подходит годится устраивает разумеется именно точно вперед можно "
-    "хочу хотим договорились дада беру берем безусловно естественно одобряю разрешаю принято добро здорово "
+    "хочу хотим договорились дада го беру берем безусловно естественно одобряю разрешаю принято добро здорово "
     "замечательно прекрасно нормально норм lf da";
 
 /* Beside a yes these change nothing, and alone they agree to nothing. */
@@ -115,7 +129,7 @@ static const char polite[] =
     "the "
     "i id im me my we lets let it its that thats this is are am be all everything sounds looks seems thing and do "
     "want would like to for with indeed sir madam = 🙂 😊 😀 😃 😄 😁 😉 🙏 ☺ ❤ "
-    "пожалуйста плиз спасибо спс благодарю большое огромное заранее привет здравствуйте жду наконец ну э а и "
+    "пожалуйста пожалуй прошу понял поняла плиз спасибо спс благодарю большое огромное заранее привет здравствуйте жду наконец ну э а и "
     "же вот "
     "так тогда я мы мне нам меня нас мой мою это этот эту его ее их все очень вам можете уже на в";
 
