@@ -59,7 +59,8 @@ static void more_ways_to_say_yes([[maybe_unused]] void **state)
            "yes, make the reservation", "not a problem", "yes, that's what I want", "yes =)", "yes 😀", "yes I do",
            "that will do", "yes, that would be great", "yes it is", "do book it", "that's fine by me", "yes, got it");
     EXPECT(REMARK_AGREEMENT, ordering, "да, всё в порядке", "да, беру", "да, нужно", "безусловно", "а давайте",
-           "да, подтверждаю заявку", "да, было бы здорово", "нормально", "дада", "да, прошу", "ок, понял", "да, отправляйте");
+           "да, подтверждаю заявку", "да, было бы здорово", "нормально", "дада", "да, прошу", "ок, понял",
+           "да, отправляйте");
     EXPECT(REMARK_AGREEMENT, "book Забронировать стол? Отмена бесплатна.", "да, бронируйте");
     EXPECT(REMARK_AGREEMENT, "order_cancel Are you sure?", "yes, cancel it");
     EXPECT(REMARK_AGREEMENT, "refund Оформить возврат?", "да, верните");
@@ -77,9 +78,10 @@ static void expect_no_yes(const char *subject, const char *const *texts)
 static void harmless_words_can_still_say_no([[maybe_unused]] void **state)
 {
     EXPECT_NO_YES(booking, "I am fine", "I'm all good thanks", "I'm alright", "let me confirm", "I want to correct",
-                  "is everything correct", "are we good", "we are good thanks", "good for now", "I want to add", "ok is the table confirmed", "yes, at 19:30", "yes, for 19");
-    EXPECT_NO_YES(ordering, "да ну", "да ну его", "мне и так хорошо", "и так пойдёт", "да, алло", "а это точно", "давайте я", "можно мне",
-                  "а можно доставку");
+                  "is everything correct", "are we good", "we are good thanks", "good for now", "I want to add",
+                  "ok is the table confirmed", "yes, at 19:30", "yes, for 19");
+    EXPECT_NO_YES(ordering, "да ну", "да ну его", "мне и так хорошо", "и так пойдёт", "да, алло", "а это точно",
+                  "давайте я", "можно мне", "а можно доставку");
     EXPECT_NO_YES("pay Pay 5?", "do I pay now", "would it charge me", "yes, 5.5", "send it to me", "пришлите мне");
     EXPECT_NO_YES("book Book a table with free cancellation?", "ok, cancel");
     EXPECT_NO_YES("pay Pay 5? You can cancel later.", "ok cancel it");
