@@ -213,9 +213,8 @@ static void read_word(struct reading *reading, struct slice word, const struct s
         reading->objects |= !repeats_number(reading->previous, word, subject->words);
     } else if (find_verb(word, &sense) && fits(sense, subject)) {
         read_verb(reading, sense, subject);
-    } else if (sense >= SENSE_MOVE) {
-        reading->objects = true;
     } else {
+        reading->objects |= sense >= SENSE_MOVE;
         bool names_deed = reading->agrees && text_has_word(deeds, word);
         reading->says_more |= !names_deed && !repeats_word(word, subject->words);
     }
