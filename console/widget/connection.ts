@@ -10,7 +10,7 @@ export type ChatEvent =
   | { type: 'text.delta' | 'text.partial'; text: string }
   | { type: 'message'; role: string; text: string; operator?: string; buttons?: Button[] }
   | { type: 'tool.started'; call_id: string; name: string }
-  | { type: 'tool.finished'; call_id: string; ok: boolean }
+  | { type: 'tool.finished'; call_id: string; ok: boolean; outcome_unknown?: boolean }
   | { type: 'approval.requested'; id: string; text: string }
   | { type: 'approval.resolved'; approved: boolean; outcome?: string }
   | { type: 'auth.required'; url: string }

@@ -71,10 +71,12 @@ export class Transcript {
       case 'tool.started':
         if (!unmentioned.test(event.name)) this.actions.set(event.call_id, this.addAction(event.name));
         break;
-      case 'tool.finished':
-        this.actions.get(event.call_id)?.classList.replace('running', event.ok ? 'done' : 'failed');
-        if (!event.ok) this.actions.get(event.call_id)?.append(` (${strings.actionFailed})`);
+      case 'tool.finished': {
+        const action = this.actions.get(event.call_id);
+        action?.classList.replace('running', event.ok ? 'done' : event.outcome_unknown ? 'unknown' : 'failed');
+        if (!event.ok) action?.append(` (${event.outcome_unknown ? strings.actionUnknown : strings.actionFailed})`);
         break;
+      }
       case 'approval.requested':
         return this.addApproval(event.id, event.text);
       case 'approval.resolved':

@@ -240,6 +240,8 @@ static const char *write_facets(struct reading *reading, const struct conversati
     struct terms terms = {0};
     for (size_t i = 0; i < COUNT_OF(facets); i++)
         add_facet(reading, &terms, facets[i][0], facets[i][1]);
+    JSON_EACH (submission, state_get(reading->state, STATE_SUBMISSIONS))
+        add_facet(reading, &terms, "submission", json_get_text(submission.value, "status"));
     return terms_write(reading->arena, &terms);
 }
 

@@ -20,7 +20,8 @@ static const struct {
 };
 
 static const char *const last_columns[][2] = {
-    {"other_fields", "Прочие поля"}, {"call_parameters", "Параметры"}, {"transcript", "Переписка"}};
+    {"other_fields", "Прочие поля"}, {"call_parameters", "Параметры"}, {"transcript", "Переписка"},
+    {"submit_status", "Отправка"}, {"submissions", "Что было отправлено"}};
 
 static char separator_of(const struct sheet *sheet)
 {
@@ -137,6 +138,18 @@ static json *transcript_of(struct arena *arena, const struct sheet *sheet, const
     return json_new_slice(arena, buffer_slice(&text));
 }
 
+/* The fields' columns hold only the last form, and a customer may have sent several. */
+static json *submissions_of(struct arena *arena, const json *conversation)
+{
+    struct buffer text = {.arena = arena};
+    JSON_EACH (submission, json_get(conversation, "submissions")) {
+        buffer_join(&text, "\n", json_get_text(submission.value, "status"));
+        buffer_add_text(&text, ": ");
+        json_write(&text, json_get(submission.value, "fields"));
+    }
+    return json_new_slice(arena, buffer_slice(&text));
+}
+
 void sheet_write_row(struct arena *arena, const struct sheet *sheet, const json *conversation, struct buffer *out)
 {
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
@@ -154,7 +167,7 @@ void sheet_write_row(struct arena *arena, const struct sheet *sheet, const json 
     }
     const json *parameters = json_get(conversation, "call_parameters");
     const json *last[] = {json_count(fields) ? fields : NULL, json_count(parameters) ? parameters : NULL,
-                          transcript_of(arena, sheet, conversation)};
+                          transcript_of(arena, sheet, conversation), json_get(conversation, "submit_status"), submissions_of(arena, conversation)};
     for (size_t i = 0; i < COUNT_OF(last); i++) {
         sheet_write_cell(arena, sheet, last[i], out);
         buffer_add_byte(out, separator_of(sheet));

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "conversation/call/call_control.h"
+#include "conversation/functions/function_calls.h"
 
 #include <string.h>
 
@@ -64,6 +65,10 @@ static json *guest_data(struct arena *arena, const struct event *event)
         json *data = json_new_object(arena);
         for (const char *const *field = guest_fields[i].fields; *field; field++)
             json_set(arena, data, *field, json_get(event->data, *field));
+        /* A guest who is shown that it failed would order again. */
+        const char *code = json_text(json_pointer(event->data, "/error/code"));
+        if (event_is(event, EVENT_TOOL_FINISHED) && code && calls_may_have_acted(error_code_from_name(code)))
+            json_set_boolean(arena, data, "outcome_unknown", true);
         if (event_is(event, EVENT_TURN_DONE))
             json_set(arena, data, "error", event_error_view(arena, json_get(event->data, "error"), true));
         return data;

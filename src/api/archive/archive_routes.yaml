@@ -12,6 +12,7 @@ ConversationQuery:
       status: {enum: [active, ended]}
       operator: {enum: [requested, active]}
       form_status: {enum: [none, abandoned, partial, complete]}
+      submission: {enum: [succeeded, failed, unknown], description: One of its `submissions` has this status.}
       channel: {enum: [chat, browser, phone]}
       end_reason: {type: string}
       function: {type: string, description: A function that was called.}

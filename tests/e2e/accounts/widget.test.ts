@@ -256,6 +256,16 @@ test("a scenario's buttons, in Russian on a phone", async () => {
   assert.equal(await page.getByRole('button', { name: 'Маргарита' }).count(), 0);
 });
 
+test('an action that may have taken effect is not said to have failed', async (t) => {
+  await openChat();
+  const { handler } = backend;
+  t.after(() => (backend.handler = handler));
+  backend.handler = (_, response) => response.writeHead(500).end();
+  model.script(calls(['book']));
+  await visitor.say('Book it');
+  await visitor.see('may have gone through');
+});
+
 test('a failed turn is noted, and an erased conversation gives way to a new one', async () => {
   const page = await openChat();
   model.script(fails(400, 'a detail for the owner'), fails(400, 'a detail for the owner'));

@@ -1,6 +1,7 @@
 // The record says what the backend got.
 import assert from 'node:assert/strict';
 import { beforeEach, test } from 'node:test';
+import { readCsv } from '../support/csv.ts';
 import { calls, says } from '../support/model.ts';
 import { until } from '../support/wait.ts';
 import { saves, startStage, texts } from './support.ts';
@@ -38,6 +39,27 @@ for (const [name, status, body, outcome] of [
     assert.deepEqual([record.form_status, record.submit_status, statuses(record)], ['partial', outcome, [outcome]]);
     assert.ok(!model.offered.includes('transfer_to_paid'));
   });
+
+test('a submit whose outcome is unknown is not shown as failed, and a later one does not hide it', async () => {
+  await agent('cafe', { form, visibility: 'public' });
+  const talk = await server.talkTo('cafe');
+  for (const [time, status] of [['11:00', 409], ['12:00', 500], ['13:00', 200]] as const) {
+    backend.handler = (_, response) => response.writeHead(status).end('{}');
+    model.script(calls(['save_answers', { answers: { time }, new: true }]));
+    await talk.say(`At ${time}`);
+  }
+  const { events } = await server.as(talk.started.token).ok('GET', `${talk.path}/events`);
+  const shown = events.filter(({ type, name }: any) => type === 'tool.finished' && name === 'book');
+  assert.deepEqual(shown.map(({ ok, outcome_unknown }: any) => [ok, outcome_unknown]), [[false, undefined], [false, true], [true, undefined]]);
+
+  model.script(saves({ time: '14:00' }));
+  await (await server.talkTo('cafe')).say('At 14');
+  const exported = await server.send('GET', '/v1/conversations/export?agent=cafe&submission=unknown');
+  assert.deepEqual(
+    readCsv(Buffer.from(await exported.arrayBuffer())).map((row) => [row.id, row.submit_status, row.submissions]),
+    [[talk.started.id, 'succeeded', 'failed: {"time":"11:00"}\nunknown: {"time":"12:00"}\nsucceeded: {"time":"13:00"}']],
+  );
+});
 
 test('a change after the submit is refused, and the record stays what was sent', async () => {
   const talk = await server.talkTo('booking');

@@ -7,9 +7,9 @@ import { common } from '../../ui/strings';
 import { type Query, useResponders } from '../data';
 import { Choice } from '../parts';
 import { desk } from '../strings';
-import { channels, formStatuses, statuses, t } from './strings';
+import { channels, formStatuses, statuses, submitStatuses, t } from './strings';
 
-const folded = ['from', 'to', 'channel', 'form_status', 'customer_id', 'function', 'failed', 'test'];
+const folded = ['from', 'to', 'channel', 'form_status', 'submission', 'customer_id', 'function', 'failed', 'test'];
 export const filterNames = ['q', 'agent', 'status', ...folded];
 
 type TypedProps = Omit<TextInputProps, 'value' | 'onChange'> & { value?: string; onChange: (text: string) => void };
@@ -95,6 +95,7 @@ export function Filters({ filters, change }: { filters: Query; change: (changes:
             <TextInput {...bindDate('to')} label={t.to} />
             <Choice {...bind('channel')} label={t.channel} choices={channels} />
             <Choice {...bind('form_status')} label={t.form} placeholder={t.anyForm} choices={formStatuses} />
+            <Choice {...bind('submission')} label={t.sending} placeholder={t.anyForm} choices={{ unknown: submitStatuses.unknown, failed: submitStatuses.failed, succeeded: submitStatuses.succeeded }} />
             <Typed {...bind('customer_id')} label={t.customer} />
             <Typed {...bind('function')} label={t.functionCalled} />
           </Columns>
