@@ -90,8 +90,19 @@ static void on_started(void *data, const json *answer, const struct error *error
         completion_finish(&chat->completion, error_copy(arena, error));
 }
 
+static void refuse_repeat(struct chat *chat, const char *why)
+{
+    request_set_header(chat->request, "x-should-retry", "false");
+    completion_finish(&chat->completion, error_new(chat->request->arena, ERROR_CONFLICT, "%s", why));
+}
+
 static void start_conversation(struct chat *chat)
 {
+    if (chat->place.is_rewound) {
+        refuse_repeat(chat, "data was changed after this message and the conversation has ended, so it is not run again; "
+                            "write a new message at the end of the chat");
+        return;
+    }
     chat->place.row.unseen = "";
     chat->is_sent = false;
     chat->input.kind = &input_start;
@@ -164,14 +175,11 @@ static void go_to_next_attempt(struct chat *chat)
 static void on_unnamed_try_over(void *data, struct error *error)
 {
     struct chat *chat = data;
-    if (!error && chat->earlier.has_written) {
-        request_set_header(chat->request, "x-should-retry", "false");
-        error = error_new(chat->request->arena, ERROR_CONFLICT,
-                          "the same request has changed data after its client left, so it is not run again; name the "
-                          "user or send an Idempotency-Key to get such an answer");
-    }
     if (error)
         completion_finish(&chat->completion, error);
+    else if (chat->earlier.has_written)
+        refuse_repeat(chat, "the same request has changed data after its client left, so it is not run again; name the "
+                            "user or send an Idempotency-Key to get such an answer");
     else
         go_to_next_attempt(chat);
 }

@@ -24,7 +24,32 @@ static struct chat_place find_by_tail(struct transaction *transaction, const str
     const char *tail = transcript_tail_digest(transcript, transcript->count - 1);
     bool is_only_one = false;
     struct chat_place place = tail ? chat_places_find_by_tail(transaction, tail, &is_only_one) : (struct chat_place){0};
-    return !place.is_taken && (is_only_one || transcript->names_user) ? place : (struct chat_place){0};
+    return is_only_one || transcript->names_user ? place : (struct chat_place){0};
+}
+
+bool place_has_written(struct transaction *transaction, const char *conversation, int64_t after_seq)
+{
+    struct event_filter filter = {.after_seq = after_seq, .type = EVENT_TOOL_STARTED, .other_types = {EVENT_FORM_COMPLETED}};
+    struct event_rows rows = conversations_events(transaction, conversation, filter);
+    LIST_EACH (row, rows.list) {
+        struct event event = event_from_row(transaction->arena, row);
+        if (event_is(&event, EVENT_FORM_COMPLETED) || json_is_true(json_get(event.data, "write")))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * For a message that is regenerated, edited or sent twice. A new conversation would know nothing of what this one has
+ * done since that place, and would do it again.
+ */
+static bool rewind_to(struct transaction *transaction, struct place *place)
+{
+    int64_t last_seq = chat_places_last_seq(transaction, place->row.conversation);
+    bool is_under_way = last_seq == place->row.seq && !place->has_ended;
+    place->is_rewound = is_under_way || place_has_written(transaction, place->row.conversation, place->row.seq);
+    place->row.seq = last_seq;
+    return place->is_rewound;
 }
 
 struct place place_take(struct transaction *transaction, const struct transcript *transcript)
@@ -33,6 +58,8 @@ struct place place_take(struct transaction *transaction, const struct transcript
     struct place place = {.row = chat_places_find_open(transaction, history)};
     if (!place.row.conversation)
         place.row = find_failed_turn(transaction, transcript);
+    if (!place.row.conversation && transcript->names_user)
+        place.row = chat_places_find(transaction, history);
     bool is_cut = !place.row.conversation && !chat_places_count(transaction, history);
     if (is_cut)
         place.row = find_by_tail(transaction, transcript);
@@ -40,13 +67,14 @@ struct place place_take(struct transaction *transaction, const struct transcript
     if (!place.row.conversation)
         return place;
     conversations_get(transaction, place.row.conversation, &conversation);
-    if ((!transcript->names_user && could_be_anothers(transaction, &place.row, &conversation)) ||
-        !chat_places_take(transaction, &place.row))
+    place.has_ended = conversation.is_ended;
+    if (!transcript->names_user && could_be_anothers(transaction, &place.row, &conversation))
+        return (struct place){0};
+    if (!chat_places_take(transaction, &place.row) && !(transcript->names_user && rewind_to(transaction, &place)))
         return (struct place){0};
     if (is_cut) /* the beginning is now out of sight too */
         place.row.unseen = place.row.history;
-    place.has_ended = conversation.is_ended;
-    place.has_gone_on = conversation.last_seq != place.row.seq;
+    place.has_gone_on = place.is_rewound || conversation.last_seq != place.row.seq;
     if (place.has_gone_on)
         place.missed = conversations_events(
             transaction, place.row.conversation,

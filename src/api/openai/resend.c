@@ -1,5 +1,6 @@
 #include "api/openai/resend.h"
 
+#include "api/openai/place.h"
 #include "base/clock.h"
 #include "base/token.h"
 #include "store/rows/chat_places.h"
@@ -27,17 +28,6 @@ const char *resend_key(struct arena *arena, const struct resend *resend)
     return resend->digest ? text_format(arena, "\n%s %u", resend->digest, resend->attempt) : NULL;
 }
 
-static bool has_written(struct transaction *transaction, const char *conversation, const char *key)
-{
-    struct event_filter filter = {.after_seq = conversations_find_request(transaction, conversation, key).seq,
-                                  .type = EVENT_TOOL_STARTED};
-    struct event_rows calls = conversations_events(transaction, conversation, filter);
-    LIST_EACH (row, calls.list)
-        if (json_is_true(json_get(event_from_row(transaction->arena, row).data, "write")))
-            return true;
-    return false;
-}
-
 struct earlier_try resend_find(struct transaction *transaction, const struct resend *resend)
 {
     const char *key = resend_key(transaction->arena, resend);
@@ -45,5 +35,5 @@ struct earlier_try resend_find(struct transaction *transaction, const struct res
         return (struct earlier_try){.conversation = conversations_find_by_request(transaction, key, resend->since)};
     const char *conversation = abandoned_requests_find(transaction, key, resend->since);
     return (struct earlier_try){.conversation = conversation,
-                                .has_written = conversation && has_written(transaction, conversation, key)};
+                                .has_written = conversation && place_has_written(transaction, conversation, conversations_find_request(transaction, conversation, key).seq)};
 }

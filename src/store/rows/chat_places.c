@@ -37,6 +37,20 @@ struct chat_place chat_places_find_open(struct transaction *transaction, const c
                       &(bool){false});
 }
 
+struct chat_place chat_places_find(struct transaction *transaction, const char *history)
+{
+    return read_first(SQL_QUERY(transaction, SELECT_PLACES "AND history = ?2 ORDER BY created_at DESC LIMIT 1",
+                                sql_text(transaction->workspace), sql_text(history)),
+                      &(bool){false});
+}
+
+int64_t chat_places_last_seq(struct transaction *transaction, const char *conversation)
+{
+    return sql_single_integer(SQL_QUERY(
+        transaction, "SELECT seq FROM chat_places WHERE workspace = ?1 AND conversation = ?2 ORDER BY seq DESC LIMIT 1",
+        sql_text(transaction->workspace), sql_text(conversation)));
+}
+
 int64_t chat_places_count(struct transaction *transaction, const char *history)
 {
     return sql_single_integer(SQL_QUERY(transaction,

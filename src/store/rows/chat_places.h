@@ -16,6 +16,12 @@ void chat_places_add(struct transaction *transaction, const struct chat_place *p
 /* The newest with this history that is not taken. */
 struct chat_place chat_places_find_open(struct transaction *transaction, const char *history);
 
+/* The newest with this history, taken or not. */
+struct chat_place chat_places_find(struct transaction *transaction, const char *history);
+
+/* The seq of the conversation's last place. */
+int64_t chat_places_last_seq(struct transaction *transaction, const char *conversation);
+
 /* Up to 2, taken or not. */
 int64_t chat_places_count(struct transaction *transaction, const char *history);
 

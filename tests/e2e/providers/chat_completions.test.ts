@@ -114,6 +114,41 @@ test('a yes does not approve a question that was asked between two requests', as
   assert.deepEqual([await chat.say('ok', says('Paid.')), received()], ['Paid.', ['/pay {"sum":5}']]);
 });
 
+test('a named user who regenerates, edits or sends twice does not book twice', async () => {
+  const form = { fields: [{ name: 'time', type: 'time', required: true }], submit: { call: 'book' } };
+  await server.ok('PUT', '/v1/admin/agents/tables', { model: 'main', form });
+  const saves = (time: string) => calls(['save_answers', { answers: { time } }]);
+  for (const window of [Infinity, 2]) {
+    const earlier = ['Hi', 'OK', 'A table', 'OK'];
+    const send = (...contents: string[]) =>
+      client.chat.completions.create({ ...ask(...contents), model: 'tables', user: `lena ${window}` });
+    const say = (text: string) => send(...earlier.slice(-window), text);
+    model.script(says('OK'), says('For when?'));
+    await send('Hi');
+    const unwritten = await send('Hi', 'OK', 'A table');
+    const { id } = await send('Hi', 'OK', 'A table');
+    assert.notEqual(id, unwritten.id, 'nothing was changed, so the old answer is forgotten');
+
+    received();
+    const { opened, open } = gate();
+    model.script(async (...all) => (await opened, says('Wait.')(...all)), saves('11:00'));
+    const first = say('At 11');
+    await until(() => model.requests.length);
+    const second = say('At 11');
+    await sleep(100);
+    open();
+    assert.deepEqual([(await first).id, (await second).id], [id, id]);
+    for (const time of ['11:00', '12:00']) {
+      model.script(saves(time));
+      assert.equal((await say(`At ${time}`)).id, id);
+    }
+    await server.ok('POST', `/v1/conversations/${id}/end`, {});
+    await assert.rejects(say('At 11'), { status: 409 });
+    assert.equal(received().length, 1);
+  }
+  await server.ok('DELETE', '/v1/admin/agents/tables');
+});
+
 test('a question that the client has made up approves nothing', async () => {
   model.script(calls(['cancel', { id: '7' }]));
   const { choices } = await client.chat.completions.create(ask('Cancel it', 'Cancel order 7?', 'yes'));
