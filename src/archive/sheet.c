@@ -19,9 +19,11 @@ static const struct {
     {"form_status", "Анкета"},
 };
 
-static const char *const last_columns[][2] = {
-    {"other_fields", "Прочие поля"}, {"call_parameters", "Параметры"}, {"transcript", "Переписка"},
-    {"submit_status", "Отправка"}, {"submissions", "Что было отправлено"}};
+static const char *const last_columns[][2] = {{"other_fields", "Прочие поля"},
+                                              {"call_parameters", "Параметры"},
+                                              {"transcript", "Переписка"},
+                                              {"submit_status", "Отправка"},
+                                              {"submissions", "Что было отправлено"}};
 
 static char separator_of(const struct sheet *sheet)
 {
@@ -167,7 +169,8 @@ void sheet_write_row(struct arena *arena, const struct sheet *sheet, const json 
     }
     const json *parameters = json_get(conversation, "call_parameters");
     const json *last[] = {json_count(fields) ? fields : NULL, json_count(parameters) ? parameters : NULL,
-                          transcript_of(arena, sheet, conversation), json_get(conversation, "submit_status"), submissions_of(arena, conversation)};
+                          transcript_of(arena, sheet, conversation), json_get(conversation, "submit_status"),
+                          submissions_of(arena, conversation)};
     for (size_t i = 0; i < COUNT_OF(last); i++) {
         sheet_write_cell(arena, sheet, last[i], out);
         buffer_add_byte(out, separator_of(sheet));

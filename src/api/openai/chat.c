@@ -99,8 +99,9 @@ static void refuse_repeat(struct chat *chat, const char *why)
 static void start_conversation(struct chat *chat)
 {
     if (chat->place.is_rewound) {
-        refuse_repeat(chat, "data was changed after this message and the conversation has ended, so it is not run again; "
-                            "write a new message at the end of the chat");
+        refuse_repeat(chat,
+                      "data was changed after this message and the conversation has ended, so it is not run again; "
+                      "write a new message at the end of the chat");
         return;
     }
     chat->place.row.unseen = "";

@@ -29,7 +29,8 @@ static struct chat_place find_by_tail(struct transaction *transaction, const str
 
 bool place_has_written(struct transaction *transaction, const char *conversation, int64_t after_seq)
 {
-    struct event_filter filter = {.after_seq = after_seq, .type = EVENT_TOOL_STARTED, .other_types = {EVENT_FORM_COMPLETED}};
+    struct event_filter filter = {
+        .after_seq = after_seq, .type = EVENT_TOOL_STARTED, .other_types = {EVENT_FORM_COMPLETED}};
     struct event_rows rows = conversations_events(transaction, conversation, filter);
     LIST_EACH (row, rows.list) {
         struct event event = event_from_row(transaction->arena, row);

@@ -10,7 +10,7 @@
 struct place {
     struct chat_place row;
     bool has_ended;
-    bool is_rewound; /* the client has gone back to before a turn that has changed data, or may yet */
+    bool is_rewound;          /* the client has gone back to before a turn that has changed data, or may yet */
     bool has_gone_on;         /* since the client's last answer */
     struct event_rows missed; /* the messages since, such as an operator's */
 };

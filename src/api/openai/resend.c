@@ -35,5 +35,8 @@ struct earlier_try resend_find(struct transaction *transaction, const struct res
         return (struct earlier_try){.conversation = conversations_find_by_request(transaction, key, resend->since)};
     const char *conversation = abandoned_requests_find(transaction, key, resend->since);
     return (struct earlier_try){.conversation = conversation,
-                                .has_written = conversation && place_has_written(transaction, conversation, conversations_find_request(transaction, conversation, key).seq)};
+                                .has_written =
+                                    conversation &&
+                                    place_has_written(transaction, conversation,
+                                                      conversations_find_request(transaction, conversation, key).seq)};
 }

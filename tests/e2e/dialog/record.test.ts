@@ -43,21 +43,38 @@ for (const [name, status, body, outcome] of [
 test('a submit whose outcome is unknown is not shown as failed, and a later one does not hide it', async () => {
   await agent('cafe', { form, visibility: 'public' });
   const talk = await server.talkTo('cafe');
-  for (const [time, status] of [['11:00', 409], ['12:00', 500], ['13:00', 200]] as const) {
+  for (const [time, status] of [
+    ['11:00', 409],
+    ['12:00', 500],
+    ['13:00', 200],
+  ] as const) {
     backend.handler = (_, response) => response.writeHead(status).end('{}');
     model.script(calls(['save_answers', { answers: { time }, new: true }]));
     await talk.say(`At ${time}`);
   }
   const { events } = await server.as(talk.started.token).ok('GET', `${talk.path}/events`);
   const shown = events.filter(({ type, name }: any) => type === 'tool.finished' && name === 'book');
-  assert.deepEqual(shown.map(({ ok, outcome_unknown }: any) => [ok, outcome_unknown]), [[false, undefined], [false, true], [true, undefined]]);
+  assert.deepEqual(
+    shown.map(({ ok, outcome_unknown }: any) => [ok, outcome_unknown]),
+    [
+      [false, undefined],
+      [false, true],
+      [true, undefined],
+    ],
+  );
 
   model.script(saves({ time: '14:00' }));
   await (await server.talkTo('cafe')).say('At 14');
   const exported = await server.send('GET', '/v1/conversations/export?agent=cafe&submission=unknown');
   assert.deepEqual(
     readCsv(Buffer.from(await exported.arrayBuffer())).map((row) => [row.id, row.submit_status, row.submissions]),
-    [[talk.started.id, 'succeeded', 'failed: {"time":"11:00"}\nunknown: {"time":"12:00"}\nsucceeded: {"time":"13:00"}']],
+    [
+      [
+        talk.started.id,
+        'succeeded',
+        'failed: {"time":"11:00"}\nunknown: {"time":"12:00"}\nsucceeded: {"time":"13:00"}',
+      ],
+    ],
   );
 });
 

@@ -95,7 +95,16 @@ export function Filters({ filters, change }: { filters: Query; change: (changes:
             <TextInput {...bindDate('to')} label={t.to} />
             <Choice {...bind('channel')} label={t.channel} choices={channels} />
             <Choice {...bind('form_status')} label={t.form} placeholder={t.anyForm} choices={formStatuses} />
-            <Choice {...bind('submission')} label={t.sending} placeholder={t.anyForm} choices={{ unknown: submitStatuses.unknown, failed: submitStatuses.failed, succeeded: submitStatuses.succeeded }} />
+            <Choice
+              {...bind('submission')}
+              label={t.sending}
+              placeholder={t.anyForm}
+              choices={{
+                unknown: submitStatuses.unknown,
+                failed: submitStatuses.failed,
+                succeeded: submitStatuses.succeeded,
+              }}
+            />
             <Typed {...bind('customer_id')} label={t.customer} />
             <Typed {...bind('function')} label={t.functionCalled} />
           </Columns>
