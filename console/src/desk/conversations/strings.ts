@@ -115,7 +115,7 @@ export const submitStatuses = strings({
   declined: ['Declined by the customer', 'Клиент отказался'],
   cancelled: ['Not sent', 'Не отправлена'],
   failed: ['Refused', 'Не принята'],
-  unknown: ['Unknown: check it', 'Неизвестно: проверьте'],
+  unknown: ['Unknown: check it', 'Надо проверить'],
   succeeded: ['Accepted', 'Принята'],
 });
 
