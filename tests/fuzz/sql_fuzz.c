@@ -17,7 +17,7 @@ void fuzz(struct arena *arena, struct slice input)
     if (!sql_query_compile(arena, SQL_POSTGRES, sql, declared, &postgres))
         assert(!strstr(postgres_bind(arena, &postgres, values).sql, CANARY));
     if (!sql_query_compile(arena, SQL_MYSQL, sql, declared, &mysql))
-        assert(!strstr(mysql_statement_bind(arena, &mysql, values).sql, CANARY));
+        assert(!strstr(mysql_statement_bind(arena, &mysql, values, "?").sql, CANARY));
 
     static const Oid types[] = {16, 17, 20, 25, 701, 1082, 1114, 1184, 1700, 3802};
     for (size_t i = 0; i < 2 * COUNT_OF(types) && input.length == strlen(input.data) && text_is_utf8(input); i++) {

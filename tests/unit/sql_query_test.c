@@ -12,7 +12,7 @@ static const char *rendered(enum sql_dialect dialect, const char *sql)
     struct error *errors = sql_query_compile(arena, dialect, sql, parsed(declared), &query);
     if (errors)
         return errors->message;
-    return dialect == SQL_MYSQL ? mysql_statement_bind(arena, &query, parsed(values)).sql
+    return dialect == SQL_MYSQL ? mysql_statement_bind(arena, &query, parsed(values), "?").sql
                                 : postgres_bind(arena, &query, parsed(values)).sql;
 }
 
