@@ -28,7 +28,7 @@ run chat voice: all
 
 test_files = $(patsubst %,tests/e2e/%.test.ts,$(1))
 ALL_TESTS = $(sort $(shell find tests/e2e -name node_modules -prune -o -name '*.test.ts' -print))
-THIRD_PARTY_TESTS = $(call test_files,auth/conformance mcp/conformance openapi/prism sip/peers speech/local_engines)
+THIRD_PARTY_TESTS = $(call test_files,auth/conformance mcp/conformance openapi/prism sip/asterisk sip/peers speech/local_engines)
 SIMULATION = $(call test_files,simulation/simulation)
 POSTGRES_TESTS = $(call test_files,conversation crash dialog/hooks desk/archive) $(SIMULATION)
 
@@ -39,6 +39,7 @@ test: sanitize
 	@BESEDA_TEST_STORE=postgres scripts/phase.sh 'tests on PostgreSQL' $(MAKE) -o sanitize e2e TESTS='$(POSTGRES_TESTS)'
 
 test-all: test
+	@scripts/setup.sh test_all
 	@scripts/phase.sh 'third-party programs' $(MAKE) -o sanitize e2e TESTS='$(THIRD_PARTY_TESTS)'
 	@scripts/phase.sh Schemathesis $(MAKE) -o sanitize api-fuzz OPTIONS='--phases fuzzing --max-examples 3 --seed 1'
 	@scripts/phase.sh ThreadSanitizer $(MAKE) threads

@@ -31,20 +31,25 @@ debian_mirror() {
 }
 
 # Unpacks a package of another Debian release into $cache/NAME, checked by Debian's keyring. A private sources list
-# leaves the system's apt alone.
+# leaves the system's apt alone. The form is deb, deb-src, or root: the package with all that it depends on.
 debian_unpack() {
-    local form=$1 release=$2 name=$3 work mirror
+    local form=$1 release=$2 name=$3 work mirror package
     [ ! -d "$cache/$name" ] || return 0
     say "Fetching $name from Debian $release"
     work=$(mktemp -d "$cache/unpack.XXXXXX")
     mkdir -p "$work/lists/partial" "$work/cache" "$work/out"
     mirror=$(debian_mirror)
-    echo "$form [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $release main" >"$work/list"
+    echo "${form/root/deb} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $release main" >"$work/list"
     local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$work/list" -o Dir::Etc::sourceparts=-
         -o "Dir::State::lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
     "${apt[@]}" update
     if [ "$form" = deb-src ]; then
         (cd "$work/out" && "${apt[@]}" source "$name" >/dev/null)
+    elif [ "$form" = root ]; then
+        mkdir -p "$work/cache/archives/partial" && touch "$work/status"
+        "${apt[@]}" -o "Dir::State::status=$work/status" -o Debug::NoLocking=1 install -y --download-only \
+            --no-install-recommends "$name" >/dev/null
+        for package in "$work"/cache/archives/*.deb; do dpkg-deb -x "$package" "$work/out/tree"; done
     else
         (cd "$work/out" && "${apt[@]}" download "$name" && dpkg-deb -x ./*.deb tree)
     fi

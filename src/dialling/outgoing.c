@@ -57,6 +57,7 @@ static struct error *write_plan(struct arena *arena, const json *wish, enum numb
     int64_t pause_ms = config_duration_ms(wish, "retry_after");
     json_set_integer(arena, plan, "pause_ms", pause_ms);
     json_set_boolean(arena, plan, "is_from_talk", source == NUMBER_FROM_TALK);
+    json_set_boolean(arena, plan, "takes_any_trunk", !json_get(wish, "trunk"));
     *out = json_print(arena, plan);
     return pause_ms < SECOND_MS || pause_ms > 7 * DAY_MS
                ? error_at(arena, error_new(arena, ERROR_INVALID, "must be from 1s to 7d"), "retry_after")
@@ -84,4 +85,13 @@ struct error *outgoing_plan(struct arena *arena, const struct catalog *catalog, 
     out->phone_number = choice.number;
     error = choose_first_time(arena, catalog, wish, out);
     return error ? error : write_plan(arena, wish, source, &out->plan);
+}
+
+bool outgoing_may_move(struct arena *arena, const struct call_row *call, const struct trunk *trunk)
+{
+    const json *plan = json_parse_or_null(arena, call->plan);
+    enum number_source source = json_is_true(json_get(plan, "is_from_talk")) ? NUMBER_FROM_TALK : NUMBER_FROM_BACKEND;
+    /* On another PBX an extension is another person. */
+    return json_is_true(json_get(plan, "takes_any_trunk")) && *call->phone_number == '+' &&
+           !trunk_check_number(arena, trunk, call->phone_number, source);
 }

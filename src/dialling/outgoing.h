@@ -10,3 +10,6 @@
 /* The first moment within the plan's hours, from this one on. Safe on a worker. */
 [[nodiscard]] struct error *outgoing_next_opening(struct arena *arena, const struct catalog *catalog, const json *plan,
                                                   int64_t from_ms, int64_t *out_ms);
+
+/* Whether this trunk may dial it in place of its own. Safe on a worker. */
+bool outgoing_may_move(struct arena *arena, const struct call_row *call, const struct trunk *trunk);

@@ -6,7 +6,7 @@
  *   start {listen, server, ports, …}             ready {address}, or failed {error}; then alive, every second
  *   trunk {config}, without config to remove     trunk {state?, error?}
  *   probe {config}                               probed {error?}
- *                                                incoming {trunks, called, caller?}
+ *                                                incoming {trunks, called, caller?, headers?}
  *   ring {trunk}                                 ringing
  *   dial {trunk, to, patience_ms}                answered
  *   connect {path}: answers one that rings here, or gives the audio to one that was answered there

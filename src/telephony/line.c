@@ -6,6 +6,7 @@
 #include "conversation/call/call_control.h"
 #include "telephony/orphan_call.h"
 #include "telephony/queue.h"
+#include "telephony/routing.h"
 #include "telephony/trunks.h"
 
 enum { NOT_FOUND = 404, UNAVAILABLE_NOW = 480, BUSY = 486, OUT_OF_SERVICE = 503 };
@@ -199,24 +200,6 @@ static void on_line_taken(void *data, enum line_outcome outcome)
                 NULL);
 }
 
-/* Several trunks may share a host. One that lists the number comes before one that takes all others. */
-static const struct trunk *route(struct arena *arena, struct telephone *telephone, const json *incoming,
-                                 const char **agent)
-{
-    const struct trunk *first = NULL;
-    const json *called = json_get(incoming, "called");
-    for (int pass = 0; pass < 2; pass++) {
-        JSON_EACH (id, json_get(incoming, "trunks")) {
-            const char *name = trunks_name_of(telephone, json_text(id.value));
-            const struct trunk *trunk = name ? trunk_find(telephone_catalog(telephone), name) : NULL;
-            first = first ? first : trunk;
-            if (trunk && (*agent = pass ? trunk_other_responder(trunk, called) : trunk_responder(arena, trunk, called)))
-                return trunk;
-        }
-    }
-    return first;
-}
-
 static void admit(struct line *line, const json *incoming, const char *agent)
 {
     struct arena *arena = line->arena;
@@ -231,6 +214,9 @@ static void admit(struct line *line, const json *incoming, const char *agent)
                             error ? error->message : "that is not among its numbers"));
     } else {
         json_set_text(arena, line->start, "phone_number", caller ? trunk_spell(arena, line->trunk, caller) : NULL);
+        if (json_get(incoming, "headers"))
+            json_set(arena, json_set_object(arena, line->start, "call_parameters"), "sip_headers",
+                     json_clone(arena, json_get(incoming, "headers")));
         line->is_trusted = json_is_true(json_get(line->trunk->config, "trust_caller_id"));
         line->is_waiting = true;
         queue_take_line(line->telephone->queue, line->row.id, line->trunk, on_line_taken, line);
@@ -240,10 +226,12 @@ static void admit(struct line *line, const json *incoming, const char *agent)
 static void take_incoming(struct telephone *telephone, const json *incoming)
 {
     struct arena *arena = arena_new();
-    const char *agent = NULL;
-    const struct trunk *trunk = route(arena, telephone, incoming, &agent);
-    if (trunk)
-        admit(line_new(telephone, json_get_text(incoming, "id"), trunk->name, agent), incoming, agent);
+    const char *id = json_get_text(incoming, "id");
+    struct route route = routing_choose(arena, telephone, incoming);
+    if (route.trunk)
+        admit(line_new(route.telephone, id, route.trunk->name, route.agent), incoming, route.agent);
+    else
+        send_hangup(telephone, id, NOT_FOUND, "failed");
     arena_free(arena);
 }
 
@@ -340,7 +328,7 @@ void lines_take_message(struct telephone *telephone, const json *message)
     struct line *line = id ? map_get(&telephone->lines, id) : NULL;
     if (text_equal(type, "gone"))
         map_each(&telephone->lines, lose, NULL);
-    else if (text_equal(type, "incoming"))
+    else if (text_equal(type, "incoming") && routing_falls_to(telephone, message))
         take_incoming(telephone, message);
     else if (line && !line->end_reason)
         take_message(line, type, message);

@@ -205,3 +205,8 @@ void sip_process_forget(struct sip_listener *listener)
 {
     LIST_REMOVE(listener, link);
 }
+
+struct sip_listener *sip_process_first_listener(const struct sip_process *process)
+{
+    return LIST_FIRST(&process->listeners);
+}

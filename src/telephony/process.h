@@ -40,3 +40,4 @@ struct sip_listener {
 
 void sip_process_listen(struct sip_process *process, struct sip_listener *listener);
 void sip_process_forget(struct sip_listener *listener);
+struct sip_listener *sip_process_first_listener(const struct sip_process *process);

@@ -135,6 +135,8 @@ static void survey_trunk(void *data, const void *compiled)
     buffer_format(&survey->names, ",%s,", trunk->name);
     if (!telephone->is_draining && trunks_can_dial(batch->arena, telephone, trunk->name))
         LIST_PUSH(batch->arena, batch->round.trunks, trunk);
+    if (trunks_have_failed(batch->arena, telephone, trunk->name))
+        LIST_PUSH(batch->arena, batch->round.failed_trunks, trunk->name);
 }
 
 static void begin_round(void *data)

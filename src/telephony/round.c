@@ -103,6 +103,26 @@ static bool examine(struct transaction *transaction, struct round *round, const 
     return goes;
 }
 
+/* Returns how many lines it took. */
+static int64_t take_over(struct transaction *transaction, struct round *round, const struct trunk *trunk,
+                         const char *failed, int64_t free_count, int64_t now)
+{
+    int64_t taken = 0;
+    struct call_rows due = calls_lock_due(transaction, failed, now, EXAMINED_AT_ONCE);
+    LIST_EACH (call, due.list) {
+        if (taken == free_count)
+            break;
+        if (outgoing_may_move(transaction->arena, call, trunk)) {
+            call->trunk = trunk->name;
+            taken += examine(transaction, round, trunk, call, now);
+        } else if (due.list.count == EXAMINED_AT_ONCE) {
+            call->due_at = now; /* or these would hide those behind them */
+            calls_update(transaction, call, now);
+        }
+    }
+    return taken;
+}
+
 static void claim(struct transaction *transaction, struct round *round, const struct trunk *trunk, int64_t now)
 {
     int64_t free_count = trunk->max_calls ? trunk->max_calls - phone_lines_count(transaction, trunk->name)
@@ -112,6 +132,8 @@ static void claim(struct transaction *transaction, struct round *round, const st
     struct call_rows due = calls_lock_due(transaction, trunk->name, now, MIN(free_count, EXAMINED_AT_ONCE));
     LIST_EACH (call, due.list)
         free_count -= examine(transaction, round, trunk, call, now);
+    LIST_EACH (failed, round->failed_trunks)
+        free_count -= free_count ? take_over(transaction, round, trunk, *failed, free_count, now) : 0;
     if (free_count)
         round->next_due_at = MIN(round->next_due_at, calls_next_due(transaction, trunk->name));
 }

@@ -27,6 +27,9 @@ void telephone_close(struct telephone *telephone);
 /* {sip_address?, trunks: [{name, state, calls, error?, error_at?}]} */
 json *telephone_describe(struct arena *arena, const struct telephone *telephone);
 
+/* Why this node cannot dial a queued call through this trunk, or NULL. */
+const char *telephone_obstacle(struct arena *arena, const struct telephone *telephone, const char *trunk);
+
 /* on_done runs once, later, with NULL if the trunk's host has answered and taken the credentials. */
 void telephone_probe(struct telephone *telephone, const struct trunk *trunk,
                      void (*on_done)(void *user, const char *failure), void *user);

@@ -141,6 +141,22 @@ bool trunks_can_dial(struct arena *arena, const struct telephone *telephone, con
     return state && (text_equal(state->state.data, "ready") || text_equal(state->state.data, "registered"));
 }
 
+bool trunks_have_failed(struct arena *arena, const struct telephone *telephone, const char *name)
+{
+    const struct trunk_state *state = map_get(&telephone->trunks, trunks_id_of(arena, telephone, name));
+    return state && text_equal(state->state.data, "failed");
+}
+
+const char *telephone_obstacle(struct arena *arena, const struct telephone *telephone, const char *trunk)
+{
+    if (!telephone->options.process)
+        return "it waits for a server that was started with --sip; this one was not";
+    if (!trunks_have_failed(arena, telephone, trunk))
+        return NULL;
+    const struct trunk_state *state = map_get(&telephone->trunks, trunks_id_of(arena, telephone, trunk));
+    return text_format(arena, "it waits for the trunk \"%s\", which has failed: %s", trunk, buffer_text(&state->error));
+}
+
 void trunks_note_error(struct telephone *telephone, const char *name, const char *error)
 {
     struct arena *arena = arena_new();

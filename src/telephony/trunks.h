@@ -12,6 +12,7 @@ const char *trunks_id_of(struct arena *arena, const struct telephone *telephone,
 const char *trunks_name_of(const struct telephone *telephone, const char *id);
 
 bool trunks_can_dial(struct arena *arena, const struct telephone *telephone, const char *name);
+bool trunks_have_failed(struct arena *arena, const struct telephone *telephone, const char *name);
 
 /* It becomes the trunk's last error, and is logged unless it repeats that. */
 void trunks_note_error(struct telephone *telephone, const char *name, const char *error);

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/embed.h"
 #include "dialling/outgoing.h"
+#include "telephony/telephone.h"
 
 EMBED(call_schemas, "api/talk/call_routes.yaml");
 
@@ -26,6 +27,39 @@ static json *describe(struct arena *arena, const struct call_row *row)
     return view;
 }
 
+static void explain_wait(const struct request *request, json *call)
+{
+    if (text_equal(json_get_text(call, "status"), "queued"))
+        json_set_text(request->arena, call, "error",
+                      telephone_obstacle(request->arena, request->api->options.telephone, json_get_text(call, "trunk")));
+}
+
+/* request->state is one call, or a page of them. */
+static void reply_with_calls(struct request *request, int status, struct error *error)
+{
+    if (error) {
+        request_fail(request, error);
+        return;
+    }
+    explain_wait(request, request->state);
+    JSON_EACH (call, json_get(request->state, "calls"))
+        explain_wait(request, call.value);
+    request_reply(request, status, request->state);
+}
+
+static void on_read(void *request, struct error *error)
+{
+    reply_with_calls(request, 200, error);
+}
+
+static void read_calls(struct request *request, void (*submit)(struct store *store, struct store_job *job),
+                       void (*read)(struct transaction *transaction, void *request))
+{
+    struct store_job *job = ARENA_NEW(request->arena, struct store_job);
+    *job = (struct store_job){.arena = request->arena, .run = read, .done = on_read, .user = request};
+    submit(request->api->options.runtime->store, job);
+}
+
 struct queueing {
     struct request *request;
     struct call_row row;
@@ -47,11 +81,7 @@ static void add_call(struct transaction *transaction, void *data)
 
 static void on_added(void *data, struct error *error)
 {
-    struct request *request = ((struct queueing *)data)->request;
-    if (error)
-        request_fail(request, error);
-    else
-        request_reply(request, 201, request->state);
+    reply_with_calls(((struct queueing *)data)->request, 201, error);
 }
 
 static void queue_call(struct request *request)
@@ -87,7 +117,7 @@ static void read_list(struct transaction *transaction, void *data)
 
 static void list_calls(struct request *request)
 {
-    request_reply_from_store(request, store_search, read_list);
+    read_calls(request, store_search, read_list);
 }
 
 static bool is_within_reach(struct transaction *transaction, struct request *request, const struct call_row *row)
@@ -108,7 +138,7 @@ static void read_one(struct transaction *transaction, void *data)
 
 static void get_call(struct request *request)
 {
-    request_reply_from_store(request, store_read, read_one);
+    read_calls(request, store_read, read_one);
 }
 
 static void cancel_one(struct transaction *transaction, void *data)

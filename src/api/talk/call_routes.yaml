@@ -51,7 +51,7 @@ Call:
     updated_at: {type: string, format: date-time}
     next_attempt_at: {type: string, format: date-time}
     end_reason: {type: string, description: Of the last attempt.}
-    error: {type: string, description: Of the last attempt.}
+    error: {type: string, description: "Of the last attempt, or why a queued call cannot be dialled now."}
     conversation_id: {type: string, description: Of the last attempt.}
     callback_of: {type: string, description: The conversation in which it was promised.}
 CallQuery:

@@ -42,10 +42,10 @@ void calls_update(struct transaction *transaction, const struct call_row *row, i
 {
     SQL_SEND(transaction,
              "UPDATE calls SET status = ?3, attempts = ?4, due_at = ?5, updated_at = ?6, last_conversation = ?7, "
-             "end_reason = ?8, error = ?9 WHERE workspace = ?1 AND id = ?2",
+             "end_reason = ?8, error = ?9, trunk = ?10 WHERE workspace = ?1 AND id = ?2",
              sql_text(transaction->workspace), sql_text(row->id), sql_text(row->status), sql_integer(row->attempts),
              sql_integer(row->due_at), sql_integer(now), sql_text(row->conversation), sql_text(row->end_reason),
-             sql_text(row->error));
+             sql_text(row->error), sql_text(row->trunk));
 }
 
 struct call_row *calls_get(struct transaction *transaction, const char *id)

@@ -23,7 +23,7 @@ struct call_rows {
 
 void calls_add(struct transaction *transaction, const struct call_row *row);
 
-/* Stores the members from status on. */
+/* Stores its trunk, and the members from status on. */
 void calls_update(struct transaction *transaction, const struct call_row *row, int64_t now);
 
 /* These give NULL where there is none. calls_lock is for a write. */

@@ -121,8 +121,10 @@ static void on_link_closed(void *data)
 static void on_audio(void *data, const int16_t *samples, size_t count)
 {
     struct call *call = data;
+    static const int16_t silence[JITTER_MAX_SAMPLES];
+    /* A recogniser would make words of a key's tone. */
     if (!transfer_take_audio(call, samples, count) && !call->leg->is_held)
-        audio_link_send_audio(call->link, samples, count);
+        audio_link_send_audio(call->link, keypad_is_sounding(&call->leg->media->keypad) ? silence : samples, count);
 }
 
 static void on_digit(void *call, char digit)
@@ -225,6 +227,7 @@ void calls_take_invite(const struct sip_msg *invite, const json *trunks)
     json_set(call->arena, incoming, "trunks", trunks);
     json_set(call->arena, incoming, "called", parties_called(call->arena, invite));
     json_set_text(call->arena, incoming, "caller", parties_caller(call->arena, invite));
+    json_set(call->arena, incoming, "headers", parties_headers(call->arena, invite));
     parent_send(incoming);
 }
 

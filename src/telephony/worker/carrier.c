@@ -249,13 +249,12 @@ struct search {
     json *ids;
 };
 
-/* Workspaces may share a carrier, and one must not get another's calls by listing its numbers. */
+/* Where the URI names no workspace, the server chooses one by the number. */
 static bool is_for_workspace_of(const struct carrier *carrier, const struct sip_msg *request)
 {
     const char *workspace = json_get_text(carrier->config, "workspace");
     struct pl named;
-    return msg_param_decode(&request->uri.params, "workspace", &named) ? !workspace
-                                                                       : workspace && !pl_strcmp(&named, workspace);
+    return msg_param_decode(&request->uri.params, "workspace", &named) || (workspace && !pl_strcmp(&named, workspace));
 }
 
 static void consider(void *data, const char *id, void *value)

@@ -384,10 +384,10 @@ bool legs_take_reply(const struct sip_msg *reply)
 static void on_refer_answered(void *data, const struct outcome *outcome)
 {
     struct leg *leg = data;
-    if (outcome->status / 100 == 2 || !leg->is_referring)
+    if (!leg->is_referring)
         return;
-    leg->is_referring = false;
-    leg->events->on_referred(leg->user, 0);
+    leg->is_referring = outcome->status / 100 == 2;
+    leg->events->on_referred(leg->user, leg->is_referring ? LEG_REFERRAL_ACCEPTED : LEG_REFERRAL_REFUSED);
 }
 
 void leg_refer(struct leg *leg, const char *number)

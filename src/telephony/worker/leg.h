@@ -12,12 +12,14 @@
 #define LEG_CAPABILITIES \
     "Allow: INVITE, ACK, CANCEL, BYE, OPTIONS, UPDATE, INFO, NOTIFY, PRACK\r\nSupported: timer, 100rel\r\n"
 
+enum { LEG_REFERRAL_REFUSED = 0, LEG_REFERRAL_ACCEPTED = 100 };
+
 /* The owner may hang up from on_answered and on_referred. */
 struct leg_events {
     struct media_events media;
     void (*on_answered)(void *user);
     void (*on_hold)(void *user, bool is_held);
-    /* The status of the call to the number that it was referred to. 0: the REFER itself was refused. */
+    /* The status of the call to the number that it was referred to, or what has become of the REFER itself. */
     void (*on_referred)(void *user, unsigned status);
     /* reason is caller_hung_up, busy, no_answer, failed or line_lost. The leg is gone. */
     void (*on_ended)(void *user, const char *reason, const char *error);

@@ -49,7 +49,7 @@ static void take_info(struct leg *leg, const struct sip_msg *request)
         return;
     int digit = key.l == 1 ? toupper(*key.p) : pl_u32(&key) >= 10 ? telev_code2digit((int)pl_u32(&key)) : -1;
     if (digit > 0 && leg->state == LEG_TALKING)
-        leg->events->media.on_digit(leg->user, (char)digit);
+        keypad_take_signal(&leg->media->keypad, (char)digit, (int64_t)tmr_jiffies());
 }
 
 /* Its body is the status line of the call that our REFER asked for (RFC 3515). */
@@ -57,11 +57,17 @@ static void take_notify(struct leg *leg, const struct sip_msg *request)
 {
     reply(request, 200, "OK");
     struct slice body = slice_of_mbuf(request->mb);
-    struct pl status;
-    if (!leg->is_referring || re_regex(body.data, body.length, "SIP/2.0 [0-9]+", &status) || pl_u32(&status) < 200)
+    const struct sip_hdr *state = sip_msg_hdr(request, SIP_HDR_SUBSCRIPTION_STATE);
+    const struct sip_hdr *event = sip_msg_hdr(request, SIP_HDR_EVENT);
+    if (!leg->is_referring || (event && re_regex(event->val.p, event->val.l, "refer")))
         return;
-    leg->is_referring = false;
-    leg->events->on_referred(leg->user, pl_u32(&status));
+    struct pl code;
+    unsigned status = re_regex(body.data, body.length, "SIP/2.0 [0-9]+", &code) ? 0 : pl_u32(&code);
+    /* Once the subscription is over, no outcome will ever be told. */
+    if (status < 200)
+        status = state && !re_regex(state->val.p, state->val.l, "terminated") ? 500 : LEG_REFERRAL_ACCEPTED;
+    leg->is_referring = status == LEG_REFERRAL_ACCEPTED;
+    leg->events->on_referred(leg->user, status);
 }
 
 static void take_options([[maybe_unused]] struct leg *leg, const struct sip_msg *request)

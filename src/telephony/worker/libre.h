@@ -14,6 +14,7 @@
 #include <re_msg.h>
 #include <re_list.h>
 #include <re_sa.h>
+#include <re_httpauth.h>
 #include <re_main.h>
 #include <re_mem.h>
 #include <re_mqueue.h>
@@ -32,7 +33,6 @@
 // clang-format on
 
 /* From its src/sip/sip.h. With these a dialog's request can go to an address of our choice, which NAT needs. */
-int sip_auth_encode(struct mbuf *mb, struct sip_auth *auth, const char *method, const char *uri);
 int sip_dialog_encode(struct mbuf *mb, struct sip_dialog *dialog, uint32_t sequence, const char *method);
 const char *sip_dialog_uri(const struct sip_dialog *dialog);
 const struct uri *sip_dialog_route(const struct sip_dialog *dialog);

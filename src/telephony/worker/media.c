@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PACKET_BYTES = 1500, KEY_EVENT_BYTES = 4, SAME_PRESS_MS = 500, MAX_KEY_CODE = 15, REPORT_PAUSE_MS = 1000 };
+enum { MAX_PACKET_BYTES = 1500, KEY_EVENT_BYTES = 4, REPORT_PAUSE_MS = 1000 };
 
 static void aim(struct media *media)
 {
     const struct agreement *agreed = &media->applied;
-    struct sender_target target = {.law = agreed->law, .payload_type = agreed->audio_type, .cipher = media->encrypting};
+    struct sender_target target = {.codec = agreed->codec, .payload_type = agreed->audio_types[agreed->codec], .cipher = media->encrypting};
     const struct sa *address = sa_isset(&media->peer, SA_ALL) ? &media->peer : &agreed->address;
     if (!agreed->is_held && !carrier_refusal(media->carrier, address))
         target.address = *address;
@@ -31,19 +31,21 @@ static bool may_come_from(const struct media *media, const struct sa *source)
            (sa_cmp(source, declared, SA_ADDR) || carrier_owns(media->carrier, source));
 }
 
-/* A press is sent many times with one timestamp. Any of its packets may be the first to arrive (RFC 4733). */
-static void note_key(struct media *media, uint32_t timestamp, uint8_t code)
+/* CODEC_COUNT for what is no audio. Our offer has the usual numbers, whatever the answer calls them. */
+static enum codec codec_of(const struct agreement *agreed, int payload_type)
 {
-    for (size_t i = 0; i < MIN(media->press_count, COUNT_OF(media->presses)); i++) {
-        struct key_press *press = &media->presses[i];
-        if (press->timestamp == timestamp && press->code == code && media->heard_at - press->heard_at < SAME_PRESS_MS) {
-            press->heard_at = media->heard_at;
-            return;
-        }
-    }
-    media->presses[media->press_count++ % COUNT_OF(media->presses)] =
-        (struct key_press){timestamp, code, media->heard_at};
-    media->events->on_digit(media->user, telev_code2digit(code));
+    enum codec codec = 0;
+    while (codec < CODEC_COUNT && payload_type != agreed->audio_types[codec] &&
+           payload_type != codec_names[codec].payload_type)
+        codec++;
+    return payload_type == agreed->digit_type ? CODEC_COUNT : codec;
+}
+
+static void on_ordered_audio(void *data, const int16_t *samples, size_t count)
+{
+    struct media *media = data;
+    keypad_take_audio(&media->keypad, samples, count, media->heard_at);
+    media->events->on_audio(media->user, samples, count);
 }
 
 static bool read_packet(struct media *media, struct mbuf *packet, struct rtp_header *header)
@@ -74,21 +76,21 @@ static void on_packet(const struct sa *source, struct mbuf *packet, void *data)
         return;
     const uint8_t *payload = mbuf_buf(packet);
     size_t length = mbuf_get_left(packet);
-    bool is_audio = header.pt == agreed->audio_type && length <= JITTER_MAX_SAMPLES;
+    enum codec codec = codec_of(agreed, header.pt);
+    bool is_audio = codec != CODEC_COUNT && length <= JITTER_MAX_SAMPLES;
     bool is_key = !is_audio && (header.pt == agreed->digit_type || header.pt == media->negotiation.digit_type);
     media->heard_at = (int64_t)tmr_jiffies();
     if (is_audio && !sa_cmp(source, &media->peer, SA_ALL)) {
         media->peer = *source;
         aim(media);
     }
-    if (is_key && length >= KEY_EVENT_BYTES && payload[0] <= MAX_KEY_CODE)
-        note_key(media, header.ts, payload[0]);
+    if (is_key && length >= KEY_EVENT_BYTES)
+        keypad_take_event(&media->keypad, header.ts, payload[0], media->heard_at);
     if (!is_audio && header.ssrc != media->jitter.source)
         return;
     int16_t samples[JITTER_MAX_SAMPLES];
     size_t count = is_audio ? length : 0;
-    for (size_t i = 0; i < count; i++)
-        samples[i] = g711_decode(agreed->law, payload[i]);
+    coder_decode(&media->coder, codec, payload, count, samples);
     jitter_put(&media->jitter, &(struct jitter_packet){header.ssrc, header.seq, samples, count}, media->heard_at);
 }
 
@@ -141,8 +143,10 @@ struct media *media_new(const struct carrier *carrier, const struct sa *local, c
         return NULL;
     }
     media->events = events;
-    media->user = media->jitter.user = user;
-    media->jitter.on_audio = events->on_audio;
+    media->user = user;
+    media->jitter.user = media;
+    media->jitter.on_audio = on_ordered_audio;
+    media->keypad = (struct keypad){.on_digit = events->on_digit, .user = user};
     media->carrier = carrier;
     udp_rxsz_set(media->socket, MAX_PACKET_BYTES);
     udp_rxsz_set(media->report_socket, MAX_PACKET_BYTES);
@@ -165,6 +169,8 @@ void media_free(struct media *media)
     mem_deref(media->decrypting);
     negotiation_end(&media->negotiation);
     jitter_free(&media->jitter);
+    coder_free(&media->coder);
+    keypad_free(&media->keypad);
     free(media);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 #include "telephony/worker/carrier.h"
 #include "telephony/worker/jitter.h"
+#include "telephony/worker/keypad.h"
 #include "telephony/worker/negotiation.h"
 #include "telephony/worker/pacer.h"
 
@@ -11,12 +12,6 @@ struct media_events {
     void (*on_digit)(void *user, char digit);
 };
 
-struct key_press {
-    uint32_t timestamp;
-    uint8_t code;
-    int64_t heard_at;
-};
-
 struct media {
     const struct media_events *events;
     void *user;
@@ -24,14 +19,14 @@ struct media {
     struct udp_sock *socket, *report_socket;
     struct sender *sender;
     struct negotiation negotiation;
+    struct coder coder;
     struct jitter jitter;
+    struct keypad keypad;
 
     struct agreement applied;
     struct srtp *encrypting, *decrypting;
     struct sa peer, former_peer; /* where packets really come from, and so where ours go */
     int64_t heard_at, next_report_at;
-    struct key_press presses[4];
-    size_t press_count;
 };
 
 /* NULL if no port is free. The carrier is borrowed. */

@@ -30,7 +30,7 @@ struct draft {
     struct arena *arena;
     struct sdp_session *session;
     struct sdp_media *audio;
-    struct sdp_format *laws[2];
+    struct sdp_format *formats[CODEC_COUNT];
     struct agreement agreed;
 };
 
@@ -41,9 +41,10 @@ static struct draft draft_begin(const struct negotiation *negotiation)
     sdp_media_add(&draft.audio, draft.session, sdp_media_audio, sa_port(&negotiation->address),
                   negotiation->agreed.is_secure_profile ? sdp_proto_rtpsavp : sdp_proto_rtpavp);
     sdp_media_set_alt_protos(draft.audio, 2, sdp_proto_rtpsavp, sdp_proto_rtpavp);
-    sdp_format_add(&draft.laws[G711_A], draft.audio, false, "8", "PCMA", SAMPLE_RATE, 1, NULL, NULL, NULL, false, NULL);
-    sdp_format_add(&draft.laws[G711_MU], draft.audio, false, "0", "PCMU", SAMPLE_RATE, 1, NULL, NULL, NULL, false,
-                   NULL);
+    for (enum codec codec = 0; codec < CODEC_COUNT; codec++)
+        sdp_format_add(&draft.formats[codec], draft.audio, false,
+                       text_format(draft.arena, "%d", codec_names[codec].payload_type), codec_names[codec].name,
+                       SAMPLE_RATE, 1, NULL, NULL, NULL, false, NULL);
     sdp_format_add(NULL, draft.audio, false, text_format(draft.arena, "%d", negotiation->digit_type), "telephone-event",
                    SAMPLE_RATE, 1, NULL, NULL, NULL, false, "0-15");
     sdp_media_set_lattr(draft.audio, true, sdp_attr_ptime, "%u", FRAME_MS);
@@ -109,20 +110,26 @@ static bool read_crypto([[maybe_unused]] const char *name, const char *value, vo
     return false;
 }
 
-static bool is_g711(struct sdp_format *format, void *data)
+/* Their first G.711, and G.722 only without one: at 8 kHz it sounds no better, and costs more. */
+static bool choose_codec(struct draft *draft)
 {
-    struct draft *draft = data;
-    if (!format->sup || format->pt < 0 || format->pt > 127)
-        return false;
-    for (size_t law = 0; law < COUNT_OF(draft->laws); law++) {
-        if (sdp_format_cmp(draft->laws[law], format)) {
-            draft->agreed.law = law;
-            draft->agreed.audio_type = format->pt;
-            draft->laws[!law]->sup = false;
-            return true;
+    struct agreement *agreed = &draft->agreed;
+    agreed->codec = CODEC_COUNT;
+    for (enum codec codec = 0; codec < CODEC_COUNT; codec++)
+        agreed->audio_types[codec] = NO_PAYLOAD_TYPE;
+    for (const struct le *item = sdp_media_format_lst(draft->audio, false)->head; item; item = item->next) {
+        const struct sdp_format *format = item->data;
+        for (enum codec codec = 0; codec < CODEC_COUNT; codec++) {
+            if (!format->sup || format->pt < 0 || format->pt > 127 || agreed->audio_types[codec] != NO_PAYLOAD_TYPE ||
+                !sdp_format_cmp(draft->formats[codec], format))
+                continue;
+            agreed->audio_types[codec] = format->pt;
+            agreed->codec = agreed->codec >= CODEC_G722 ? codec : agreed->codec;
         }
     }
-    return false;
+    for (enum codec codec = 0; codec < CODEC_COUNT; codec++)
+        draft->formats[codec]->sup = codec == agreed->codec;
+    return agreed->codec != CODEC_COUNT;
 }
 
 static const char *read_description(const struct negotiation *negotiation, struct draft *draft, struct slice text,
@@ -134,9 +141,8 @@ static const char *read_description(const struct negotiation *negotiation, struc
     /* An answer has the shape of an offer, and read as one it needs no memory of what was asked. */
     if (sdp_decode(draft->session, &lines, true))
         return "its SDP cannot be read";
-    if (!sdp_media_rport(draft->audio) ||
-        !sdp_media_format_apply(draft->audio, false, NULL, -1, NULL, -1, -1, is_g711, draft))
-        return "it has no G.711 audio (PCMA or PCMU) over RTP/AVP or RTP/SAVP";
+    if (!sdp_media_rport(draft->audio) || !choose_codec(draft))
+        return "it has no G.711 or G.722 audio (PCMA, PCMU or G722) over RTP/AVP or RTP/SAVP";
     const struct sdp_format *digits =
         sdp_media_format(draft->audio, false, NULL, -1, "telephone-event", SAMPLE_RATE, -1);
     agreed->digit_type = digits && digits->pt > 0 && digits->pt <= 127 ? digits->pt : NO_PAYLOAD_TYPE;

@@ -1,7 +1,7 @@
-/* SDP offers and answers for one G.711 stream, with SRTP keys as in RFC 4568. A refused one changes nothing. */
+/* SDP offers and answers for one audio stream, with SRTP keys as in RFC 4568. A refused one changes nothing. */
 #pragma once
 #include "base/buffer.h"
-#include "telephony/worker/g711.h"
+#include "telephony/worker/codec.h"
 #include "telephony/worker/libre.h"
 
 enum { SRTP_KEY_BYTES = 30, NO_PAYLOAD_TYPE = -1 };
@@ -9,8 +9,8 @@ enum { SRTP_KEY_BYTES = 30, NO_PAYLOAD_TYPE = -1 };
 struct agreement {
     struct sa address;
     bool is_held; /* the other side does not want our sound */
-    enum g711_law law;
-    int audio_type, digit_type;
+    enum codec codec; /* of what we send */
+    int audio_types[CODEC_COUNT], digit_type; /* any codec may come, whichever we send (RFC 3264) */
     bool is_encrypted, is_secure_profile;
     enum srtp_suite suite;
     unsigned crypto_tag;

@@ -16,6 +16,7 @@ struct sender {
     int socket;
     struct beat *beat;
     struct sender_target target;
+    struct coder coder;
     struct rtp_header header;
     struct buffer queue;
     size_t read_bytes;
@@ -49,8 +50,7 @@ static void send_frame(struct sender *sender, struct mbuf *packet)
     sender->read_bytes += bytes;
     sender->played += bytes / sizeof *samples;
     uint8_t codes[FRAME_SAMPLES];
-    for (size_t i = 0; i < FRAME_SAMPLES; i++)
-        codes[i] = g711_encode(target->law, samples[i]);
+    coder_encode(&sender->coder, target->codec, samples, FRAME_SAMPLES, codes);
 
     header->pt = target->payload_type;
     header->seq++;
@@ -134,6 +134,7 @@ void sender_free(struct sender *sender)
     sender_count--;
     pthread_mutex_unlock(&lock);
     buffer_free(&sender->queue);
+    coder_free(&sender->coder);
     free(sender);
 }
 

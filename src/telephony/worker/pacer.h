@@ -1,6 +1,6 @@
 /* Sends each stream's RTP every 20 ms, from a thread of its own: no handshake or odd SIP message can make it late. */
 #pragma once
-#include "telephony/worker/g711.h"
+#include "telephony/worker/codec.h"
 #include "telephony/worker/libre.h"
 
 enum { PACER_MAX_QUEUED_SAMPLES = 120 * SAMPLE_RATE };
@@ -9,7 +9,7 @@ struct sender;
 
 struct sender_target {
     struct sa address; /* not set while nothing may be sent; what is queued then waits */
-    enum g711_law law;
+    enum codec codec;
     uint8_t payload_type;
     struct srtp *cipher; /* or NULL. The pacer's alone until the next target is set */
 };

@@ -8,3 +8,6 @@ json *parties_called(struct arena *arena, const struct sip_msg *invite);
 
 /* NULL for a hidden number. */
 const char *parties_caller(struct arena *arena, const struct sip_msg *invite);
+
+/* What a PBX has added to say what the call is about: {name: value}, or NULL. */
+json *parties_headers(struct arena *arena, const struct sip_msg *invite);

@@ -1,6 +1,7 @@
 #include "telephony/worker/sip_transaction.h"
 
 #include "base/redactor.h"
+#include "telephony/worker/digest.h"
 
 #include <string.h>
 
@@ -10,9 +11,10 @@ struct sip_transaction {
     struct arena *arena;
     struct sip_transaction_options options;
     const char *ending;
-    struct sip_auth *credentials;
+    struct digest digest;
+    enum digest_outcome digest_outcome;
     struct sip_request *sent;
-    unsigned challenge_count;
+    unsigned challenge_count, passed_over_count;
     bool is_cancelled;
     struct tmr failing;
     int failure;
@@ -27,23 +29,13 @@ void message_add_body(struct buffer *message, struct slice sdp)
     buffer_add(message, sdp);
 }
 
-static int give_credentials(char **user, char **password, [[maybe_unused]] const char *realm, void *carrier)
-{
-    const json *config = ((const struct carrier *)carrier)->config;
-    const char *name = json_get_text(config, json_get(config, "auth_user") ? "auth_user" : "user");
-    if (!name || !json_get_text(config, "password"))
-        return EAUTH;
-    return re_sdprintf(user, "%s", name) | re_sdprintf(password, "%s", json_get_text(config, "password"));
-}
-
 static int transmit(struct sip_transaction *transaction, uint32_t sequence, sip_resp_h *on_reply)
 {
     const struct sip_transaction_options *options = &transaction->options;
     const char *uri = sip_dialog_uri(options->dialog);
     struct mbuf *rest = mbuf_alloc(1024);
     mbuf_write_str(rest, "Max-Forwards: 70\r\nUser-Agent: Beseda\r\n");
-    if (transaction->credentials)
-        sip_auth_encode(rest, transaction->credentials, options->method, uri);
+    digest_write(&transaction->digest, rest, options->method, uri);
     sip_dialog_encode(rest, options->dialog, sequence, options->method);
     mbuf_write_str(rest, transaction->ending);
     rest->pos = 0;
@@ -64,7 +56,7 @@ static const char *explain(struct sip_transaction *transaction, const struct sip
         return text_format(arena, "%s to %s failed: %s", options->method, address,
                            transport_explain(transaction->failure, options->hop.transport));
     const char *hint = reply->scode != 401 && reply->scode != 407 ? ""
-                       : transaction->failure == ENOSYS           ? "; it asks for a digest other than MD5"
+                       : transaction->digest_outcome == DIGEST_UNSUPPORTED ? "; it asks for no digest in MD5, SHA-256 or SHA-512-256"
                                                                   : "; check user, auth_user and password";
     struct redactor redactor = {0};
     redactor_add(arena, &redactor, json_get_text(options->carrier->config, "password"));
@@ -73,17 +65,34 @@ static const char *explain(struct sip_transaction *transaction, const struct sip
         text_excerpt(arena, redact_text(arena, &redactor, slice_of_pl(&reply->reason)), MAX_REASON_BYTES), hint);
 }
 
+static void on_reply(int failure, const struct sip_msg *reply, void *data);
+
+/* RFC 3263. A request within a dialog has only the one place to go. */
+static bool try_next_address(struct sip_transaction *transaction)
+{
+    struct sip_transaction_options *options = &transaction->options;
+    for (;;) {
+        carrier_pass_over(options->carrier, &options->hop.address);
+        if (sip_dialog_established(options->dialog) || transaction->is_cancelled ||
+            ++transaction->passed_over_count >= options->carrier->found.count)
+            return false;
+        options->hop = carrier_hop(options->carrier);
+        transaction->digest.challenges.count = transaction->challenge_count = 0;
+        if (!(transaction->failure = transmit(transaction, 0, on_reply)))
+            return true;
+    }
+}
+
 static void finish(struct sip_transaction *transaction, const struct sip_msg *reply)
 {
     struct sip_transaction_options *options = &transaction->options;
+    if ((!reply || reply->scode == 503) && try_next_address(transaction))
+        return;
     if (options->handle)
         *options->handle = NULL;
-    if (!reply || reply->scode == 503)
-        carrier_pass_over(options->carrier, &options->hop.address);
     if (options->on_done)
         options->on_done(options->user,
                          &(struct outcome){reply, reply ? reply->scode : 0, explain(transaction, reply)});
-    mem_deref(transaction->credentials);
     mem_deref(options->dialog);
     mem_deref(options->carrier);
     arena_free(transaction->arena);
@@ -107,7 +116,7 @@ static void on_reply(int failure, const struct sip_msg *reply, void *data)
     }
     transaction->failure = failure;
     if (reply && is_to_be_answered(transaction, reply) &&
-        !(transaction->failure = sip_auth_authenticate(transaction->credentials, reply)) &&
+        (transaction->digest_outcome = digest_take_challenges(&transaction->digest, reply)) == DIGEST_ANSWERABLE &&
         !transmit(transaction, 0, on_reply))
         return;
     finish(transaction, reply);
@@ -131,7 +140,11 @@ void sip_transaction_send(const struct sip_transaction_options *options)
     mem_ref(options->dialog);
     if (options->handle)
         *options->handle = transaction;
-    sip_auth_alloc(&transaction->credentials, give_credentials, options->carrier, false);
+    const json *config = options->carrier->config;
+    transaction->digest =
+        (struct digest){.arena = arena,
+                        .user = json_get_text(config, json_get(config, "auth_user") ? "auth_user" : "user"),
+                        .password = json_get_text(config, "password")};
     transaction->failure = transmit(transaction, 0, on_reply);
     if (transaction->failure)
         tmr_start(&transaction->failing, 0, on_unsent, transaction);

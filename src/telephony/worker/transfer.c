@@ -18,7 +18,7 @@ enum side { CALLER, OPERATOR };
 
 struct transfer {
     struct arena *arena;
-    enum { TRANSFER_ASKING, TRANSFER_REFERRING, TRANSFER_AWAITING_LINE, TRANSFER_DIALING, TRANSFER_JOINED } state;
+    enum { TRANSFER_ASKING, TRANSFER_REFERRING, TRANSFER_REFERRED, TRANSFER_AWAITING_LINE, TRANSFER_DIALING, TRANSFER_JOINED } state;
     bool is_bridge;
     const char *number;
     int64_t patience_ms, next_ring_at;
@@ -97,8 +97,10 @@ void transfer_take_permission(struct call *call, const json *command)
 
 void transfer_take_referral(struct call *call, unsigned status)
 {
-    if (!status) {
+    if (status == LEG_REFERRAL_REFUSED) {
         ask_for_line(call); /* many carriers take no REFER */
+    } else if (status == LEG_REFERRAL_ACCEPTED) {
+        call->transfer->state = TRANSFER_REFERRED;
     } else if (status / 100 == 2) {
         call_tell_text(call, "transfer.answered", "mode", "refer");
         call_end(call, "transferred", NULL);
@@ -224,5 +226,5 @@ void transfer_tick(struct call *call, int64_t now_ms)
 
 bool transfer_is_under_way(const struct call *call)
 {
-    return call->transfer && (call->transfer->state == TRANSFER_REFERRING || call->transfer->state == TRANSFER_JOINED);
+    return call->transfer && (call->transfer->state == TRANSFER_REFERRED || call->transfer->state == TRANSFER_JOINED);
 }

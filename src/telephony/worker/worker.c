@@ -4,6 +4,7 @@
 #include "process/parent.h"
 #include "process/sandbox.h"
 #include "telephony/worker/call.h"
+#include "telephony/worker/spandsp.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -45,13 +46,21 @@ static bool is_unsupported(const struct sip_hdr *header, [[maybe_unused]] const 
     return pl_strcasecmp(&header->val, "timer") != 0 && pl_strcasecmp(&header->val, "100rel") != 0;
 }
 
+static bool are_all_draining(const json *trunks)
+{
+    JSON_EACH (id, trunks)
+        if (!carriers_find(json_text(id.value))->is_draining)
+            return false;
+    return true;
+}
+
 static void take_opening(const struct sip_msg *request, const json *trunks)
 {
     const struct sip_hdr *unsupported = sip_msg_hdr_apply(request, true, SIP_HDR_REQUIRE, is_unsupported, NULL);
     bool is_ping = !pl_strcmp(&request->met, "OPTIONS") || !pl_strcmp(&request->met, "NOTIFY");
     if (pl_isset(&request->to.tag) || !pl_strcmp(&request->met, "CANCEL") || !pl_strcmp(&request->met, "BYE"))
         sip_reply(worker.sip, request, 481, "Call Does Not Exist");
-    else if (carriers_find(json_text(json_at(trunks, 0)))->is_draining)
+    else if (are_all_draining(trunks))
         sip_reply(worker.sip, request, 503, "Service Unavailable");
     else if (pl_strcmp(&request->met, "INVITE") != 0)
         sip_replyf(worker.sip, request, is_ping ? 200 : 405, is_ping ? "OK" : "Method Not Allowed",
@@ -122,7 +131,7 @@ static void start(const json *command)
     const char *address;
     struct error *error =
         transport_listen(lasting, json_get_text(command, "listen"), json_get_text(command, "certificate"), &address);
-    if (error || (error = seal())) {
+    if (error || (error = spandsp_load(lasting)) || (error = seal())) {
         WORKER_TELL("failed", NULL, "error", error->message);
         _exit(1);
     }

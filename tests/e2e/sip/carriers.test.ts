@@ -1,11 +1,12 @@
 // What carriers' switches do that a softphone does not.
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { test } from 'node:test';
-import { tone } from '../support/audio.ts';
+import { fromSamples, silence, spoken, tone } from '../support/audio.ts';
 import { until } from '../support/wait.ts';
-import { type Leg, sdp } from './peer.ts';
-import { bindSocket, Rtp } from './rtp.ts';
+import { type Leg, sdp, startPeer } from './peer.ts';
+import { bindSocket, PCMA, PCMU, Rtp } from './rtp.ts';
 import { KEYS, NUMBER, PHRASE_MS, said, startOffice } from './support.ts';
 
 const office = await startOffice();
@@ -99,4 +100,83 @@ test("the carrier's RTCP gets a sender report, and a stranger's gets none", asyn
   assert.ok(packets >= PHRASE_MS / 20);
   assert.deepEqual(stranger.received, []);
   await leg.request('BYE');
+});
+
+function keyTones(keys: string): Buffer {
+  const presses = [...keys].flatMap((key) => {
+    const index = '123456789*0#'.indexOf(key);
+    const pair = [[697, 770, 852, 941][Math.floor(index / 3)]!, [1209, 1336, 1477][index % 3]!];
+    const sample = (i: number) => pair.reduce((sum, hertz) => sum + 6000 * Math.sin((Math.PI * hertz * i) / 4000), 0);
+    return [fromSamples(640, sample), silence(60, 8000)];
+  });
+  return Buffer.concat(presses);
+}
+
+const lastHeard = () => office.model.requests.at(-1)?.messages.at(-1).content;
+
+test('keys are heard as tones, and once when they come as events too', async () => {
+  const leg = await greeted();
+  await leg.rtp.play(leg.rtp.packets(keyTones('7700*#')));
+  await until(() => lastHeard() === '7700*');
+  await leg.rtp.play(leg.rtp.packets(keyTones('5')));
+  leg.rtp.press('5');
+  await leg.rtp.play(leg.rtp.packets(keyTones('6')));
+  leg.rtp.press('6#');
+  await until(() => lastHeard() !== '7700*');
+  await leg.request('BYE');
+  assert.deepEqual(said(await leg.result(), 'user'), ['7700*', '56']);
+});
+
+test('any codec of the answer is heard, not only its first', async () => {
+  const { leg } = await dialled();
+  leg.reply(leg.opening, 200, {}, sdp(leg.rtp.port).replace('RTP/AVP 8', 'RTP/AVP 0 8'));
+  await phrases(leg, 1);
+  office.speech.script('In the other law');
+  leg.rtp.packets(spoken('I need a doctor', 8000), PCMA).forEach((packet) => leg.rtp.send(packet));
+  await until(() => lastHeard() === 'In the other law');
+  assert.equal(leg.rtp.received[0]!.type, PCMU);
+  await leg.request('BYE');
+});
+
+test("a PBX's headers reach the conversation, and a hidden number does not", async () => {
+  const fields = { 'X-Order-Id': '1042', 'X-Tag': ['a', 'б'], 'User-Agent': 'PBX' };
+  const leg = await greeted({ fields });
+  await leg.request('BYE');
+  assert.deepEqual((await leg.result()).call_parameters, { sip_headers: { 'X-Order-Id': '1042', 'X-Tag': 'a, б' } });
+
+  const hiding = { Privacy: 'id', 'P-Asserted-Identity': '<sip:+79165550199@pbx>', 'X-ANI': '89165550199' };
+  await (await greeted({ fields: { ...hiding, 'X-Order-Id': 'private' } })).request('BYE');
+  const result = await until(() => office.ended().find((each) => JSON.stringify(each).includes('private')));
+  assert.doesNotMatch(JSON.stringify(result), /916\d{7}/);
+});
+
+for (const offered of [['SHA-256', 'MD5'], ['SHA-256'], ['AKAv1-MD5', 'SHA-512-256'], ['MD5', 'SHA-256']])
+  test(`a challenge in ${offered.join(' and ')} is answered in the first that we know`, async () => {
+    await office.putTrunk({ user: 'office', password: 'пароль' });
+    const { leg } = await dialled();
+    const challenge = (name: string) => `Digest realm="pbx", nonce="n-${name}", qop="auth-int,auth", algorithm=${name}`;
+    await leg.next('INVITE');
+    leg.reply(leg.opening, 401, { 'WWW-Authenticate': offered.map(challenge) });
+    const again = await leg.next('INVITE');
+    const parameters = again.get('Authorization').matchAll(/(\w+)="?([^",]*)/g);
+    const { algorithm, nonce, nc, cnonce, response } = Object.fromEntries([...parameters].map((each) => each.slice(1)));
+    const hash = (text: string) => createHash(algorithm.replace('SHA-', 'SHA')).update(text).digest('hex');
+    const wanted = offered.find((name) => !name.startsWith('AKA'));
+    assert.deepEqual([again.all('Authorization').length, algorithm, nonce], [1, wanted, `n-${wanted}`]);
+    assert.equal(response, hash(`${hash('office:pbx:пароль')}:${nonce}:${nc}:${cnonce}:auth:${hash(`INVITE:${again.uri}`)}`));
+    leg.reply(again, 486);
+  });
+
+test('a call leaves a trunk that has failed for one that works, or else says what it waits for', async () => {
+  const spare = await startPeer();
+  await office.putTrunk({ transport: 'tcp', user: 'office', register: true }, { state: 'failed' });
+  const queue = (more = {}) => server.ok('POST', '/v1/calls', { agent: 'reception', to: office.newCaller(), ...more });
+  const [tied, free] = [await queue({ trunk: 'main' }), await queue()];
+  assert.match(free.error, /waits for the trunk "main", which has failed: REGISTER/);
+  await office.putTrunk({ host: spare.host, numbers: {} }, { name: 'spare' });
+  assert.ok((await spare.nextCall()).opening.uri.includes(free.to));
+  const { calls } = await server.ok('GET', '/v1/calls');
+  const [moved, waiting] = [free, tied].map(({ id }) => calls.find((call: any) => call.id === id));
+  assert.deepEqual([moved.trunk, moved.status, moved.error], ['spare', 'ringing', undefined]);
+  assert.deepEqual([waiting.trunk, waiting.status, waiting.error], ['main', 'queued', free.error]);
 });

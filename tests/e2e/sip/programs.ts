@@ -1,7 +1,7 @@
-// SIPp, baresip and Kamailio. Each gets only numeric loopback addresses, and has its look-ups turned off.
+// SIPp, baresip, Kamailio and Asterisk. Each gets only numeric loopback addresses, and has its look-ups turned off.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { silence, wav } from '../support/audio.ts';
@@ -11,6 +11,7 @@ import { launch, root } from '../support/cli.ts';
 import { until } from '../support/wait.ts';
 
 const here = join(root, 'tests/e2e/sip');
+const multiarch = process.arch === 'arm64' ? 'aarch64-linux-gnu' : 'x86_64-linux-gnu';
 
 /** The first of four free ports, from below the range that the kernel hands out by itself. */
 export async function freePorts(): Promise<number> {
@@ -58,7 +59,6 @@ export const scenario = (name: string): string => join(here, 'sipp', `${name}.xm
 export async function startKamailio({ key, cert }: Certificate) {
   const [port, folder] = [await freePorts(), temporaryFolder()];
   const libraries = (name: string) => join(root, 'build/deps', name, 'usr/lib', `${multiarch}/kamailio`);
-  const multiarch = process.arch === 'arm64' ? 'aarch64-linux-gnu' : 'x86_64-linux-gnu';
   writeFileSync(join(folder, 'key.pem'), key);
   writeFileSync(join(folder, 'cert.pem'), cert);
   const names = {
@@ -108,4 +108,23 @@ export async function startBaresip(account: string, audio: Buffer, certificate: 
   const phone = start('stdbuf', ['-o0', 'baresip', '-4', '-f', folder]);
   await phone.prints(/baresip is ready/);
   return { ...phone, folder, port, type: (keys: string) => phone.child.stdin.write(keys) };
+}
+
+/** Runs from its own tree, with that Debian's libraries. `files` are those of /etc/asterisk. */
+export async function startAsterisk(files: Record<string, string>) {
+  const [tree, folder] = [join(root, 'build/deps/asterisk/usr'), temporaryFolder()];
+  const libraries = join(tree, 'lib', multiarch);
+  const places = ['etc', 'varlib', 'db', 'key', 'agi', 'spool', 'run', 'log', 'cache'];
+  const directories = [
+    ...places.map((name) => `ast${name}dir = ${folder}`),
+    `astmoddir = ${libraries}/asterisk/modules`,
+    `astdatadir = ${tree}/share/asterisk`,
+  ];
+  for (const [name, text] of Object.entries({ ...files, 'asterisk.conf': `[directories]\n${directories.join('\n')}\n` }))
+    writeFileSync(join(folder, name), text);
+  const loader = readdirSync(libraries).find((name) => name.startsWith('ld-linux'))!;
+  const program = [join(tree, 'sbin/asterisk'), '-f', '-n', '-vvv', '-C', join(folder, 'asterisk.conf')];
+  const asterisk = start(join(libraries, loader), ['--library-path', `${libraries}:${tree}/lib`, ...program]);
+  await asterisk.prints(/Asterisk Ready/);
+  return asterisk;
 }

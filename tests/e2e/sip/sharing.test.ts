@@ -17,7 +17,7 @@ const reaches = (client: Client, state: string) =>
   until(async () => (await statesOf(client)).trunks[0].state === state, `the trunk to be ${state}`);
 const numberOf = (leg: Leg) => /\+\d+/.exec(leg.opening.uri)![0];
 
-test("another workspace's trunk gets only the calls that name it, and stays within its networks", async () => {
+test("another workspace's trunk gets the calls that name it or that are its alone, and stays within its networks", async () => {
   const furnish = async (id: string, networks: string[]) => {
     const owner = await newWorkspace(server, id, { networks });
     const agents = { reception: { ...project.agents.reception, greeting: `This is ${id}.` } };
@@ -43,6 +43,19 @@ test("another workspace's trunk gets only the calls that name it, and stays with
   assert.equal((await server.request('GET', `/v1/calls/${call.id}`)).status, 404);
   await office.greeted({ suffix: /;workspace=.*/.exec(outgoing.opening.contactUri)![0] }, NUMBER);
   assert.deepEqual([(await statesOf(acme)).trunks[0].calls, office.speech.said.at(-1)], [2, 'This is acme.']);
+
+  const own = '+74957778899';
+  const trunk = { ...project.trunks.main, numbers: { [own]: 'reception' } };
+  await acme.ok('PUT', '/v1/admin/trunks/main', trunk);
+  await reaches(acme, 'ready');
+  await office.greeted({}, own);
+  assert.equal((await statesOf(acme)).trunks[0].calls, 3);
+  assert.equal((await peer.call('+74950000001')).opening.status, 404);
+  const rival = await furnish('rival', ['127.0.0.1']);
+  await rival.ok('PUT', '/v1/admin/trunks/main', trunk);
+  await reaches(rival, 'ready');
+  assert.equal((await peer.call(own)).opening.status, 404);
+  assert.match((await statesOf(acme)).trunks[0].error, /another workspace lists its number too/);
   await server.ok('DELETE', '/v1/admin/workspaces/acme');
   await outgoing.next('BYE');
 

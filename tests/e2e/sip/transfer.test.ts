@@ -54,6 +54,23 @@ test('when the referred number is busy, the caller is back with the agent', asyn
   assert.equal((await leg.result()).end_reason, 'caller_hung_up');
 });
 
+test('when the carrier stops reporting without an outcome, the caller is back at once', async () => {
+  const { leg, refer } = await referred();
+  leg.reply(refer, 202);
+  await leg.request('NOTIFY', { Event: 'refer', 'Subscription-State': 'terminated;reason=noresource' });
+  await backWithAgent(leg, 'failed');
+  await leg.request('BYE');
+});
+
+test('a hang-up means a transfer only once the REFER is accepted', async () => {
+  for (const reason of ['caller_hung_up', 'transferred']) {
+    const { leg, refer } = await referred();
+    if (reason === 'transferred') leg.reply(refer, 202);
+    await leg.request('BYE');
+    assert.equal((await leg.result()).end_reason, reason);
+  }
+});
+
 test('a carrier that refuses REFER gets a second leg, and sound passes both ways', async () => {
   const { leg, refer } = await referred();
   leg.reply(refer, 405);
