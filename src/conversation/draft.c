@@ -211,6 +211,7 @@ void drafter_expect(struct drafter *drafter, const char *text)
                             .text.arena = arena};
     dialog_hold(drafter->dialog);
     draft->turn = turn_new(&draft->conversation, &draft->input);
+    draft->turn->inner->conversation = &draft->conversation;
     turn_load(draft->turn, on_loaded);
 }
 
