@@ -25,6 +25,7 @@ static void on_open(void *data, const char *agent, const struct catalog *catalog
     struct voice_call *call = data;
     catalog->ref(call->catalog = catalog);
     take_voice_of(call, agent);
+    speaker_set_zone(call->speaker, settings_of(catalog)->timezone);
     if (call->settings->records)
         call->recorder =
             recorder_new(call->loop, call->voice->runtime->store, call->line.conversation_id, call->line.sample_rate);

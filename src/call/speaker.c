@@ -1,6 +1,8 @@
 #include "call/speaker.h"
 
+#include "base/clock.h"
 #include "call/clauses.h"
+#include "locale/spoken/spoken.h"
 #include "speech/audio.h"
 #include "speech/synthesis.h"
 
@@ -19,8 +21,8 @@ enum {
 struct phrase {
     struct arena *arena;
     struct speaker *speaker;
-    const struct voice_settings *voice; /* NULL for a file, whose address is the text */
-    const char *text, *cache_key;
+    const struct voice_settings *voice;      /* NULL for a file, whose address is the text */
+    const char *text, *spoken, *cache_key;   /* the record has the first, and the synthesiser gets the second */
     const struct networks *allowed_networks; /* for a file */
     int64_t after_seq, mark;
     enum { PHRASE_WAITING, PHRASE_SYNTHESISING, PHRASE_WHOLE, PHRASE_FAILED } state;
@@ -45,6 +47,8 @@ struct speaker {
     struct speaker_options options;
     TAILQ_HEAD(, phrase) phrases; /* those that have not been heard to their end */
     struct source stream;
+    const char *zone;
+    enum spoken_language language; /* of the last clause */
     bool is_streaming, is_paused;
     double silent_at_ms;
     int64_t last_mark;
@@ -122,9 +126,12 @@ static void synthesise(struct phrase *phrase)
     const struct speaker_options *options = &phrase->speaker->options;
     struct slice cached = phrase->cache_key ? phrase_cache_get(options->cache, phrase->cache_key) : (struct slice){0};
     phrase->state = cached.length ? PHRASE_WHOLE : PHRASE_SYNTHESISING;
-    struct synthesis_options wanted = {phrase->text,         phrase->voice ? phrase->voice->language : NULL,
-                                       options->sample_rate, on_synthesised_audio,
-                                       on_synthesis_done,    phrase};
+    struct synthesis_options wanted = {phrase->voice ? phrase->spoken : phrase->text,
+                                       phrase->voice ? phrase->voice->language : NULL,
+                                       options->sample_rate,
+                                       on_synthesised_audio,
+                                       on_synthesis_done,
+                                       phrase};
     if (cached.length)
         buffer_add(&phrase->audio, cached);
     else if (phrase->voice)
@@ -214,12 +221,22 @@ static struct phrase *add_phrase(struct speaker *speaker, int64_t after_seq, str
 static void on_clause(void *data, struct slice text)
 {
     const struct source *source = data;
-    struct phrase *phrase = add_phrase(source->speaker, source->after_seq, text);
+    struct speaker *speaker = source->speaker;
+    struct phrase *phrase = add_phrase(speaker, source->after_seq, text);
     const struct voice_settings *voice = phrase->voice = source->voice;
+    speaker->language = spoken_language_of(voice->language, phrase->text, speaker->language);
+    phrase->spoken = spoken_write_out(
+        phrase->arena, phrase->text,
+        &(struct spoken_options){.language = speaker->language, .zone = speaker->zone, .now_ms = clock_now_ms()});
     if (source->is_fixed)
         phrase->cache_key =
             text_format(phrase->arena, "%s %s %u %s", speech_fingerprint(voice->synthesiser),
-                        voice->language ? voice->language : "", source->speaker->options.sample_rate, phrase->text);
+                        voice->language ? voice->language : "", speaker->options.sample_rate, phrase->spoken);
+}
+
+void speaker_set_zone(struct speaker *speaker, const char *zone)
+{
+    speaker->zone = zone;
 }
 
 void speaker_play(struct speaker *speaker, const struct networks *allowed, int64_t after_seq, const char *url)
@@ -280,7 +297,9 @@ static size_t measure_heard_text(const struct speaker *speaker, const struct phr
     struct slice text = slice_of(phrase->text);
     double sent_ms = length_ms(speaker, phrase->sent_bytes);
     double played_ms = sent_ms - MAX(phrase->ends_at_ms - now_ms(speaker), 0);
-    double whole_ms = phrase->mark ? sent_ms : MAX(sent_ms, (double)text_count_characters(text) * SLOW_CHARACTER_MS);
+    double whole_ms = phrase->mark
+                          ? sent_ms
+                          : MAX(sent_ms, (double)text_count_characters(slice_of(phrase->spoken)) * SLOW_CHARACTER_MS);
     size_t length = played_ms > 0 ? (size_t)(played_ms / whole_ms * (double)text.length) : 0;
     while (length && length < text.length && text.data[length] != ' ')
         length--;

@@ -29,6 +29,9 @@ struct speaker;
 /* Lives as long as the arena. */
 struct speaker *speaker_new(struct arena *arena, const struct speaker_options *options);
 
+/* The project's time zone, borrowed. Set it before anything is said. */
+void speaker_set_zone(struct speaker *speaker, const char *zone);
+
 /* The next part of a message that a model is writing, as markdown. voice is borrowed. */
 void speaker_add(struct speaker *speaker, const struct voice_settings *voice, int64_t after_seq, struct slice text);
 void speaker_end_message(struct speaker *speaker);

@@ -12,7 +12,7 @@ struct round {
     const struct catalog *catalog;
     LIST(struct line_note) notes;
     LIST(const struct trunk *) trunks; /* those that this node can dial through */
-    LIST(const char *) failed_trunks; /* whose calls those may take over */
+    LIST(const char *) failed_trunks;  /* whose calls those may take over */
     const char *known_trunks;          /* if set, it also tidies: see calls_fail_stranded */
 
     LIST(struct claim) claims;

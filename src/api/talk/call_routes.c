@@ -30,8 +30,9 @@ static json *describe(struct arena *arena, const struct call_row *row)
 static void explain_wait(const struct request *request, json *call)
 {
     if (text_equal(json_get_text(call, "status"), "queued"))
-        json_set_text(request->arena, call, "error",
-                      telephone_obstacle(request->arena, request->api->options.telephone, json_get_text(call, "trunk")));
+        json_set_text(
+            request->arena, call, "error",
+            telephone_obstacle(request->arena, request->api->options.telephone, json_get_text(call, "trunk")));
 }
 
 /* request->state is one call, or a page of them. */

@@ -8,8 +8,8 @@ enum { SRTP_KEY_BYTES = 30, NO_PAYLOAD_TYPE = -1 };
 
 struct agreement {
     struct sa address;
-    bool is_held; /* the other side does not want our sound */
-    enum codec codec; /* of what we send */
+    bool is_held;                             /* the other side does not want our sound */
+    enum codec codec;                         /* of what we send */
     int audio_types[CODEC_COUNT], digit_type; /* any codec may come, whichever we send (RFC 3264) */
     bool is_encrypted, is_secure_profile;
     enum srtp_suite suite;

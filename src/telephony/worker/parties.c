@@ -80,7 +80,8 @@ static bool is_about_call(const char *name)
 json *parties_headers(struct arena *arena, const struct sip_msg *invite)
 {
     struct slice hidden = slice_of(is_hidden(arena, invite) ? identity_of(arena, invite) : NULL);
-    const char *hidden_end = hidden.length >= SUBSCRIBER_DIGITS ? hidden.data + hidden.length - SUBSCRIBER_DIGITS : NULL;
+    const char *hidden_end =
+        hidden.length >= SUBSCRIBER_DIGITS ? hidden.data + hidden.length - SUBSCRIBER_DIGITS : NULL;
     json *headers = json_new_object(arena);
     for (const struct le *item = invite->hdrl.head; item && json_count(headers) < MAX_HEADERS; item = item->next) {
         const struct sip_hdr *header = item->data;

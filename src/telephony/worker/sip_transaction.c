@@ -56,8 +56,9 @@ static const char *explain(struct sip_transaction *transaction, const struct sip
         return text_format(arena, "%s to %s failed: %s", options->method, address,
                            transport_explain(transaction->failure, options->hop.transport));
     const char *hint = reply->scode != 401 && reply->scode != 407 ? ""
-                       : transaction->digest_outcome == DIGEST_UNSUPPORTED ? "; it asks for no digest in MD5, SHA-256 or SHA-512-256"
-                                                                  : "; check user, auth_user and password";
+                       : transaction->digest_outcome == DIGEST_UNSUPPORTED
+                           ? "; it asks for no digest in MD5, SHA-256 or SHA-512-256"
+                           : "; check user, auth_user and password";
     struct redactor redactor = {0};
     redactor_add(arena, &redactor, json_get_text(options->carrier->config, "password"));
     return text_format(

@@ -18,7 +18,14 @@ enum side { CALLER, OPERATOR };
 
 struct transfer {
     struct arena *arena;
-    enum { TRANSFER_ASKING, TRANSFER_REFERRING, TRANSFER_REFERRED, TRANSFER_AWAITING_LINE, TRANSFER_DIALING, TRANSFER_JOINED } state;
+    enum {
+        TRANSFER_ASKING,
+        TRANSFER_REFERRING,
+        TRANSFER_REFERRED,
+        TRANSFER_AWAITING_LINE,
+        TRANSFER_DIALING,
+        TRANSFER_JOINED
+    } state;
     bool is_bridge;
     const char *number;
     int64_t patience_ms, next_ring_at;

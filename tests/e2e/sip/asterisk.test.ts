@@ -19,7 +19,15 @@ const modules = `res_pjproject res_sorcery_config res_sorcery_memory res_sorcery
   res_rtp_asterisk res_timing_timerfd chan_pjsip pbx_config app_dial app_stack bridge_simple codec_alaw codec_g722`;
 
 const endpoint = (name: string, ...lines: string[]) =>
-  [`[${name}]`, 'type=endpoint', 'context=all', 'direct_media=no', 'send_connected_line=no', `aors=${name}`, ...lines].join('\n');
+  [
+    `[${name}]`,
+    'type=endpoint',
+    'context=all',
+    'direct_media=no',
+    'send_connected_line=no',
+    `aors=${name}`,
+    ...lines,
+  ].join('\n');
 const knownBy = (name: string, host: string) =>
   `[${name}]\ntype=aor\ncontact=sip:${host}\n[${name}]\ntype=identify\nendpoint=${name}\nmatch=${host}`;
 
@@ -63,7 +71,10 @@ async function hears({ rtp }: Leg, hertz: number) {
 
 async function talkTo(leg: Leg, person: Leg) {
   await sleep(300);
-  const speaking = [leg.rtp.play(leg.rtp.packets(tone(1500, 8000, 700))), person.rtp.play(person.rtp.packets(tone(1500, 8000, 1000)))];
+  const speaking = [
+    leg.rtp.play(leg.rtp.packets(tone(1500, 8000, 700))),
+    person.rtp.play(person.rtp.packets(tone(1500, 8000, 1000))),
+  ];
   await Promise.all([...speaking, hears(person, 700), hears(leg, 1000)]);
 }
 

@@ -163,7 +163,10 @@ for (const offered of [['SHA-256', 'MD5'], ['SHA-256'], ['AKAv1-MD5', 'SHA-512-2
     const hash = (text: string) => createHash(algorithm.replace('SHA-', 'SHA')).update(text).digest('hex');
     const wanted = offered.find((name) => !name.startsWith('AKA'));
     assert.deepEqual([again.all('Authorization').length, algorithm, nonce], [1, wanted, `n-${wanted}`]);
-    assert.equal(response, hash(`${hash('office:pbx:пароль')}:${nonce}:${nc}:${cnonce}:auth:${hash(`INVITE:${again.uri}`)}`));
+    assert.equal(
+      response,
+      hash(`${hash('office:pbx:пароль')}:${nonce}:${nc}:${cnonce}:auth:${hash(`INVITE:${again.uri}`)}`),
+    );
     leg.reply(again, 486);
   });
 

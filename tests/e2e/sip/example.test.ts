@@ -29,7 +29,7 @@ test('the clinic calls to remind, and takes a new booking by voice and keypad, w
   const call = { agent: 'reminder', to: '89161234567', call_parameters: { time: '10:30' } };
   const { id } = await server.ok('POST', '/v1/calls', call);
   const leg = await (await peer.nextCall()).answer();
-  await until(() => speech.said.join(' ').includes('завтра в 10:30') && leg.rtp.soundMs);
+  await until(() => speech.said.join(' ').includes('завтра в десять тридцать') && leg.rtp.soundMs);
 
   speech.script('Перенесите лора на послезавтра');
   model.script(

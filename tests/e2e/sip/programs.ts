@@ -120,7 +120,10 @@ export async function startAsterisk(files: Record<string, string>) {
     `astmoddir = ${libraries}/asterisk/modules`,
     `astdatadir = ${tree}/share/asterisk`,
   ];
-  for (const [name, text] of Object.entries({ ...files, 'asterisk.conf': `[directories]\n${directories.join('\n')}\n` }))
+  for (const [name, text] of Object.entries({
+    ...files,
+    'asterisk.conf': `[directories]\n${directories.join('\n')}\n`,
+  }))
     writeFileSync(join(folder, name), text);
   const loader = readdirSync(libraries).find((name) => name.startsWith('ld-linux'))!;
   const program = [join(tree, 'sbin/asterisk'), '-f', '-n', '-vvv', '-C', join(folder, 'asterisk.conf')];

@@ -416,3 +416,13 @@ test('an utterance ends though the line sends nothing in the pause', async () =>
   await call.exchange(() => call.sendAudio(spoken('Hello there')));
   assert.equal(model.requests.length, 1);
 });
+
+test('a date and a price are said in words, and recorded as they were written', async () => {
+  const greeting = 'Запись на 2031-01-05T10:00:00+03:00 за 500 руб. в месяц.';
+  const call = await dial({ greeting });
+  await call.reaches('listening');
+  assert.deepEqual(speech.said, [
+    'Запись на пятое января две тысячи тридцать первого года в десять часов за пятьсот рублей в месяц.',
+  ]);
+  assert.deepEqual(transcript(await call.hangUp()), [`assistant: ${greeting}`]);
+});
