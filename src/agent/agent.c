@@ -4,10 +4,14 @@
 #include "agent/before_start.h"
 #include "agent/builtins/handoff.h"
 #include "agent/history.h"
+#include "agent/memory.h"
 #include "base/embed.h"
+#include "base/file.h"
 #include "conversation/call/transfer.h"
 #include "conversation/context.h"
 #include "tool/tool_list.h"
+
+#include <string.h>
 
 EMBED(agent_schema, "agent/agent.yaml");
 
@@ -63,6 +67,44 @@ static struct error *check_prompt_fits(struct compilation *compilation, const vo
         "prompt");
 }
 
+static struct error *read_prompt_file(struct compilation *compilation, const json *config, const char **out)
+{
+    enum { MAX_BYTES = 1024 * 1024 };
+    struct arena *arena = compilation->arena;
+    const void *file;
+    struct slice text;
+    if (json_get(config, "prompt"))
+        return error_new(arena, ERROR_INVALID, "give either prompt or prompt_file");
+    struct error *error = compilation->require(compilation, "files", json_get_text(config, "prompt_file"), &file);
+    if (error || (error = file_read(arena, ((const struct project_file *)file)->path, MAX_BYTES, &text)))
+        return error;
+    if (!text_is_utf8(text) || strlen(text.data) != text.length)
+        return error_new(arena, ERROR_INVALID, "is not UTF-8 text; save it in that encoding");
+    *out = slice_without_bom(text).data;
+    return NULL;
+}
+
+static struct error *compile_prompt(struct compilation *compilation, const json *config, const json *names,
+                                    struct agent *agent)
+{
+    struct arena *arena = compilation->arena;
+    const char *text = json_get_text(config, "prompt");
+    bool is_file = json_get(config, "prompt_file");
+    struct error *errors = is_file ? read_prompt_file(compilation, config, &text) : NULL;
+    if (!errors)
+        errors = template_compile(arena, text, names, &agent->prompt);
+    json *paths = json_new_object(arena);
+    template_list_paths(arena, agent->prompt, paths);
+    JSON_EACH (path, paths)
+        agent->reads_custom_data |= text_starts_with(path.key, "custom_data");
+    const json *spoken[] = {json_get(config, "greeting"), json_pointer(config, "/form/closing"),
+                            json_pointer(config, "/form/confirm")};
+    for (size_t i = 0; i < COUNT_OF(spoken); i++)
+        if (!agent->responder.language && text_has_cyrillic(json_slice(spoken[i])))
+            agent->responder.language = "ru";
+    return error_at(arena, errors, is_file ? "prompt_file" : "prompt");
+}
+
 static struct error *agent_compile(struct compilation *compilation, const json *config, const void **out)
 {
     struct arena *arena = compilation->arena;
@@ -73,12 +115,13 @@ static struct error *agent_compile(struct compilation *compilation, const json *
     agent->responder.is_listener = text_equal(json_get_text(config, "mode"), "listener");
     struct error *no_model = model_require(compilation, json_get_text(config, "model"), &agent->model);
     error_append(&errors, error_at(arena, no_model, "model"));
-    error_append(&errors, context_compile_text(arena, config, "prompt", names, &agent->prompt));
+    agent->memory_depth = memory_depth(config);
+    error_append(&errors, compile_prompt(compilation, config, names, agent));
     error_append(&errors, context_compile_text(arena, config, "greeting", names, &agent->greeting));
     error_append(&errors,
                  error_at(arena, tool_list_compile(compilation, json_get(config, "tools"), &agent->tools), "tools"));
     struct error *no_look_up =
-        before_start_compile(compilation, json_get_text(config, "before_start"), &agent->tools, &agent->before_start);
+        before_start_compile(compilation, json_get(config, "before_start"), &agent->tools, &agent->before_start);
     error_append(&errors, error_at(arena, no_look_up, "before_start"));
     error_append(&errors, compile_builtins(compilation, config, names, agent));
     /* One that is stored already still loads. */

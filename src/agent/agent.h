@@ -1,5 +1,6 @@
 /* Agents: responders that answer with a model and its tools. */
 #pragma once
+#include "agent/before_start.h"
 #include "agent/form/form.h"
 #include "model/model.h"
 #include "tool/toolset.h"
@@ -11,8 +12,10 @@ struct agent {
     struct tool_list tools;
     struct builtins builtins; /* its routes and save_answers too */
     const struct form *form;
-    struct function_ref before_start;
+    struct look_ups before_start;
     int64_t max_steps;
+    size_t memory_depth;    /* 0 for none */
+    bool reads_custom_data; /* its prompt does, so the owner has chosen what it sees */
 };
 
 extern const struct resource_type agent_type;

@@ -8,6 +8,19 @@ properties:
     description: The system prompt, as a template. Today's date is added at its end.
     type: string
     maxLength: 500000
+  prompt_file:
+    description: A UTF-8 file that holds the prompt, in place of `prompt`.
+    type: string
+    format: file
+  language:
+    description: Of the dates and numbers in its templates, such as `ru` or `en-GB`. By default its voice's, or the one in use.
+    type: string
+    pattern: "^[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{2,8})*$"
+  memory:
+    description: Whether it is told of a returning customer's [earlier conversations](verifying.md#memory); `true` for the last 3, or how many.
+    type: [boolean, integer]
+    minimum: 0
+    maximum: 10
   greeting:
     description: The first message of a conversation that has no history, as a template.
     type: string
@@ -46,8 +59,11 @@ properties:
     enum: [speaker, listener]
     default: speaker
   before_start:
-    description: A function that [looks the user up](handoffs.md#before-the-start) before the greeting.
-    type: string
+    description: A function, or several, that [look the user up](handoffs.md#before-the-start) before the greeting.
+    type: [string, array]
+    maxItems: 10
+    uniqueItems: true
+    items: {type: string}
   handoffs:
     description: "[Routes](handoffs.md) to other agents and to scenarios."
     type: array
@@ -126,6 +142,12 @@ properties:
           state:
             description: The state at which the scenario resumes.
             type: string
+          states:
+            description: Several states for the model to choose among, each with the situation that leads there.
+            type: object
+            minProperties: 1
+            maxProperties: 100
+            additionalProperties: {type: string, maxLength: 4000}
           custom_data:
             description: The JSON Schema of the data that the model hands back.
             type: object
@@ -178,6 +200,24 @@ properties:
             from:
               description: Where to take the answer from without asking, such as `call_parameters.phone`.
               type: string
+            check:
+              description: "`{call, with}`: a function that must [accept the answer](#answers-that-a-backend-checks)."
+              type: object
+              required: [call]
+              additionalProperties: false
+              properties:
+                call: {type: string}
+                with: {type: object}
+            choices:
+              description: "`{call, with, list, value}`: a function that lists the answers that are possible now."
+              type: object
+              required: [call]
+              additionalProperties: false
+              properties:
+                call: {type: string}
+                with: {type: object}
+                list: {type: string}
+                value: {type: string}
             skip_if:
               description: A condition under which it is not asked, such as `guests > 8`.
               type: string
@@ -189,6 +229,28 @@ properties:
         properties:
           call: {type: string}
           with: {type: object}
+      confirm:
+        description: Reads the answers back, and waits for a yes before `submit`. A template, or `true` for a plain list.
+        type: [string, boolean]
+        maxLength: 32000
+      change:
+        description: "`{call, with, closing}`: a function that [changes](#changing-and-cancelling) what was submitted."
+        type: object
+        required: [call]
+        additionalProperties: false
+        properties:
+          call: {type: string}
+          with: {type: object}
+          closing: {type: string, maxLength: 32000}
+      cancel:
+        description: The same for cancelling it.
+        type: object
+        required: [call]
+        additionalProperties: false
+        properties:
+          call: {type: string}
+          with: {type: object}
+          closing: {type: string, maxLength: 32000}
       closing:
         description: What is said when the form is done, as a template. It may read the submit's `result`.
         type: string
@@ -197,6 +259,12 @@ properties:
         description: Whether the conversation then ends.
         type: boolean
         default: false
+      handoff:
+        description: An agent or a scenario that then gets the conversation.
+        type: string
+      return_to:
+        description: The conversation then goes back where it came from, with the answers. A scenario's state, or `true`.
+        type: [string, boolean]
 $defs:
   guidance:
     description: Tells the model when to use it.

@@ -1,5 +1,6 @@
 #include "agent/agent_draft.h"
 
+#include "agent/memory.h"
 #include "agent/offer.h"
 #include "agent/step_request.h"
 #include "conversation/context.h"
@@ -10,6 +11,7 @@ struct drafting {
     struct builtin_scope scope;
     struct toolset toolset;
     struct offer offer;
+    const char *memory;
 };
 
 static void on_tools_ready(void *data)
@@ -20,6 +22,7 @@ static void on_tools_ready(void *data)
     offer_update(&drafting->offer, agent, &drafting->scope, &drafting->toolset.functions);
     struct step_question question = {.agent = agent,
                                      .template_context = drafting->scope.caller.context,
+                                     .memory = drafting->memory,
                                      .functions = &drafting->offer.shown,
                                      .forbids_calls = agent->max_steps == 1};
     struct arena *scratch = arena_new();
@@ -43,5 +46,5 @@ void agent_draft(struct turn *turn, const struct responder *responder, struct dr
                                               .caller = &drafting->scope.caller,
                                               .on_ready = on_tools_ready,
                                               .user = drafting}};
-    toolset_open(&drafting->toolset);
+    memory_recall_and_open(turn, agent, &drafting->memory, &drafting->toolset);
 }

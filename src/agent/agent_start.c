@@ -23,7 +23,7 @@ void agent_prepare(struct turn *turn, const struct responder *responder, void (*
     const struct agent *agent = CONTAINER_OF(responder, const struct agent, responder);
     struct preparation *preparation = ARENA_NEW(turn->arena, struct preparation);
     *preparation = (struct preparation){turn, agent, then};
-    if (agent->before_start.name)
+    if (agent->before_start.list.count)
         before_start_run(turn, &agent->before_start, finish_preparing, preparation);
     else
         finish_preparing(preparation);

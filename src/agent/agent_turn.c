@@ -4,6 +4,7 @@
 #include "agent/agent_start.h"
 #include "agent/form/submission.h"
 #include "agent/history.h"
+#include "agent/memory.h"
 #include "agent/model_step.h"
 #include "agent/offer.h"
 #include "conversation/context.h"
@@ -11,14 +12,16 @@
 #include "conversation/recovery.h"
 #include "conversation/waiting.h"
 
-enum step { OPEN_TOOLS, ASK_MODEL, RUN_CALLS, COMPLETE_FORM, GIVE_WAY, FINISH };
+enum step { OPEN_TOOLS, REOPEN_TOOLS, ASK_MODEL, RUN_CALLS, COMPLETE_FORM, GIVE_WAY, FINISH };
 
 struct agent_turn {
     struct turn *turn;
     const struct agent *agent;
     struct builtin_scope scope;
     struct toolset toolset;
+    unsigned findings_count; /* the turn's, when the toolset was opened */
     struct offer offer;
+    const char *memory;
     struct calls calls;
     struct submission *submission;
 
@@ -32,6 +35,7 @@ struct agent_turn {
 };
 
 static void advance(void *data);
+static void open_tools(struct agent_turn *run);
 
 static void on_model_done(void *data, struct step_outcome outcome)
 {
@@ -55,6 +59,7 @@ static void ask_model(struct agent_turn *run)
     run->model_step = (struct model_step){.turn = turn,
                                           .question = {.agent = run->agent,
                                                        .template_context = run->scope.caller.context,
+                                                       .memory = run->memory,
                                                        .functions = &run->offer.shown,
                                                        .forbids_calls = is_last},
                                           .on_done = on_model_done,
@@ -127,6 +132,8 @@ static enum step next_step(const struct agent_turn *run)
         return COMPLETE_FORM;
     if (run->error || turn->is_interrupted || turn->has_given_way || state_get(turn->state, STATE_APPROVAL))
         return FINISH;
+    if (run->step == REOPEN_TOOLS)
+        return ASK_MODEL;
     if (run->requested_calls)
         return run->model_steps < run->agent->max_steps && !run->scope.effects.end_reason ? RUN_CALLS : FINISH;
     /* A form that was held back for this message goes only once the model has read it. */
@@ -136,7 +143,11 @@ static enum step next_step(const struct agent_turn *run)
         return FINISH;
     if (run->step == OPEN_TOOLS && waiting_is_next(turn))
         return GIVE_WAY;
-    return needs_model(run) ? ASK_MODEL : FINISH;
+    if (!needs_model(run))
+        return FINISH;
+    bool is_offer_stale =
+        run->findings_count != turn->findings_count || (run->step != OPEN_TOOLS && run->toolset.may_change);
+    return is_offer_stale ? REOPEN_TOOLS : ASK_MODEL;
 }
 
 static void advance(void *data)
@@ -145,6 +156,8 @@ static void advance(void *data)
     run->step = next_step(run);
     if (run->step == ASK_MODEL) {
         ask_model(run);
+    } else if (run->step == REOPEN_TOOLS) {
+        open_tools(run);
     } else if (run->step == RUN_CALLS) {
         calls_run(&run->calls, run->requested_calls, run->call_options);
         run->requested_calls = NULL;
@@ -174,13 +187,30 @@ static void on_interrupt(void *data)
 static void on_tools_ready(void *data)
 {
     struct agent_turn *run = data;
-    for (const struct error *failure = run->toolset.failures; failure; failure = failure->next)
+    const struct error *failure = run->step == OPEN_TOOLS ? run->toolset.failures : NULL;
+    for (; failure; failure = failure->next)
         turn_log(run->turn, EVENT_TOOL_UNAVAILABLE, json_from_error(run->turn->arena, failure));
     JSON_EACH (link, run->toolset.sign_ins)
         calls_log_sign_in(run->turn, link.value);
     if (run->requested_calls)
         offer_update(&run->offer, run->agent, &run->scope, &run->toolset.functions);
     advance(run);
+}
+
+static void open_tools(struct agent_turn *run)
+{
+    struct turn *turn = run->turn;
+    run->findings_count = turn->findings_count;
+    run->scope.caller = context_of_turn(turn);
+    run->offer = (struct offer){0};
+    run->toolset = (struct toolset){.arena = turn->arena,
+                                    .runtime = turn->runtime,
+                                    .tools = run->agent->tools,
+                                    .caller = &run->scope.caller,
+                                    .lacks_approver = run->agent->responder.is_listener,
+                                    .on_ready = on_tools_ready,
+                                    .user = run};
+    memory_recall_and_open(turn, run->agent, &run->memory, &run->toolset);
 }
 
 static void take_cue(struct agent_turn *run, const struct cue *cue)
@@ -211,8 +241,9 @@ static void agent_respond(struct turn *turn, const struct responder *responder, 
     struct agent_turn *run = ARENA_NEW(turn->arena, struct agent_turn);
     run->turn = turn;
     run->agent = agent;
+    memory_note_caller(turn, agent);
     take_cue(run, cue);
-    run->scope = (struct builtin_scope){.caller = context_of_turn(turn), .turn = turn};
+    run->scope = (struct builtin_scope){.turn = turn};
     run->calls = (struct calls){.turn = turn,
                                 .functions = &run->offer.callable,
                                 .caller = &run->scope.caller,
@@ -220,14 +251,7 @@ static void agent_respond(struct turn *turn, const struct responder *responder, 
                                 .user = run,
                                 .gives_way = true};
     turn_take(turn, on_interrupt, run);
-    run->toolset = (struct toolset){.arena = turn->arena,
-                                    .runtime = turn->runtime,
-                                    .tools = agent->tools,
-                                    .caller = &run->scope.caller,
-                                    .lacks_approver = responder->is_listener,
-                                    .on_ready = on_tools_ready,
-                                    .user = run};
-    toolset_open(&run->toolset);
+    open_tools(run);
 }
 
 const struct responder_class agent_class = {

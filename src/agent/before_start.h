@@ -5,8 +5,13 @@
 
 enum { BEFORE_START_MS = 2000 };
 
-[[nodiscard]] struct error *before_start_compile(struct compilation *compilation, const char *text,
-                                                 const struct tool_list *own_tools, struct function_ref *out);
+struct look_ups {
+    LIST(struct function_ref) list;
+};
 
-/* on_done runs once, later: with the answer, on any failure, or when the time is up. */
-void before_start_run(struct turn *turn, const struct function_ref *ref, void (*on_done)(void *user), void *user);
+/* config is a function's name, a list of them, or NULL. */
+[[nodiscard]] struct error *before_start_compile(struct compilation *compilation, const json *config,
+                                                 const struct tool_list *own_tools, struct look_ups *out);
+
+/* They run side by side. on_done runs once, later: when each has answered or failed, or when the time is up. */
+void before_start_run(struct turn *turn, const struct look_ups *look_ups, void (*on_done)(void *user), void *user);

@@ -6,6 +6,7 @@
 struct step_question {
     const struct agent *agent;
     const json *template_context;
+    const char *memory; /* or NULL */
     const struct functions *functions;
     bool forbids_calls;
 };

@@ -127,16 +127,10 @@ static void read_turn(struct reading *reading, const json *data)
     read_usage(reading, data);
 }
 
-static const char *channel_of(const json *state)
-{
-    const char *channel = state_text(state, STATE_CHANNEL);
-    return channel ? channel : "chat";
-}
-
 static void read_start(struct reading *reading, const json *data)
 {
     tally(reading, "conversations", json_get_text(data, "agent"), 1);
-    tally(reading, "phone_calls", NULL, text_equal(channel_of(reading->state), "phone"));
+    tally(reading, "phone_calls", NULL, text_equal(context_channel(reading->state), "phone"));
 }
 
 static void read_completion(struct reading *reading, [[maybe_unused]] const json *data)
@@ -233,7 +227,7 @@ static const char *write_facets(struct reading *reading, const struct conversati
         {"status", row->is_ended ? "ended" : "active"},
         {"operator", row->operator_status},
         {"form_status", context_form_status(reading->state)},
-        {"channel", channel_of(reading->state)},
+        {"channel", context_channel(reading->state)},
         {"end_reason", state_text(reading->state, STATE_END_REASON)},
         {"test", state_get(reading->state, STATE_TEST) ? "true" : "false"},
     };

@@ -1,7 +1,7 @@
 #include "archive/sheet.h"
 
+#include "base/moment.h"
 #include "conversation/attachments/attachment.h"
-#include "locale/moment.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "base/expression.h"
 
+#include "base/filters.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,8 @@ enum operation {
     LITERAL,
     PATH,
     DEFAULT,
+    FILTER,
+    CHOICE,
     NOT,
     AND,
     OR,
@@ -24,6 +28,8 @@ struct expression {
     enum operation operation;
     const json *value; /* a literal, or the array of a path's steps */
     const struct expression *left, *right;
+    const struct expression *condition; /* of a choice between them */
+    const struct filter *filter;
 };
 
 /* After the first error every step still returns a node, so that only the entry point checks. */
@@ -180,12 +186,12 @@ static const struct expression *parse_path(struct parser *parser)
     return make(parser, (struct expression){PATH, .value = steps});
 }
 
-static const struct expression *parse_or(struct parser *parser);
+static const struct expression *parse_choice(struct parser *parser);
 
 static const struct expression *parse_primary(struct parser *parser)
 {
     if (accept(parser, "(")) {
-        const struct expression *inner = parse_or(parser);
+        const struct expression *inner = parse_choice(parser);
         require(parser, ")");
         return inner;
     }
@@ -203,14 +209,33 @@ static const struct expression *parse_primary(struct parser *parser)
     return literal ? make(parser, (struct expression){LITERAL, .value = literal}) : parse_path(parser);
 }
 
+static const struct expression *parse_filter(struct parser *parser, const struct expression *value)
+{
+    struct expression node = {.operation = FILTER, .left = value};
+    skip_spaces(parser);
+    struct error *error = filter_find(parser->arena, json_text(parse_name(parser)), &node.filter);
+    if (!error && accept(parser, "(") && !accept(parser, ")")) {
+        node.right = parse_choice(parser);
+        require(parser, ")");
+        error = node.right->operation == LITERAL ? filter_check_argument(parser->arena, node.filter, node.right->value)
+                                                 : NULL;
+    }
+    if (error)
+        fail(parser, error->message);
+    return make(parser, node);
+}
+
 static const struct expression *parse_filtered(struct parser *parser)
 {
     const struct expression *value = parse_primary(parser);
     for (skip_spaces(parser); parser->next[0] == '|' && parser->next[1] != '|'; skip_spaces(parser)) {
         parser->next++;
-        require(parser, "default");
+        if (!accept(parser, "default")) {
+            value = parse_filter(parser, value);
+            continue;
+        }
         require(parser, "(");
-        value = make(parser, (struct expression){DEFAULT, .left = value, .right = parse_or(parser)});
+        value = make(parser, (struct expression){DEFAULT, .left = value, .right = parse_choice(parser)});
         require(parser, ")");
     }
     return value;
@@ -266,13 +291,25 @@ static const struct expression *parse_or(struct parser *parser)
     return left;
 }
 
+static const struct expression *parse_choice(struct parser *parser)
+{
+    struct expression node = {.operation = CHOICE, .left = parse_or(parser)};
+    if (!accept(parser, "if"))
+        return node.left;
+    node.condition = parse_or(parser);
+    parser->depth++;
+    node.right = accept(parser, "else") ? parse_choice(parser) : NULL;
+    parser->depth--;
+    return make(parser, node);
+}
+
 struct error *expression_compile(struct arena *arena, struct slice text, const json *names,
                                  const struct expression **out)
 {
     if (text.length > EXPRESSION_MAX_BYTES)
         return error_new(arena, ERROR_INVALID, "the expression is longer than %d bytes", EXPRESSION_MAX_BYTES);
     struct parser parser = {.arena = arena, .next = slice_copy(arena, text), .names = names};
-    *out = parse_or(&parser);
+    *out = parse_choice(&parser);
     if (*parser.next)
         expected(&parser, "\"and\", \"or\" or a comparison");
     return parser.error;
@@ -344,11 +381,18 @@ const json *expression_evaluate(struct arena *arena, const struct expression *ex
         return expression->value;
     if (expression->operation == PATH)
         return follow_path(arena, expression->value, context);
+    if (expression->operation == CHOICE) {
+        const struct expression *chosen =
+            expression_holds(arena, expression->condition, context) ? expression->left : expression->right;
+        return chosen ? expression_evaluate(arena, chosen, context) : NULL;
+    }
     const json *left = expression_evaluate(arena, expression->left, context);
     if (expression->operation == NOT)
         return json_new_boolean(arena, !is_truthy(left));
-    const json *right = expression_evaluate(arena, expression->right, context);
+    const json *right = expression->right ? expression_evaluate(arena, expression->right, context) : NULL;
     switch (expression->operation) {
+    case FILTER:
+        return filter_apply(arena, expression->filter, left, right, context);
     case DEFAULT:
         return json_is_nothing(left) || text_equal(json_text(left), "") ? right : left;
     case AND:
@@ -375,6 +419,8 @@ static void list_paths(struct arena *arena, const struct expression *expression,
         const char *path = second ? text_format(arena, "%s.%s", first, second) : first;
         json_set_boolean(arena, paths, path, needed || json_is_true(json_get(paths, path)));
     }
+    needed &= expression->operation != CHOICE;
+    list_paths(arena, expression->condition, paths, false);
     bool has_fallback = expression->operation == DEFAULT || expression->operation == OR;
     list_paths(arena, expression->left, paths, needed && !has_fallback);
     list_paths(arena, expression->right, paths, needed);
@@ -385,6 +431,11 @@ void expression_list_paths(struct arena *arena, const struct expression *express
     list_paths(arena, expression, paths, true);
 }
 
+void expression_list_optional_paths(struct arena *arena, const struct expression *expression, json *paths)
+{
+    list_paths(arena, expression, paths, false);
+}
+
 json *expression_conversation_names(struct arena *arena)
 {
     static const char *const names[] = {"customer_id",
@@ -393,6 +444,10 @@ json *expression_conversation_names(struct arena *arena)
                                         "direction",
                                         "call_parameters",
                                         "fields",
+                                        "variables",
+                                        "submit_result",
+                                        "channel",
+                                        "language",
                                         "custom_data",
                                         "form_status",
                                         "submit_status",

@@ -1,6 +1,6 @@
 /*
  * Conditions and the insides of {{ }}: paths such as call_parameters.name or args.items[0], literals and lists,
- * == != < <= > >= in, and, or, not, and the filter default(value). They cannot loop, call or fail when evaluated.
+ * == != < <= > >= in, and, or, not, "a if b else c", and filters. They cannot loop, call or fail when evaluated.
  */
 #pragma once
 #include "base/json.h"
@@ -24,6 +24,9 @@ bool expression_holds(struct arena *arena, const struct expression *expression, 
 
 /* Notes each path that it reads in paths, as its first two steps ("args.id"): true, or false under a default. */
 void expression_list_paths(struct arena *arena, const struct expression *expression, json *paths);
+
+/* Likewise, with none of them needed. Accepts NULL. */
+void expression_list_optional_paths(struct arena *arena, const struct expression *expression, json *paths);
 
 /* The names that every template and condition of a conversation may read. The caller may add more. */
 json *expression_conversation_names(struct arena *arena);

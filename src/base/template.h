@@ -1,10 +1,11 @@
-/* Text and JSON with {{ expressions }} in them. A value is never read as a template again. */
+/* Text and JSON with {{ expressions }} and {% if %} in them. A value is never read as a template again. */
 #pragma once
 #include "base/expression.h"
 
 struct template_part {
-    struct slice text;                   /* literal */
-    const struct expression *expression; /* follows the text; NULL in the last part */
+    struct slice text;                    /* literal */
+    const struct expression *expression;  /* follows the text; NULL in the last part, and before a tag */
+    const struct template_branch *branch; /* the {% if %} that it is in, or NULL */
 };
 
 /* Open, so that a caller can encode each value for the place that it goes into. */
@@ -19,6 +20,14 @@ struct template
 
 /* A missing value renders as nothing, and a NULL template as "". */
 const char *template_render(struct arena *arena, const struct template *template, const json *context);
+
+/* The same, where add writes each value. text already holds all that comes before it. */
+const char *template_render_with(struct arena *arena, const struct template *template, const json *context,
+                                 void (*add)(struct buffer *text, struct slice value));
+
+/* For what was stored when {% %} was plain text: whether a fault is in a tag, and a template that prints the tags. */
+bool template_is_fault_of_tag(const struct error *error);
+const char *template_quote_tags(struct arena *arena, const char *text);
 
 /* As expression_list_paths. */
 void template_list_paths(struct arena *arena, const struct template *template, json *paths);

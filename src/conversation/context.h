@@ -15,6 +15,10 @@ struct caller context_of_turn(struct turn *turn);
 const char *context_form_status(const json *state);
 const char *context_submit_status(const json *state);
 const char *context_direction(const json *state);
+const char *context_channel(const json *state);
+
+/* The user's number, if a secret key or a trusted trunk gave it; or else NULL. */
+const char *context_trusted_number(const json *state);
 
 /* The names that a resource's templates and conditions may read, with the project's own hours. */
 json *context_names(struct compilation *compilation);

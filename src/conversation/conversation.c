@@ -3,6 +3,7 @@
 #include "base/token.h"
 #include "conversation/alarm.h"
 #include "conversation/guests/ledger.h"
+#include "conversation/joining.h"
 #include "conversation/peers.h"
 #include "conversation/recovery.h"
 #include "conversation/turn_inner.h"
@@ -116,7 +117,7 @@ void conversation_end_turn(struct conversation *conversation)
 
 static bool goes_ahead(const struct dialog_input *input)
 {
-    return input->kind->ends_for || input->kind->urgency == INPUT_STOPS_ANSWER;
+    return input->kind->ends_for || input->kind->join || input->kind->urgency == INPUT_STOPS_ANSWER;
 }
 
 static void put_before_ordinary_inputs(struct conversation *conversation, struct dialog_input *input)
@@ -197,7 +198,8 @@ void dialog_submit(struct dialog *dialog, struct dialog_input *input)
         input->kind->makes_conversation ? open_new(dialog) : conversation_open(dialog, input->conversation_id);
     if (input->kind->makes_conversation)
         input->conversation_id = conversation->id;
-    admit(conversation, input);
+    if (!joining_try(conversation->turn, input))
+        admit(conversation, input);
 }
 
 static void interrupt_turn([[maybe_unused]] void *user, [[maybe_unused]] const char *id, void *data)

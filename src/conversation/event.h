@@ -18,6 +18,8 @@
 #define EVENT_AUTH_REQUIRED "auth.required"
 #define EVENT_HANDOFF "handoff"
 #define EVENT_FORM_COMPLETED "form.completed"
+#define EVENT_FORM_CHANGED "form.changed"
+#define EVENT_FORM_CANCELLED "form.cancelled"
 #define EVENT_CALLBACK_SCHEDULED "callback.scheduled"
 #define EVENT_OPERATOR_REQUESTED "operator.requested"
 #define EVENT_OPERATOR_JOINED "operator.joined"

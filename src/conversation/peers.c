@@ -1,6 +1,7 @@
 #include "conversation/peers.h"
 
 #include "conversation/call/call_control.h"
+#include "conversation/joining.h"
 #include "conversation/turn_inner.h"
 #include "conversation/waiting.h"
 
@@ -9,6 +10,7 @@
 
 /* For a notice that was lost, and for the end of a drain. */
 enum { LOOK_AGAIN_MS = 500 };
+enum { MAX_IDENTITY_BYTES = 6000 }; /* a larger one does not fit in a notice, and waits for the turn */
 
 void peers_stop_waiting(struct conversation *conversation)
 {
@@ -63,6 +65,8 @@ static const char *describe_waiting(struct arena *arena, const char *id, const s
     json_set_text(arena, notice, "request_key", waiter.request_key);
     json_set_boolean(arena, notice, "is_message", waiter.is_message);
     json_set_integer(arena, notice, "remark", waiter.remark);
+    if (input->kind == &input_identify && json_written_bytes(input->fields) <= MAX_IDENTITY_BYTES)
+        json_set(arena, notice, "identity", input->fields);
     return json_print(arena, notice).data;
 }
 
@@ -76,7 +80,7 @@ void peers_wait(struct conversation *conversation)
                             .id = text_copy(arena, conversation->id)};
     const struct dialog_input *input;
     TAILQ_FOREACH (input, &conversation->inbox, link)
-        if (input->kind->ends_for || input->kind->urgency)
+        if (input->kind->ends_for || input->kind->urgency || input->kind->join)
             LIST_PUSH(arena, watch->notices, describe_waiting(arena, watch->id, input));
     conversation->is_waiting = true;
     timer_start(&conversation->look_again, dialog->runtime->loop, LOOK_AGAIN_MS, look_again, conversation);
@@ -111,7 +115,9 @@ static void on_waiting(void *data, const char *message)
         map_get(&((struct dialog *)data)->conversations, json_slice(json_get(notice, "id")).data);
     struct turn *turn = conversation ? conversation->turn : NULL;
     bool is_running = turn && !turn->inner->load.arena && turn->row.is_running;
-    if (is_running && end_reason)
+    if (json_get(notice, "identity"))
+        joining_apply_remote(turn, &input_identify, json_get(notice, "identity"));
+    else if (is_running && end_reason)
         turn_interrupt(turn, text_copy(turn->arena, end_reason));
     else if (is_running)
         waiting_note_elsewhere(turn,

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "conversation/handover/responder.h"
 #include "conversation/turn_inner.h"
+#include "tool/rules.h"
 
 static struct error *refuse_guest_claims(struct arena *arena, const json *fields)
 {
@@ -30,10 +31,10 @@ static struct error *admit(struct turn *turn, const struct responder **out)
 }
 
 /* Backends often hold ids as numbers. */
-static const char *customer_in(struct turn *turn)
+static const char *customer_in(struct arena *arena, const json *fields)
 {
-    const json *id = json_get(turn->input->fields, "customer_id");
-    return id ? json_to_text(turn->arena, id).data : NULL;
+    const json *id = json_get(fields, "customer_id");
+    return id ? slice_copy(arena, json_to_text(arena, id)) : NULL;
 }
 
 /* Hooks hear of the start only now, so that they see what the responder has looked up. */
@@ -61,7 +62,7 @@ static void begin_start(struct turn *turn)
     struct arena *arena = turn->arena;
     const struct dialog_input *input = turn->input;
     turn->row.agent = turn->row.entry_agent = json_get_text(input->fields, "agent");
-    turn->row.customer_id = customer_in(turn);
+    turn->row.customer_id = customer_in(arena, input->fields);
     turn->row.created_at = clock_now_ms();
     turn->row.context_seq = 1;
     for (size_t i = 0; i < COUNT_OF(kept); i++)
@@ -88,23 +89,38 @@ static void begin_start(struct turn *turn)
 
 const struct input_kind input_start = {.begin = begin_start, .makes_conversation = true};
 
-static void begin_identify(struct turn *turn)
+static bool is_identity_settled(const struct turn *turn, const json *identity)
 {
-    const char *customer_id = customer_in(turn);
-    /* The history already holds the first customer's data. */
-    if (turn->row.customer_id && !text_equal(turn->row.customer_id, customer_id)) {
-        turn_refuse(turn, error_new(turn->arena, ERROR_CONFLICT,
-                                    "the conversation belongs to another customer; start a new one"));
-        return;
-    }
-    turn->row.customer_id = customer_id;
-    if (json_get(turn->input->fields, "groups"))
-        turn_set_state(turn, STATE_GROUPS, json_get(turn->input->fields, "groups"));
-    turn_log(turn, EVENT_IDENTIFIED, turn->input->fields);
-    turn_finish(turn, NULL);
+    const json *groups = json_get(identity, "groups");
+    return turn->row.customer_id && (!groups || json_equal(groups, state_get(turn->state, STATE_GROUPS)) ||
+                                     !text_equal(turn->row.customer_id, customer_in(turn->arena, identity)));
 }
 
-const struct input_kind input_identify = {.begin = begin_identify, .needs_no_history = true};
+struct error *start_identify(struct turn *turn, const json *identity)
+{
+    const char *customer_id = customer_in(turn->arena, identity);
+    if (is_identity_settled(turn, identity))
+        return rules_check_customer(turn->arena, turn->row.customer_id, customer_id);
+    identity = json_clone(turn->arena, identity);
+    turn->row.customer_id = customer_id;
+    if (json_get(identity, "groups"))
+        turn_set_state(turn, STATE_GROUPS, json_get(identity, "groups"));
+    turn->findings_count++;
+    turn_log(turn, EVENT_IDENTIFIED, identity);
+    return NULL;
+}
+
+static void begin_identify(struct turn *turn)
+{
+    struct error *error = start_identify(turn, turn->input->fields);
+    if (error)
+        turn_refuse(turn, error);
+    else
+        turn_finish(turn, NULL);
+}
+
+const struct input_kind input_identify = {
+    .begin = begin_identify, .needs_no_history = true, .join = start_identify, .has_joined = is_identity_settled};
 
 void start_set_call_parameters(struct turn *turn, const json *parameters)
 {

@@ -6,3 +6,6 @@ void start_set_call_parameters(struct turn *turn, const json *parameters);
 
 /* For a chat that goes on as a call. */
 void start_set_channel(struct turn *turn, const json *channel);
+
+/* identity is {customer_id, groups?}, and is copied. A conversation never passes to another customer. */
+[[nodiscard]] struct error *start_identify(struct turn *turn, const json *identity);

@@ -11,6 +11,7 @@
     X(STARTED_BY_GUEST, "started_by_guest", "conversation/start.c") \
     X(TEST, "test", "conversation/start.c") \
     X(CHANNEL, "channel", "conversation/start.c") \
+    X(VARIABLES, "variables", "conversation/findings.c") \
     X(END_REASON, "end_reason", "conversation/turn.c") \
     X(PENDING_END, "pending_end", "conversation/waiting.c") \
     X(IDLE_SINCE, "idle_since", "conversation/idleness.c") \
@@ -27,11 +28,13 @@
     X(TRANSFER, "transfer", "conversation/call/transfer.c") \
     X(AFTER_TRANSFER, "after_transfer", "conversation/call/transfer.c") \
     X(LOADED_FUNCTIONS, "loaded_functions", "agent/offer.c") \
+    X(IS_REMEMBERED, "is_remembered", "agent/memory.c") \
     X(CALLBACK, "callback", "agent/builtins/callback.c") \
     X(FORMS, "forms", "agent/form/form_state.c") \
     X(FIELDS, "fields", "agent/form/form_state.c") \
     X(FORM_STATUS, "form_status", "agent/form/form_state.c") \
     X(SUBMIT_STATUS, "submit_status", "agent/form/form_state.c") \
+    X(SUBMIT_RESULT, "submit_result", "agent/form/form_state.c") \
     X(SUBMISSIONS, "submissions", "agent/form/submission_record.c") \
     X(SCENARIOS, "scenarios", "scenario/scenario_turn.c")
 

@@ -9,6 +9,7 @@
 #include "conversation/guests/admission.h"
 #include "conversation/handover/operator.h"
 #include "conversation/idleness.h"
+#include "conversation/joining.h"
 #include "conversation/peers.h"
 #include "conversation/recovery.h"
 #include "conversation/telemetry.h"
@@ -258,7 +259,10 @@ static void load(struct transaction *transaction, void *data)
     struct arena *arena = turn->arena;
     struct conversation_row row;
     conversations_get(transaction, turn->inner->conversation->id, &row);
-    if (transaction->error || (turn->inner->is_held_elsewhere = conversations_is_held_elsewhere(transaction, &row)))
+    if (transaction->error)
+        return;
+    turn->inner->is_held_elsewhere = conversations_is_held_elsewhere(transaction, &row);
+    if (turn->inner->is_held_elsewhere && !turn->input->kind->join)
         return;
     turn->state = json_parse_or_null(arena, row.state);
     turn->row = row;
@@ -269,6 +273,8 @@ static void load(struct transaction *transaction, void *data)
     turn->row.operator_status = text_copy(arena, row.operator_status);
     turn->row.state = (struct slice){0};
     turn->inner->journal.events.count = 0;
+    if (turn->inner->is_held_elsewhere)
+        return;
     /* A call is told from the tail what another node has logged, and its notes may cut what is there. */
     if (turn->input->kind->needs_no_history && !row.is_running && !state_get(turn->state, STATE_APPROVAL) &&
         !state_get(turn->state, STATE_IS_ON_CALL))
@@ -308,6 +314,17 @@ static void begin_if_admitted(struct turn *turn)
         turn->input->kind->begin(turn);
 }
 
+static void leave_to_holder(struct turn *turn)
+{
+    const struct dialog_input *input = turn->input;
+    if (!input->kind->join || !input->kind->has_joined(turn, input->fields)) {
+        give_way(turn);
+        return;
+    }
+    const struct error *refusal = input->kind->join(turn, input->fields);
+    end(turn, refusal ? NULL : joining_answer(turn), refusal);
+}
+
 static void on_loaded(void *data, struct error *error)
 {
     struct turn *turn = data;
@@ -322,7 +339,7 @@ static void on_loaded(void *data, struct error *error)
         return;
     }
     if (turn->inner->is_held_elsewhere) {
-        give_way(turn);
+        leave_to_holder(turn);
         return;
     }
     followers_refresh(turn->inner->conversation, turn->row.last_seq);

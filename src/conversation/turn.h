@@ -27,6 +27,12 @@ struct input_kind {
     /* If set, the input goes first and interrupts the running turn, which then ends the conversation for this reason.
      */
     const char *(*ends_for)(const struct dialog_input *input);
+    /*
+     * If set, the input does not wait for a running turn, but is applied to it: see joining.h. join must do nothing
+     * the second time. has_joined says whether a stored conversation shows it, or that join would refuse.
+     */
+    struct error *(*join)(struct turn *turn, const json *fields);
+    bool (*has_joined)(const struct turn *turn, const json *fields);
 };
 
 struct side_write {
@@ -46,7 +52,8 @@ struct turn {
 
     struct conversation_row row;
     json *state;
-    const json *message; /* the user's that it answers, as logged; NULL in a turn for anything else */
+    const json *message;     /* the user's that it answers, as logged; NULL in a turn for anything else */
+    unsigned findings_count; /* grows when the customer or a variable changes, and with them what is offered */
     bool is_interrupted;
     bool is_talked_over; /* it was interrupted by a person, which is no failure */
     bool has_given_way;  /* to a later message, whose turn answers both */

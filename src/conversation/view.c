@@ -37,6 +37,7 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     json_set(arena, view, "test", state_get(state, STATE_TEST));
     set_or_empty(arena, view, "call_parameters", state_get(state, STATE_CALL_PARAMETERS));
     set_or_empty(arena, view, "collectedFields", state_get(state, STATE_FIELDS));
+    set_or_empty(arena, view, "variables", state_get(state, STATE_VARIABLES));
     json_set_text(arena, view, "form_status", context_form_status(state));
     json_set_text(arena, view, "submit_status", context_submit_status(state));
     const json *submissions = state_get(state, STATE_SUBMISSIONS), *idle_since = state_get(state, STATE_IDLE_SINCE);

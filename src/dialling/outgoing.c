@@ -1,9 +1,9 @@
 #include "dialling/outgoing.h"
 
+#include "base/moment.h"
 #include "base/token.h"
 #include "conversation/call/call_control.h"
 #include "conversation/settings.h"
-#include "locale/moment.h"
 
 #include <sys/param.h>
 

@@ -36,6 +36,10 @@ struct fetcher {
     bool has_sent_forgotten;
 };
 
+struct cookie {
+    const char *origin, *line; /* the line is in libcurl's own format */
+};
+
 struct fetch {
     struct arena *arena;
     struct fetcher *fetcher;
@@ -49,6 +53,7 @@ struct fetch {
     struct curl_slist *header_lines;
     char reason[CURL_ERROR_SIZE];
     struct error *error; /* why one of our callbacks ended the transfer */
+    LIST(struct cookie) cookies;
     unsigned sends, redirects;
     bool is_cancelled, is_stopped;
 
@@ -192,6 +197,11 @@ static struct error *set_message(struct fetch *fetch)
         struct error *error = header_check_value(fetch->arena, slice_of(header->value));
         if (error)
             return error_prefix(fetch->arena, error, "%s", header->name);
+        /* So that it and the kept ones make one header. */
+        if (fetch->cookies.count && !strcasecmp(header->name, "Cookie")) {
+            curl_easy_setopt(fetch->easy, CURLOPT_COOKIE, header->value);
+            continue;
+        }
         /* libcurl reads "Name:" as an order to leave the header out, and "Name;" as an empty one. */
         add_header_line(fetch,
                         text_format(fetch->arena, "%s%s%s", header->name, *header->value ? ": " : ";", header->value));
@@ -259,6 +269,32 @@ static void set_transport(struct fetch *fetch)
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, fetch);
 }
 
+/* libcurl's jar goes with its handle, and tells hosts apart but not ports. */
+static void keep_cookies(struct fetch *fetch)
+{
+    const char *origin = origin_of(fetch);
+    size_t kept = 0;
+    LIST_EACH (cookie, fetch->cookies)
+        if (!text_equal(cookie->origin, origin))
+            fetch->cookies.items[kept++] = *cookie;
+    fetch->cookies.count = kept;
+    struct curl_slist *lines = NULL;
+    curl_easy_getinfo(fetch->easy, CURLINFO_COOKIELIST, &lines);
+    for (const struct curl_slist *line = lines; line; line = line->next)
+        LIST_PUSH(fetch->arena, fetch->cookies,
+                  (struct cookie){.origin = origin, .line = text_copy(fetch->arena, line->data)});
+    curl_slist_free_all(lines);
+}
+
+static void set_cookies(struct fetch *fetch)
+{
+    if (fetch->request.keeps_cookies)
+        curl_easy_setopt(fetch->easy, CURLOPT_COOKIEFILE, "");
+    LIST_EACH (cookie, fetch->cookies)
+        if (text_equal(cookie->origin, origin_of(fetch)))
+            curl_easy_setopt(fetch->easy, CURLOPT_COOKIELIST, cookie->line);
+}
+
 static void begin_transfer(void *data)
 {
     struct fetch *fetch = data;
@@ -267,6 +303,7 @@ static void begin_transfer(void *data)
     fetch->response.status = 0;
     fetch->sends = 0;
     set_transport(fetch);
+    set_cookies(fetch);
     struct error *error = set_message(fetch);
     if (error)
         finish(fetch, error);
@@ -370,6 +407,8 @@ static void on_transfer_done(void *data, CURLcode result)
     bool is_redirect = (status >= 301 && status <= 303) || status == 307 || status == 308;
     const char *location = is_redirect ? fetch_header(&fetch->response, "Location") : NULL;
     struct error *error = NULL;
+    if (location && fetch->request.keeps_cookies)
+        keep_cookies(fetch);
     if (!location || !fetch->request.follows_redirects || (error = redirect(fetch, location))) {
         finish(fetch, error);
         return;

@@ -40,6 +40,7 @@ struct fetch_request {
     bool is_write;
     /* Headers and the body stay behind on a redirect to another origin. */
     bool follows_redirects;
+    bool keeps_cookies;              /* those that a redirect sets go back to their origin, until the fetch ends */
     const struct redactor *redactor; /* if set, a redirect may not carry one of its secrets to another origin */
     bool accepts_compression;
 

@@ -1,5 +1,6 @@
 #include "project/resource.h"
 
+#include "base/template.h"
 #include "project/secrets.h"
 #include "store/rows/blobs.h"
 
@@ -171,6 +172,26 @@ static const struct project_file *compile_file(const struct compiler *compiler, 
     return file;
 }
 
+/* To 0.1.0 a {% was plain text, and what it stored must still load. */
+static bool quote_old_tags(struct compilation *compilation, const struct error *errors, json *config)
+{
+    struct arena *arena = compilation->arena;
+    bool has_quoted = false;
+    for (; errors; errors = errors->next) {
+        json *text = template_is_fault_of_tag(errors) ? json_pointer(config, errors->pointer) : NULL;
+        if (!json_is_string(text))
+            continue;
+        json_replace(text, json_new_text(arena, template_quote_tags(arena, json_text(text))));
+        error_append(&compilation->advice,
+                     error_under(arena,
+                                 error_new(arena, ERROR_INVALID,
+                                           "its tags are taken as plain text until you mend this: %s", errors->message),
+                                 errors->pointer));
+        has_quoted = true;
+    }
+    return has_quoted;
+}
+
 static struct error *check_and_compile(struct compiler *compiler, const struct edit *edit, const struct schema *schema,
                                        json *config)
 {
@@ -184,6 +205,8 @@ static struct error *check_and_compile(struct compiler *compiler, const struct e
         compiler->resource->compiled = compile_file(compiler, edit, config);
     else
         error_append(&errors, type->compile(&compiler->compilation, config, &compiler->resource->compiled));
+    if (edit->is_from_store && quote_old_tags(&compiler->compilation, errors, config))
+        return check_and_compile(compiler, edit, schema, config);
     return errors;
 }
 

@@ -86,7 +86,9 @@ struct error *expectations_check(struct arena *arena, const json *step, const st
         error_append(&errors, differs(arena, "handoff", text_format(arena, "a handoff to %s", handoff),
                                       shown(arena, happenings->handoffs)));
     error_append(&errors, check_state(arena, step, "fields", json_get(happenings->conversation, "collectedFields")));
-    error_append(&errors, check_state(arena, step, "status", json_get(happenings->conversation, "status")));
+    static const char *const recorded[] = {"status", "variables", "customer_id", "form_status", "submit_status"};
+    for (size_t i = 0; i < COUNT_OF(recorded); i++)
+        error_append(&errors, check_state(arena, step, recorded[i], json_get(happenings->conversation, recorded[i])));
     error_append(&errors, check_text(arena, step, "approval", json_text(happenings->approval), true));
     error_append(&errors, check_text(arena, step, "says", buffer_text(&happenings->text), true));
     error_append(&errors, check_text(arena, step, "not_says", buffer_text(&happenings->text), false));

@@ -48,6 +48,10 @@ properties:
               not_calls: {type: array, items: {type: string}}
               handoff: {type: string}
               fields: {type: object}
+              variables: {type: object}
+              customer_id: {type: [string, "null"]}
+              form_status: {type: string}
+              submit_status: {type: string}
               approval: {type: string}
               status: {enum: [active, ended]}
               says: {type: [string, array], items: {type: string}}

@@ -7,6 +7,7 @@
 #include "tool/arguments.h"
 #include "tool/auth.h"
 #include "tool/cap.h"
+#include "tool/failure_limit.h"
 #include "tool/reply/failure.h"
 
 #include <string.h>
@@ -20,6 +21,7 @@ struct dispatch {
     struct dispatch_request request;
     enum { CHECKING, RECORDING, RUNNING, FINISHED } state;
     bool is_interrupted;
+    struct failure_tally *charge; /* set once the call has been counted as a failure */
     int64_t started_at_ms;
     struct tool_outcome outcome;
     struct task next_step;
@@ -55,6 +57,40 @@ static void report(void *data)
     arena_free(dispatch->call.arena);
 }
 
+/* A refund that the store has lost costs the user one attempt, which is the safe side. */
+static void report_soon(void *data, [[maybe_unused]] struct error *error)
+{
+    struct dispatch *dispatch = data;
+    task_defer(&dispatch->next_step, dispatch->call.runtime->loop, report, dispatch);
+}
+
+/* The backend has looked at the call and said no. An outage tells a guesser nothing, and locks nobody out. */
+static bool was_refused(const struct dispatch *dispatch)
+{
+    const struct tool_outcome *outcome = &dispatch->outcome;
+    const struct function_rules *rules = &dispatch->call.function->rules;
+    int status = outcome->exchange.http_status;
+    if (!outcome->error)
+        return rules->identify && !rules->success_if && !outcome->findings.customer_id;
+    return outcome->error->code == ERROR_TOOL_FAILED || outcome->error->code == ERROR_CONFLICT ||
+           (status >= 400 && status < 500 && status != 408 && status != 429);
+}
+
+static void settle_charge(struct dispatch *dispatch)
+{
+    const struct error *error = dispatch->outcome.error;
+    if (!was_refused(dispatch)) {
+        dispatch->charge->on_done = report_soon;
+        failure_tally_refund(dispatch->charge);
+        return;
+    }
+    if (error)
+        dispatch->outcome.error =
+            error_new(dispatch->call.arena, error->code, "%s (attempts left: %lld)", error->message,
+                      (long long)failure_tally_left(dispatch->charge, dispatch->call.function) - 1);
+    report_soon(dispatch, NULL);
+}
+
 static void conclude(struct dispatch *dispatch)
 {
     struct loop *loop = dispatch->call.runtime->loop;
@@ -63,7 +99,10 @@ static void conclude(struct dispatch *dispatch)
     dispatch->outcome.exchange = dispatch->call.exchange;
     dispatch->outcome.exchange.is_repeatable |= !dispatch->call.function->is_write;
     timer_stop(&dispatch->deadline);
-    task_defer(&dispatch->next_step, loop, report, dispatch);
+    if (dispatch->charge)
+        settle_charge(dispatch);
+    else
+        report_soon(dispatch, NULL);
 }
 
 static bool is_deeper_than(const json *value, unsigned levels)
@@ -93,19 +132,25 @@ static void set_outcome(struct dispatch *dispatch, const json *result, struct er
 {
     struct tool_call *call = &dispatch->call;
     struct arena *arena = call->arena;
-    struct error *failure = dispatch->request.fails_on_error_reply ? find_failure(call, result) : NULL;
+    bool guesses = dispatch->request.fails_on_error_reply && (error || !call->function->rules.success_if);
+    struct error *failure = guesses ? find_failure(call, result) : NULL;
     if (failure)
         error = failure;
     if (!error && is_deeper_than(result, JSON_MAX_DEPTH))
         error = error_new(arena, ERROR_BAD_REPLY, "the call worked, but its result is nested deeper than %d levels",
                           JSON_MAX_DEPTH);
+    if (!error) {
+        const json *given = result;
+        result = redact_json(arena, &call->redactor, result ? result : json_new_null(arena));
+        if (call->whole_reply != given && is_deeper_than(call->whole_reply, JSON_MAX_DEPTH))
+            call->whole_reply = NULL;
+        error = rules_judge(call, result, &dispatch->outcome.findings);
+    }
     redact_error(arena, &call->redactor, error);
     dispatch->outcome.error = error;
     dispatch->outcome.trace = dispatch->request.wants_trace ? redact_json(arena, &call->redactor, call->trace) : NULL;
     if (!error)
-        dispatch->outcome.result =
-            cap_result(arena, redact_json(arena, &call->redactor, result ? result : json_new_null(arena)),
-                       call->function->tool->max_response_bytes);
+        dispatch->outcome.result = cap_result(arena, result, call->function->tool->max_response_bytes);
 }
 
 static void read_reply(struct work *work, [[maybe_unused]] void **thread_state)
@@ -196,7 +241,7 @@ static struct error *admit(struct tool_call *call, const json *given, json **val
     if (!function_is_offered(call->arena, function, call->caller))
         return error_new(call->arena, ERROR_FORBIDDEN,
                          "%s is not offered here: it needs a customer_id, a user's token, or another value that is "
-                         "missing or unverified",
+                         "missing or unverified; or its condition is false",
                          function->signature.name);
     struct error *error = arguments_validate(call->arena, function, given, valid);
     if (error)
@@ -223,6 +268,39 @@ static const char *describe_terms(const struct tool_call *call)
     return call->runtime->vault ? vault_sign(arena, call->runtime->vault, "approval", json_print(arena, terms)) : "";
 }
 
+static void record_intent(struct dispatch *dispatch)
+{
+    const struct dispatch_request *request = &dispatch->request;
+    dispatch->state = RECORDING;
+    if (request->record_intent && !dispatch->is_interrupted)
+        request->record_intent(request->user, dispatch, dispatch->call.arguments);
+    else
+        dispatch_proceed(dispatch, NULL);
+}
+
+static void on_charged(void *data, struct error *error)
+{
+    struct dispatch *dispatch = data;
+    if (error) {
+        dispatch->charge = NULL;
+        dispatch_proceed(dispatch, error);
+    } else {
+        record_intent(dispatch);
+    }
+}
+
+static void charge(struct dispatch *dispatch)
+{
+    struct tool_call *call = &dispatch->call;
+    dispatch->charge = ARENA_NEW(call->arena, struct failure_tally);
+    *dispatch->charge = (struct failure_tally){.arena = call->arena,
+                                               .runtime = call->runtime,
+                                               .caller = call->caller,
+                                               .on_done = on_charged,
+                                               .user = dispatch};
+    failure_tally_charge(dispatch->charge, call->function);
+}
+
 static void check(void *data)
 {
     struct dispatch *dispatch = data;
@@ -241,11 +319,10 @@ static void check(void *data)
         json_set(call->arena, context, "args", valid);
         dispatch->outcome.question = template_render(call->arena, call->function->question, context);
         conclude(dispatch);
-    } else if (request->record_intent) {
-        dispatch->state = RECORDING;
-        request->record_intent(request->user, dispatch, call->arguments);
+    } else if (failure_limit_applies(call->function, call->caller)) {
+        charge(dispatch);
     } else {
-        dispatch_proceed(dispatch, NULL);
+        record_intent(dispatch);
     }
 }
 

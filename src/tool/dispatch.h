@@ -1,9 +1,9 @@
 /*
  * The one way to run a function: is it offered to this caller, validate, bind the server's values, ask for approval,
- * record the intent, run under a deadline, then take out secrets and cap the result.
+ * count the attempt, record the intent, run under a deadline, then take out secrets, judge the result and cap it.
  */
 #pragma once
-#include "tool/tool.h"
+#include "tool/rules.h"
 
 enum { DISPATCH_MAX_ARGUMENT_BYTES = 1024 * 1024 };
 
@@ -15,8 +15,9 @@ struct tool_outcome {
     const struct error *error;
     const char *question; /* nothing ran: the user must approve this first */
 
-    const char *terms;   /* beside question: a fingerprint of what would run, and where */
-    const json *sign_in; /* beside ERROR_AUTH_REQUIRED: what auth_sign_in gives. For the user, never the model */
+    struct findings findings; /* beside result */
+    const char *terms;        /* beside question: a fingerprint of what would run, and where */
+    const json *sign_in;      /* beside ERROR_AUTH_REQUIRED: what auth_sign_in gives. For the user, never the model */
     const json *trace;
     int64_t duration_ms;
     struct tool_exchange exchange;

@@ -1,6 +1,7 @@
 /* What every kind's functions have in common: a name, parameters, bound arguments and a question. */
 #include "tool/auth.h"
 #include "tool/claims.h"
+#include "tool/rules.h"
 #include "tool/search_index.h"
 
 #include <string.h>
@@ -31,12 +32,14 @@ static struct error *compile_bindings(struct arena *arena, struct function *func
         bool is_trusted =
             text_equal(source, "customer_id") || text_equal(source, "conversation_id") ||
             text_equal(source, "phone_number") || text_equal(source, "unverified_phone_number") ||
-            ((text_starts_with(source, "call_parameters.") || text_starts_with(source, "unverified_parameters.")) &&
+            ((text_starts_with(source, "call_parameters.") || text_starts_with(source, "unverified_parameters.") ||
+              text_starts_with(source, "variables.")) &&
              !strchr(source, ' '));
-        struct error *error = is_trusted ? expression_compile(arena, slice_of(source), NULL, &binding.source)
-                                         : error_new(arena, ERROR_INVALID,
-                                                     "bind reads only what the server vouches for: customer_id, "
-                                                     "conversation_id, phone_number or call_parameters.NAME");
+        struct error *error = is_trusted
+                                  ? expression_compile(arena, slice_of(source), NULL, &binding.source)
+                                  : error_new(arena, ERROR_INVALID,
+                                              "bind reads only what the server vouches for: customer_id, "
+                                              "conversation_id, phone_number, variables.NAME or call_parameters.NAME");
         error_append(&errors, error_at(arena, error, entry.key));
         LIST_PUSH(arena, function->bindings, binding);
     }
@@ -162,6 +165,8 @@ struct error *function_compile(struct arena *arena, const struct tool *tool,
     error_append(&errors, error_at(arena, compile_parameters(arena, function, parameters, bind, advice), "parameters"));
     error_append(&errors, error_at(arena, compile_question(arena, function, definition, function->signature.parameters),
                                    "confirm"));
+    error_append(&errors, rules_compile(arena, definition->rules ? definition->rules : config,
+                                        function_template_names(arena, parameters, bind), function));
     function->search_entry = search_entry_new(arena, &function->signature);
     if (advice && !function->signature.description)
         error_append(advice, error_new(arena, ERROR_INVALID, "add a description: the model chooses functions by it"));
@@ -173,10 +178,16 @@ static bool has_value(const json *value)
     return !json_is_nothing(value) && !text_equal(json_text(value), "");
 }
 
+bool function_is_conditional(const struct function *function)
+{
+    return function->needs.count || function->bindings.count || function->condition;
+}
+
 bool function_is_offered(struct arena *arena, const struct function *function, const struct caller *caller)
 {
-    const json *context =
-        function->needs.count || function->bindings.count ? claims_verified_context(arena, caller) : NULL;
+    const json *context = function_is_conditional(function) ? claims_verified_context(arena, caller) : NULL;
+    if (!expression_holds(arena, function->condition, context))
+        return false;
     LIST_EACH (needed, function->needs)
         if (!has_value(expression_evaluate(arena, *needed, context)))
             return false;

@@ -16,13 +16,23 @@ struct binding {
     const json *schema; /* as the owner declared it, or NULL */
 };
 
+/* What the owner concludes from a call's result: see rules.h. */
+struct function_rules {
+    const struct expression *success_if, *identify;
+    LIST(struct binding) variables;
+    int64_t max_failures; /* 0 for no limit */
+    int64_t lockout_ms;
+};
+
 struct function {
     struct signature signature;
     const struct tool *tool;
     const struct schema *schema;
     LIST(struct binding) bindings;
     LIST(const struct expression *) needs; /* of the caller's context; without one of them it is not offered */
-    const struct template *question;       /* if set, the user must approve each call */
+    const struct expression *condition;    /* likewise */
+    struct function_rules rules;
+    const struct template *question; /* if set, the user must approve each call */
     bool is_write;
     bool needs_customer;
     const struct search_entry *search_entry;
@@ -45,10 +55,16 @@ struct tool {
     void *state; /* the kind's own; it registers its clean-up with the compilation's arena */
 };
 
+/* Whom a function's failures count against. Any may be NULL. */
+struct attempter {
+    const char *conversation_id, *customer_id, *phone_number, *address;
+};
+
 /* On whose behalf a function runs. */
 struct caller {
     const json *context; /* what templates may read */
     const json *trusted; /* the part of it that the server vouches for, which is all that bind may read */
+    struct attempter attempter;
     const char *user_token;
     const struct networks *allowed_networks;
     const struct span *span; /* of what causes the call; with NULL each call begins a trace */
@@ -81,7 +97,10 @@ struct tool_runtime {
     struct tool_stand_in *stand_in;
 };
 
-/* False for a personal tool without a customer, a bound parameter with no value, or no user to act for. */
+/* False for a personal tool without a customer, a bound value that is missing, a false "if", or no user to act for. */
 bool function_is_offered(struct arena *arena, const struct function *function, const struct caller *caller);
+
+/* Whether that depends on the caller's context. */
+bool function_is_conditional(const struct function *function);
 
 struct function *functions_find(const struct functions *functions, const char *name);

@@ -32,13 +32,37 @@ $defs:
     type: object
   bind:
     description: >-
-      Arguments that the server fills, from `customer_id`, `conversation_id`, `phone_number` or
+      Arguments that the server fills, from `customer_id`, `conversation_id`, `phone_number`, `variables.NAME` or
       `call_parameters.NAME`, or their [unverified forms](http-tools.md#unverified-values). Without a value the function is not offered.
     type: object
     additionalProperties: {type: string}
   confirm:
     description: A question that the user must approve before each call; `true` asks a plain one, and `false` none.
     type: [string, boolean]
+  if:
+    description: A [condition](verifying.md) without which it is not offered, such as `variables.order`.
+    type: [string, boolean]
+  success_if:
+    description: A condition on the `result`, without which the call has failed.
+    type: string
+  set:
+    description: Values of the `result` to keep after a success, as `variables.NAME`.
+    type: object
+    maxProperties: 100
+    propertyNames: {pattern: "^[A-Za-z_][A-Za-z0-9_]{0,63}$"}
+    additionalProperties: {type: [string, number, boolean, "null"]}
+  identify:
+    description: The value of the `result` that becomes the conversation's `customer_id` after a success.
+    type: string
+  max_failures:
+    description: After so many failures it is no longer offered to that conversation, customer, phone number or address.
+    type: integer
+    minimum: 1
+    maximum: 1000
+  lockout:
+    description: How long a failure counts outside its own conversation; an hour by default.
+    type: string
+    format: time-span
   read_only:
     description: Whether a call changes nothing, and so may run beside others and be interrupted.
     type: boolean

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "tool/auth.h"
+#include "tool/failure_limit.h"
 
 /* One for each tool, in their order, so that the model's list does not depend on which server answers first. */
 struct toolset_part {
@@ -11,6 +12,7 @@ struct toolset_part {
 
 static void offer(struct toolset *toolset, struct function *function)
 {
+    toolset->may_change |= function_is_conditional(function) || function->rules.max_failures;
     if ((toolset->includes_hidden || function_is_offered(toolset->arena, function, toolset->caller)) &&
         !(toolset->lacks_approver && function->question))
         LIST_PUSH(toolset->arena, toolset->functions.list, function);
@@ -40,6 +42,36 @@ static void offer_listed(struct toolset *toolset, struct tool_listing *listing, 
     error_append(&toolset->failures, error_prefix(arena, listing->failures, "the tool %s", listing->tool->name));
 }
 
+/* Without the counts everything is offered, and the dispatcher still refuses. */
+static void drop_exhausted(void *data, struct error *error)
+{
+    struct toolset *toolset = data;
+    size_t kept = 0;
+    LIST_EACH (function, toolset->functions.list)
+        if (error || !(*function)->rules.max_failures || failure_tally_left(toolset->tally, *function))
+            toolset->functions.list.items[kept++] = *function;
+    toolset->functions.list.count = kept;
+    task_defer(&toolset->task, toolset->runtime->loop, toolset->on_ready, toolset->user);
+}
+
+static void check_failures(struct toolset *toolset)
+{
+    bool has_limit = false;
+    LIST_EACH (function, toolset->functions.list)
+        has_limit |= failure_limit_applies(*function, toolset->caller);
+    if (!has_limit || toolset->includes_hidden) {
+        toolset->on_ready(toolset->user);
+        return;
+    }
+    toolset->tally = ARENA_NEW(toolset->arena, struct failure_tally);
+    *toolset->tally = (struct failure_tally){.arena = toolset->arena,
+                                             .runtime = toolset->runtime,
+                                             .caller = toolset->caller,
+                                             .on_done = drop_exhausted,
+                                             .user = toolset};
+    failure_tally_read(toolset->tally);
+}
+
 static void gather(struct toolset *toolset)
 {
     struct map owners = {0};
@@ -55,7 +87,7 @@ static void gather(struct toolset *toolset)
             offer_listed(toolset, &toolset->parts[i].listing, &owners);
     }
     map_clear(&owners);
-    toolset->on_ready(toolset->user);
+    check_failures(toolset);
 }
 
 static void on_parts_finished(void *data);

@@ -21,6 +21,8 @@ struct toolset {
     struct functions functions;
     struct error *failures; /* each cost only its own tool or function, and names it */
     json *sign_ins;         /* what auth_sign_in gave for tools whose user must sign in first; may be NULL */
+    bool may_change;        /* the same tools could offer other functions once the conversation has moved on */
+    struct failure_tally *tally;
     struct toolset_part *parts;
     size_t unfinished_parts;
     struct task task;

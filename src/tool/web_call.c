@@ -1,6 +1,7 @@
 #include "tool/web_call.h"
 
 #include "net/outbound.h"
+#include "tool/reply/markup.h"
 #include "tool/reply/readable.h"
 
 #include <sys/param.h>
@@ -68,6 +69,12 @@ static struct error *read_success(struct tool_call *call, const struct reply *re
     bool must_be_json = picking || text_ends_with(header_media_type(arena, reply->content_type), "json");
     json *value = NULL;
     error = json_parse(arena, text, JSON_LENIENT, &value);
+    const json *document = error ? markup_xml_to_data(arena, text) : NULL;
+    if (document) {
+        call->whole_reply = document;
+        *out = picking ? pick(arena, document, picking) : document;
+        return NULL;
+    }
     call->whole_reply = error ? json_new_slice(arena, text) : value;
     if (error && must_be_json)
         return error_new(arena, ERROR_BAD_REPLY, "the reply is %s. It begins: %s", error->message,
@@ -200,6 +207,7 @@ void web_call_prepare(struct tool_call *call, const struct web_request *request)
                                           .ca_file = request->access->ca_file,
                                           .is_write = call->function->is_write,
                                           .follows_redirects = true,
+                                          .keeps_cookies = true,
                                           .accepts_compression = true,
                                           .max_bytes = WEB_CALL_MAX_REPLY_BYTES,
                                           .on_done = on_fetched,

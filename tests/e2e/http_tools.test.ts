@@ -170,9 +170,9 @@ for (const [name, reply, result] of [
   [
     'XML that names its own encoding',
     replies('text/xml', in1251('<?xml version="1.0" encoding="windows-1251"?><s>', '</s>')),
-    '<?xml version="1.0" encoding="UTF-8"?>\n<s>в пути</s>\n',
+    { s: 'в пути' },
   ],
-  ['XML labelled as HTML', replies('text/html', '<order><id>7</id></order>'), '<order><id>7</id></order>'],
+  ['XML labelled as HTML', replies('text/html', '<order><id>7</id></order>'), { order: { id: '7' } }],
   [
     'a page with more styles than the cap',
     replies('text/html', `<!DOCTYPE html><style>${'p{top:0}'.repeat(12_000)}</style><p>Заказ <b>7</b>\n в&#32;пути.`),

@@ -1,6 +1,6 @@
 /* Fields, opening hours and retries, at chosen times. */
 #include "agent/form/field.h"
-#include "locale/moment.h"
+#include "base/moment.h"
 #include "support.h"
 
 static int64_t time_of(const char *zone, const char *text)

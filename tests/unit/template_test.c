@@ -21,6 +21,14 @@ static const struct {
     {"a missing value has no order", "{{ args.no > 0 }} {{ args.no <= 0 }} {{ args.no == null }}", "false false true"},
     {"and binds tighter than or", "{{ true or false and false }} {{ (true || false) && false }}", "true false"},
     {"not takes the comparison", "{{ not args.n == 1 }} {{ !args.zero }}", "true true"},
+    {"the first branch that holds",
+     "{% if args.no %}a{% elif args.n %}b{{ args.n }}{% elif true %}c{% else %}d{% endif %}", "b9"},
+    {"nested branches", "{% if args.no %}{% if true %}a{% else %}b{% endif %}{% else %}c{% endif %}", "c"},
+    {"a dash takes white space", "a \n{%- if true -%}\n b{% endif %}", "ab"},
+    {"a choice", "{{ 'a' if args.no else 'b' if args.n else 'c' }}{{ 'd' if args.no }}", "b"},
+    {"json and join", "{{ args.first-name | json }} {{ args.no | json }} {{ [1, 'a'] | join }}", "\"Аня\" null 1, a"},
+    {"what a filter cannot read stays",
+     "{{ args.first-name | date }} {{ '1e999999999' | number }}{{ args.no | money }}", "Аня 1e999999999"},
     {"in", "{{ args.n in [8, 9] }} {{ 'ня' in args.first-name }} {{ 'x' not in args }}", "true true true"},
 };
 
@@ -41,10 +49,48 @@ static const struct {
     {"{{ args.n", "no closing }}"},
     {"{{ }}", "expected a name"},
     {"{{ args.n = 1 }}", "write == to compare"},
-    {"{{ args.n | upper }}", "expected \"default\""},
+    {"{{ args.n | upper }}", "no filter \"upper\""},
+    {"{{ args.n | money('rubles') }}", "a currency's code"},
+    {"{{ args.n | date('%d.%m') }}", "a pattern such as"},
+    {"{% for x in args.items %}{% endfor %}", "only if, elif, else and endif"},
+    {"{% if args.n %}a", "no {% endif %}"},
+    {"{% if arg %}a{% endif %}", "did you mean"},
+    {"{% if args.n %}{% else %}{% elif args.n %}{% endif %}", "may follow an else"},
+    {"a{% endif %}", "no if is open"},
+    {"100{% sure", "no closing %}"},
     {"{{ args.n + 1 }}", "before \"+ 1\""},
     {"{{ ((((((((((((((((((((((((((((((((((1)))))))))))))))))))))))))))))))))) }}", "nested deeper"},
 };
+
+TEST(dates_and_amounts_follow_the_language)
+{
+    static const struct {
+        const char *text, *russian, *english;
+    } rows[] = {
+        {"{{ '2027-01-05' | date }}", "5 января 2027", "January 5, 2027"},
+        {"{{ '2027-01-05T22:30:00Z' | date('EEEE, d MMMM') }}", "среда, 6 января", "Wednesday, 6 January"},
+        {"{{ '19:30:00' | time }}", "19:30", "7:30 PM"},
+        {"{{ 12345678901234567890.5 | number }}", "12 345 678 901 234 567 890,5", "12,345,678,901,234,567,890.5"},
+        {"{{ 2.345 | number(2) }}", "2,35", "2.35"},
+        {"{{ '14900.00' | money('RUB') }} {{ 0.5 | money('USD') }}", "14 900 ₽ 0,50 $", "₽14,900 $0.50"},
+    };
+    const json *russian = parsed("{\"language\": \"ru\", \"timezone\": \"Europe/Moscow\"}"),
+               *english = parsed("{\"language\": \"en\", \"timezone\": \"Europe/Moscow\"}");
+    EACH_ROW (row, rows) {
+        const struct template *template;
+        expect_success(row->text, template_compile(arena, row->text, NULL, &template));
+        expect_text(row->text, template_render(arena, template, russian), row->russian);
+        expect_text(row->text, template_render(arena, template, english), row->english);
+    }
+}
+
+TEST(quoted_tags_print_as_they_were_written)
+{
+    const struct template *template;
+    expect_success("quoted",
+                   template_compile(arena, template_quote_tags(arena, "{% raw %}{{ '{%' }} {{ 1 }}"), NULL, &template));
+    expect_text("quoted", template_render(arena, template, NULL), "{% raw %}{% 1");
+}
 
 TEST(faults_are_found_when_compiling)
 {
@@ -76,5 +122,6 @@ TEST(what_compiles_also_evaluates)
     assert_true(compiled > 300);
 }
 
-RUN_TESTS(cmocka_unit_test(rendering), cmocka_unit_test(faults_are_found_when_compiling),
+RUN_TESTS(cmocka_unit_test(rendering), cmocka_unit_test(dates_and_amounts_follow_the_language),
+          cmocka_unit_test(quoted_tags_print_as_they_were_written), cmocka_unit_test(faults_are_found_when_compiling),
           cmocka_unit_test(what_compiles_also_evaluates))

@@ -1,8 +1,8 @@
 #include "agent/builtins/callback.h"
 
 #include "base/clock.h"
+#include "base/moment.h"
 #include "dialling/outgoing.h"
-#include "locale/moment.h"
 #include "locale/phone.h"
 #include "store/rows/callbacks.h"
 

@@ -57,14 +57,40 @@ static struct error *go_back(struct builtin_scope *scope, const struct builtin *
                              json *result)
 {
     struct switch_plan plan;
-    struct error *error = switch_plan_back(scope->turn, json_get_text(builtin->config, "state"),
-                                           json_get(arguments, "custom_data"), &plan);
+    const json *chooser = json_get(builtin->config, "states") ? arguments : builtin->config;
+    struct error *error =
+        switch_plan_back(scope->turn, json_get_text(chooser, "state"), json_get(arguments, "custom_data"), &plan);
     if (error)
         return error;
     scope->effects.plan = plan;
     scope->effects.parting_words = builtin_phrase(scope, builtin);
     json_set_text(scope->turn->arena, result, "returned_to", plan.target->name);
     return NULL;
+}
+
+static struct error *offer_states(struct compilation *compilation, struct builtin_definition *definition)
+{
+    struct arena *arena = compilation->arena;
+    const json *states = json_get(definition->config, "states");
+    if (!states)
+        return NULL;
+    json *parameters = json_clone(arena, definition->parameters);
+    json *state = json_set_object(arena, json_get(parameters, "properties"), "state"),
+         *names = json_set_array(arena, state, "enum");
+    struct buffer description = {.arena = arena};
+    JSON_EACH (choice, states) {
+        json_push(arena, names, json_new_text(arena, choice.key));
+        buffer_join(&description, "\n", text_format(arena, "%s: %s", choice.key, json_text(choice.value)));
+    }
+    json_set_text(arena, state, "type", "string");
+    json_set_text(arena, state, "description", buffer_text(&description));
+    json *required = json_get(parameters, "required");
+    json_push(arena, required ? required : json_set_array(arena, parameters, "required"),
+              json_new_text(arena, "state"));
+    definition->parameters = parameters;
+    return json_get(definition->config, "state")
+               ? error_at(arena, error_new(arena, ERROR_INVALID, "give either state or states"), "state")
+               : NULL;
 }
 
 static const struct {
@@ -76,7 +102,9 @@ static const struct {
     {"end_call", {.takes_conversation = true, .run = end_call}},
     {"schedule_callback", {.run = callback_schedule}, callback_prepare},
     {"transfer_to_human", {.is_offered = can_ask_for_operator, .run = ask_for_operator}},
-    {"back_to_original_project", {.takes_conversation = true, .is_offered = has_way_back, .run = go_back}},
+    {"back_to_original_project",
+     {.takes_conversation = true, .is_offered = has_way_back, .run = go_back},
+     offer_states},
 };
 
 static void use_own_data_schema(struct arena *arena, json *parameters, const json *schema)

@@ -1,7 +1,7 @@
 #include "agent/form/field.h"
 
+#include "base/moment.h"
 #include "conversation/context.h"
-#include "locale/moment.h"
 #include "locale/phone.h"
 #include "schema/format.h"
 

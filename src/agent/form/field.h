@@ -11,6 +11,7 @@ struct field {
     const json *config;
     bool is_required;
     const struct expression *source, *skip_if;
+    const struct field_checks *checks; /* NULL unless a function checks it or lists its choices */
 };
 
 /* names are those for "skip_if". Errors point into config. */

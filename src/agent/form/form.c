@@ -1,11 +1,18 @@
 #include "agent/form/form.h"
 
+#include "agent/form/checks.h"
 #include "base/embed.h"
 #include "base/yaml.h"
 #include "conversation/context.h"
 
 EMBED(form_texts, "agent/form/form.yaml");
 EMBED(form_templates, "agent/form/form_templates.yaml");
+
+const char *form_action_name(enum form_action action)
+{
+    static const char *const names[] = {[FORM_SUBMIT] = "submit", [FORM_CHANGE] = "change", [FORM_CANCEL] = "cancel"};
+    return names[action];
+}
 
 json *form_templates_read(struct arena *arena)
 {
@@ -33,9 +40,11 @@ static json *fields_with_template(struct arena *arena, const json *config)
     return fields;
 }
 
-static struct error *compile_fields(struct arena *arena, const json *fields, const struct settings *settings,
-                                    json *names, struct form *form)
+static struct error *compile_fields(struct compilation *compilation, const json *fields,
+                                    const struct settings *settings, json *names, const struct tool_list *own_tools,
+                                    struct form *form)
 {
+    struct arena *arena = compilation->arena;
     json *own = json_set_object(arena, names, "fields"), *seen = json_new_object(arena);
     JSON_EACH (field, fields)
         json_set_boolean(arena, own, json_get_text(field.value, "name"), true);
@@ -50,9 +59,12 @@ static struct error *compile_fields(struct arena *arena, const json *fields, con
                          error_at(arena, error_new(arena, ERROR_INVALID, "another field has this name"), "name"));
         json_set_boolean(arena, seen, field.name, true);
         const char *pointer = json_get_text(config.value, "pointer");
-        error_append(&errors, error_under(arena, error, pointer ? pointer : "/template"));
         form->has_required |= field.is_required;
         LIST_PUSH(arena, form->fields, field);
+        struct error *advice = NULL;
+        error_append(&error, checks_compile(compilation, form, names, own_tools, &advice));
+        error_append(&errors, error_under(arena, error, pointer ? pointer : "/template"));
+        error_append(&compilation->advice, error_at(arena, error_under(arena, advice, pointer ? pointer : ""), "form"));
     }
     return form->fields.count ? errors : error_new(arena, ERROR_INVALID, "a form needs fields, or a template");
 }
@@ -66,6 +78,9 @@ static const char *compose_instructions(struct arena *arena, const struct form *
                    *skip = json_get_text(field->config, "skip_if");
         buffer_format(&text, "\n- %s (%s%s%s)%s%s", field->name, field->is_required ? "required" : "optional",
                       skip ? "; not asked if " : "", skip ? skip : "", question ? ": " : "", question ? question : "");
+        if (field->checks && field->checks->choices.name)
+            buffer_add_text(&text, " (Offer only the choices that save_answers gives. If it has given none, call it "
+                                   "first, even with no answers.)");
     }
     return buffer_text(&text);
 }
@@ -75,6 +90,14 @@ static struct error *add_save_answers(struct arena *arena, const struct form *fo
                                       struct builtins *builtins)
 {
     const json *checked = json_get(texts, "parameters");
+    for (enum form_action action = FORM_CHANGE; action < FORM_ACTION_COUNT; action++) {
+        if (!form->calls[action].ref.name)
+            continue;
+        json *flag = json_set(arena, json_get(checked, "properties"), form_action_name(action),
+                              json_clone(arena, json_pointer(checked, "/properties/new")));
+        json_set(arena, flag, "description", json_get(json_get(texts, "amendments"), form_action_name(action)));
+        json_remove((json *)checked, "required"); /* a cancellation has no answers */
+    }
     struct builtin_definition definition = {&form_save_class, "save_answers", json_get_text(texts, "description"),
                                             checked, .data = form};
     struct error *error = builtin_compile(arena, &definition, NULL, builtins);
@@ -107,6 +130,88 @@ static void advise(struct compilation *compilation, const struct form *form, con
     error_append(&compilation->advice, error_at(arena, advice, "form"));
 }
 
+static struct error *compile_call(struct compilation *compilation, const json *config, const json *field_names,
+                                  const struct tool_list *own_tools, enum form_action action, struct form *form)
+{
+    struct arena *arena = compilation->arena;
+    const char *key = form_action_name(action);
+    const json *own = json_get(config, key);
+    struct form_call *call = &form->calls[action];
+    json *names = json_copy(arena, field_names);
+    json_set(arena, names, "previous", action == FORM_SUBMIT ? NULL : json_get(names, "fields"));
+    struct error *errors = function_ref_compile_call(compilation, own, names, own_tools, &call->ref);
+    if (call->ref.function && !call->ref.arguments) {
+        const json *implied = function_pick_arguments(arena, call->ref.function, json_get(names, "fields"));
+        error_append(&errors, error_at(arena, function_check_arguments(arena, call->ref.function, implied), "with"));
+    }
+    if (form->is_silent && call->ref.function && call->ref.function->question)
+        error_append(&errors,
+                     error_at(arena,
+                              error_new(arena, ERROR_INVALID,
+                                        "it needs approval, which a listener cannot ask for; set its confirm to false"),
+                              "call"));
+    json_remove(names, "previous");
+    json_set(arena, names, "result", call->ref.name ? json_new_boolean(arena, true) : NULL);
+    struct error *in_closing =
+        context_compile_text(arena, action == FORM_SUBMIT ? config : own, "closing", names, &call->closing);
+    errors = error_at(arena, errors, key);
+    error_append(&errors, action == FORM_SUBMIT ? in_closing : error_at(arena, in_closing, key));
+    return errors;
+}
+
+/* The fields' names are for programs, so the plain question lists only the answers. */
+static const char *compose_read_back(struct arena *arena, const struct form *form)
+{
+    struct buffer text = {.arena = arena};
+    buffer_add_text(&text, "{{ 'Проверьте, пожалуйста:' if 'ru' in language else 'Please check:' }}");
+    LIST_EACH (field, form->fields) {
+        const char *name = field->name, *type = json_slice(json_get(field->config, "type")).data;
+        buffer_format(&text, "{%% if fields.%s != null %%} ", name);
+        if (text_equal(type, "boolean"))
+            buffer_format(
+                &text, "{{ ('да' if fields.%s else 'нет') if 'ru' in language else ('yes' if fields.%s else 'no') }}",
+                name, name);
+        else if (text_equal(type, "date") || text_equal(type, "time") || text_equal(type, "datetime"))
+            buffer_format(&text, "{{ fields.%s | %s }}", name, type);
+        else
+            buffer_format(&text, "{{ fields.%s }}", name);
+        buffer_add_text(&text, ".{% endif %}");
+    }
+    buffer_add_text(&text, " {{ 'Всё верно?' if 'ru' in language else 'Is that right?' }}");
+    return buffer_text(&text);
+}
+
+static bool is_set(const json *config, const char *key)
+{
+    return json_get(config, key) && !json_is_false(json_get(config, key));
+}
+
+static struct error *compile_completion(struct compilation *compilation, const json *config, const json *names,
+                                        struct form *form)
+{
+    static const char *const after_submit[] = {"confirm", "change", "cancel"};
+    struct arena *arena = compilation->arena;
+    struct error *errors = NULL;
+    for (size_t i = 0; i < COUNT_OF(after_submit); i++)
+        if (is_set(config, after_submit[i]) && !json_get(config, "submit"))
+            error_append(&errors, error_at(arena, error_new(arena, ERROR_INVALID, "needs a submit"), after_submit[i]));
+    const json *confirm = json_get(config, "confirm");
+    const char *question = json_is_true(confirm) ? compose_read_back(arena, form) : json_text(confirm);
+    error_append(&errors,
+                 error_at(arena,
+                          question && form->is_silent ? error_new(arena, ERROR_INVALID, "a listener cannot ask")
+                                                      : template_compile(arena, question, names, &form->read_back),
+                          "confirm"));
+    form->handoff = json_get_text(config, "handoff");
+    form->return_to = is_set(config, "return_to") ? json_get(config, "return_to") : NULL;
+    if (form->handoff)
+        error_append(&errors,
+                     error_at(arena, responder_peek(compilation, form->handoff, &(const json *){NULL}), "handoff"));
+    if (is_set(config, "end_call") + is_set(config, "handoff") + is_set(config, "return_to") > 1)
+        error_append(&errors, error_new(arena, ERROR_INVALID, "give only one of end_call, handoff and return_to"));
+    return errors;
+}
+
 struct error *form_compile(struct compilation *compilation, const json *config, const json *names,
                            const struct tool_list *own_tools, struct builtins *builtins, const struct form **out)
 {
@@ -122,28 +227,16 @@ struct error *form_compile(struct compilation *compilation, const json *config, 
     *out = form;
     json *own_names = json_copy(arena, names);
     const json *fields = fields_with_template(arena, own), *texts = yaml_parse_embedded(arena, form_texts);
-    struct error *errors = compile_fields(arena, fields, settings, own_names, form);
-    struct error *in_submit =
-        function_ref_compile_call(compilation, json_get(own, "submit"), own_names, own_tools, &form->submit);
-    error_append(&errors, error_at(arena, in_submit, "submit"));
-    if (form->submit.function && !form->submit.arguments) {
-        const json *implied = function_pick_arguments(arena, form->submit.function, json_get(own_names, "fields"));
-        error_append(&errors, error_under(arena, function_check_arguments(arena, form->submit.function, implied),
-                                          "/submit/with"));
-    }
-    json_set(arena, own_names, "result", form->submit.name ? json_new_boolean(arena, true) : NULL);
-    error_append(&errors, context_compile_text(arena, own, "closing", own_names, &form->closing));
+    struct error *errors = compile_fields(compilation, fields, settings, own_names, own_tools, form);
     form->is_silent = text_equal(json_get_text(config, "mode"), "listener");
+    for (enum form_action action = FORM_SUBMIT; action < FORM_ACTION_COUNT; action++)
+        error_append(&errors, compile_call(compilation, own, own_names, own_tools, action, form));
+    error_append(&errors, compile_completion(compilation, own, own_names, form));
     form->instructions =
         compose_instructions(arena, form, json_get_text(texts, form->is_silent ? "listening" : "asking"));
+    if (form->has_required && json_pointer(config, "/builtins/end_call"))
+        form->instructions = text_format(arena, "%s\n%s", form->instructions, json_get_text(texts, "ending"));
     error_append(&errors, add_save_answers(arena, form, texts, builtins));
-    if (form->is_silent && form->submit.function && form->submit.function->question)
-        error_append(
-            &errors,
-            error_under(arena,
-                        error_new(arena, ERROR_INVALID,
-                                  "it needs approval, which a listener cannot ask for; set its confirm to false"),
-                        "/submit/call"));
     advise(compilation, form, settings, fields);
     return error_at(arena, errors, "form");
 }

@@ -4,13 +4,26 @@
 #include "conversation/functions/builtin.h"
 #include "conversation/functions/function_ref.h"
 
+/* What can be done with a filled form. */
+enum form_action { FORM_SUBMIT, FORM_CHANGE, FORM_CANCEL, FORM_ACTION_COUNT };
+
+/* Its key in the configuration. */
+const char *form_action_name(enum form_action action);
+
+struct form_call {
+    struct function_ref ref; /* its name is NULL where the owner has given none */
+    const struct template *closing;
+};
+
 struct form {
     const char *agent;
     LIST(struct field) fields;
     const char *instructions; /* for the system prompt */
-    struct function_ref submit;
-    const struct template *closing;
-    bool has_required, ends_conversation;
+    struct form_call calls[FORM_ACTION_COUNT];
+    const struct template *read_back; /* the question before a submit or a change, or NULL */
+    const char *handoff;
+    const json *return_to; /* a state or true, or NULL */
+    bool has_checks, has_required, ends_conversation;
     bool is_silent; /* a listener's */
 };
 
@@ -34,6 +47,10 @@ enum form_stage {
 enum form_stage form_stage(const struct turn *turn, const struct form *form);
 void form_set_stage(struct turn *turn, const struct form *form, enum form_stage stage);
 
+/* What the stage is of. While a change or a cancellation is under way, the conversation's record stays what was sent.
+ */
+enum form_action form_action(const struct turn *turn, const struct form *form);
+
 /* Makes it the conversation's form. The first time, fills the fields that have a "from". */
 void form_enter(struct turn *turn, const struct form *form, bool is_by_switch);
 
@@ -41,6 +58,9 @@ void form_enter(struct turn *turn, const struct form *form, bool is_by_switch);
 extern const struct builtin_class form_save_class;
 
 const json *form_answers(const struct turn *turn, const struct form *form);
+
+/* Those that were sent, while a change is under way. */
+const json *form_previous_answers(const struct turn *turn, const struct form *form);
 
 /* Moves on from submitting. finished is {ok, result or error}, or NULL where there is nothing to submit. */
 void form_conclude(struct turn *turn, const struct form *form, const json *finished);

@@ -7,6 +7,10 @@ asking: >-
 listening: >-
   You are filling in a form from what you hear. Whenever the user gives or corrects answers, call save_answers with
   them. Never make an answer up. The fields:
+ending: Call end_call while a required field is empty only if the user wants to leave.
+amendments:
+  change: Only if this form was sent and the user wants it altered. Then give just the answers that differ.
+  cancel: Only if this form was sent and the user wants it cancelled. Then give no answers.
 description: Saves the user's answers to the form. An answer to a field that has one already replaces it.
 # Only the first of each parameter's types is shown to the model.
 parameters:

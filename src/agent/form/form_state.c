@@ -1,9 +1,9 @@
 /*
  * state.forms[AGENT] is {answers, set_aside, prefilled, declined, is_answered, stage, outcome, is_passed_on,
- * is_revisited, doubted_seq, previous}. state.fields holds every form's answers together, and the two statuses are
- * those of the form that was entered last.
+ * is_revisited, doubted_seq, previous, checked, action, sent, amendment_error, is_cancelled}. state.fields holds every
+ * form's answers together, and the two statuses are those of the form that was entered last.
  */
-#include "agent/form/form.h"
+#include "agent/form/checks.h"
 #include "agent/form/progress.h"
 #include "agent/form/submission_record.h"
 #include "base/clock.h"
@@ -36,6 +36,21 @@ enum form_stage form_stage(const struct turn *turn, const struct form *form)
     return (enum form_stage)json_get_integer(progress_of(turn, form), "stage");
 }
 
+enum form_action form_action(const struct turn *turn, const struct form *form)
+{
+    return (enum form_action)json_get_integer(progress_of(turn, form), "action");
+}
+
+const json *form_previous_answers(const struct turn *turn, const struct form *form)
+{
+    return json_pointer(progress_of(turn, form), "/sent/answers");
+}
+
+bool progress_is_cancelled(const struct turn *turn, const struct form *form)
+{
+    return json_get(progress_of(turn, form), "is_cancelled");
+}
+
 void form_set_stage(struct turn *turn, const struct form *form, enum form_stage stage)
 {
     json_set_integer(turn->arena, json_get(turn_edit_state(turn, STATE_FORMS), form->agent), "stage", stage);
@@ -49,7 +64,7 @@ static const json *answer_set_aside(const struct turn *turn, const struct form *
 
 static void withdraw_answer(struct turn *turn, const struct form *form, const struct field *field)
 {
-    if (json_get(form_answers(turn, form), field->name))
+    if (json_get(form_answers(turn, form), field->name) && form_action(turn, form) == FORM_SUBMIT)
         json_remove(turn_edit_state(turn, STATE_FIELDS), field->name);
     json_remove(member(turn, progress_of(turn, form), "answers"), field->name);
 }
@@ -58,11 +73,12 @@ static void put_answer(struct turn *turn, const struct form *form, const struct 
 {
     json *progress = progress_of(turn, form);
     json_set(turn->arena, member(turn, progress, "answers"), field->name, value);
-    json_set(turn->arena, turn_edit_state(turn, STATE_FIELDS), field->name, value);
+    if (form_action(turn, form) == FORM_SUBMIT)
+        json_set(turn->arena, turn_edit_state(turn, STATE_FIELDS), field->name, value);
     json_remove(json_get(progress, "set_aside"), field->name);
 }
 
-static const json *context_with_answers(struct turn *turn, const struct form *form)
+const json *progress_context(struct turn *turn, const struct form *form)
 {
     struct caller caller = context_of_turn(turn);
     json *context = json_copy(turn->arena, claims_guestless_context(turn->arena, &caller));
@@ -76,21 +92,64 @@ static bool is_skipped(struct turn *turn, const struct field *field, const json 
     return field->skip_if && expression_holds(turn->arena, field->skip_if, context);
 }
 
+void progress_replace_answer(struct turn *turn, const struct form *form, const struct field *field, const json *value)
+{
+    if (value)
+        put_answer(turn, form, field, value);
+    else
+        withdraw_answer(turn, form, field);
+}
+
+json *progress_inputs(const struct turn *turn, const struct form *form, const struct field *field)
+{
+    json *inputs = json_new_object(turn->arena);
+    JSON_EACH (input, field->checks->inputs)
+        json_set(turn->arena, inputs, input.key, json_get(form_answers(turn, form), input.key));
+    return inputs;
+}
+
+bool progress_has_inputs(struct turn *turn, const struct form *form, const struct field *field)
+{
+    const json *context = progress_context(turn, form);
+    LIST_EACH (other, form->fields)
+        if (other != field && other->is_required && json_get(field->checks->inputs, other->name) &&
+            !json_get(form_answers(turn, form), other->name) && !is_skipped(turn, other, context))
+            return false;
+    return true;
+}
+
+/* What was sent needs no second check, and its own slot is no longer free. */
+bool progress_is_unchecked(const struct turn *turn, const struct form *form, const struct field *field)
+{
+    if (!field->checks || !json_get(form_answers(turn, form), field->name) || progress_is_sent(turn, form) ||
+        form_action(turn, form) == FORM_CANCEL)
+        return false;
+    const json *progress = progress_of(turn, form), *inputs = progress_inputs(turn, form, field);
+    return !json_equal(inputs, json_get(json_get(progress, "checked"), field->name)) &&
+           !json_equal(inputs, json_get(json_pointer(progress, "/sent/checked"), field->name));
+}
+
+void progress_mark_checked(struct turn *turn, const struct form *form, const struct field *field)
+{
+    json_set(turn->arena, member(turn, progress_of(turn, form), "checked"), field->name,
+             progress_inputs(turn, form, field));
+}
+
 /* An answer that is itself the reason to skip its field comes straight back. Returns whether any has moved. */
 static bool sort_answers_once(struct turn *turn, const struct form *form)
 {
-    const json *context = context_with_answers(turn, form);
+    const json *context = progress_context(turn, form);
     bool has_moved = false;
     LIST_EACH (field, form->fields) {
         const json *answer = json_get(form_answers(turn, form), field->name);
         if (answer && is_skipped(turn, field, context)) {
             json_set(turn->arena, member(turn, progress_of(turn, form), "set_aside"), field->name, answer);
             withdraw_answer(turn, form, field);
-            context = context_with_answers(turn, form);
+            context = progress_context(turn, form);
         }
         if (answer_set_aside(turn, form, field) && !is_skipped(turn, field, context)) {
             put_answer(turn, form, field, answer_set_aside(turn, form, field));
-            context = context_with_answers(turn, form);
+            context = progress_context(turn, form);
         }
         has_moved |= !answer != !json_get(form_answers(turn, form), field->name);
     }
@@ -104,16 +163,32 @@ static void set_skipped_aside(struct turn *turn, const struct form *form)
         continue;
 }
 
+/* By the backend, though a change to it may be under way. */
+static bool is_accepted(const struct turn *turn, const struct form *form)
+{
+    return form_stage(turn, form) == FORM_DONE || form_action(turn, form) != FORM_SUBMIT;
+}
+
+static void publish_result(struct turn *turn, const struct form *form)
+{
+    const json *result = is_accepted(turn, form) ? json_get(progress_of(turn, form), "outcome") : NULL;
+    if (json_get(result, "original_bytes"))
+        result = json_get(result, "start");
+    if (result && !json_equal(result, state_get(turn->state, STATE_SUBMIT_RESULT)))
+        turn_set_state(turn, STATE_SUBMIT_RESULT, result);
+}
+
 static const char *submit_status(const struct turn *turn, const struct form *form)
 {
     const char *code = json_get_text(json_get(progress_of(turn, form), "outcome"), "code");
     enum form_stage stage = form_stage(turn, form);
-    return !form->submit.name                ? NULL
-           : stage == FORM_DONE              ? "succeeded"
-           : stage == FORM_SUBMITTING        ? "unknown"
-           : stage == FORM_AWAITING_APPROVAL ? "awaiting_approval"
-           : code                            ? submission_status_of(error_code_from_name(code))
-                                             : NULL;
+    return !form->calls[FORM_SUBMIT].ref.name  ? NULL
+           : progress_is_cancelled(turn, form) ? "cancelled"
+           : stage == FORM_SUBMITTING          ? "unknown"
+           : is_accepted(turn, form)           ? "succeeded"
+           : stage == FORM_AWAITING_APPROVAL   ? "awaiting_approval"
+           : code                              ? submission_status_of(error_code_from_name(code))
+                                               : NULL;
 }
 
 struct standing progress_review(struct turn *turn, const struct form *form)
@@ -121,10 +196,11 @@ struct standing progress_review(struct turn *turn, const struct form *form)
     set_skipped_aside(turn, form);
     struct arena *arena = turn->arena;
     const json *progress = progress_of(turn, form), *answers = json_get(progress, "answers");
-    const json *context = context_with_answers(turn, form);
+    const json *context = progress_context(turn, form);
     bool is_answered = json_get(progress, "is_answered");
     struct standing standing = {.is_filled = is_answered || (form->has_required && json_count(answers))};
     LIST_EACH (field, form->fields) {
+        standing.is_filled &= !progress_is_unchecked(turn, form, field);
         if (json_get(answers, field->name) || is_skipped(turn, field, context))
             continue;
         standing.is_filled &= !field->is_required;
@@ -132,11 +208,13 @@ struct standing progress_review(struct turn *turn, const struct form *form)
             standing.next = field;
     }
     enum form_stage stage = form_stage(turn, form);
-    bool is_complete = form->submit.name ? stage == FORM_DONE : standing.is_filled;
+    bool is_complete = form->calls[FORM_SUBMIT].ref.name ? is_accepted(turn, form) : standing.is_filled;
     bool is_begun = is_answered || stage != FORM_OPEN || json_get(progress, "outcome");
-    const char *status = is_complete ? "complete"
-                         : is_begun  ? "partial"
-                                     : "abandoned",
+    publish_result(turn, form);
+    const char *status = progress_is_cancelled(turn, form) ? "cancelled"
+                         : is_complete                     ? "complete"
+                         : is_begun                        ? "partial"
+                                                           : "abandoned",
                *sent = submit_status(turn, form);
     if (!text_equal(sent ? sent : "none", context_submit_status(turn->state)) || stage == FORM_AWAITING_APPROVAL ||
         text_equal(state_text(turn->state, STATE_SUBMIT_STATUS), "awaiting_approval"))
@@ -178,8 +256,8 @@ const char *progress_decline(struct turn *turn, const struct form *form, const s
 bool progress_is_sent(const struct turn *turn, const struct form *form)
 {
     enum form_stage stage = form_stage(turn, form);
-    return form->submit.name ? stage == FORM_SUBMITTING || stage == FORM_DONE
-                             : json_get(progress_of(turn, form), "is_passed_on") != NULL;
+    return form->calls[FORM_SUBMIT].ref.name ? stage == FORM_SUBMITTING || stage == FORM_DONE
+                                             : json_get(progress_of(turn, form), "is_passed_on") != NULL;
 }
 
 bool progress_is_revisited(const struct turn *turn, const struct form *form)
@@ -213,12 +291,30 @@ bool progress_drop_repeat(struct turn *turn, const struct form *form)
     const json *previous = json_get(progress_of(turn, form), "previous");
     const struct event *message = turn_last_message(turn, "user");
     int64_t doubted_seq = json_get_integer(previous, "doubted_seq");
-    if (!previous || !json_equal(json_get(previous, "answers"), form_answers(turn, form)) ||
+    if (!previous || json_get(previous, "is_cancelled") || form_action(turn, form) != FORM_SUBMIT ||
+        !json_equal(json_get(previous, "answers"), form_answers(turn, form)) ||
         (doubted_seq && message && message->seq > doubted_seq))
         return false;
     json *progress = replace_progress(turn, form, json_copy(turn->arena, previous), json_get(previous, "answers"));
     json_set_integer(turn->arena, progress, "doubted_seq", turn->row.last_seq);
     return true;
+}
+
+void progress_begin_amendment(struct turn *turn, const struct form *form, enum form_action action)
+{
+    json *progress = json_get(turn_edit_state(turn, STATE_FORMS), form->agent);
+    json_remove(progress, "amendment_error");
+    json_set(turn->arena, progress, "sent", json_clone(turn->arena, progress));
+    json_set_integer(turn->arena, progress, "action", action);
+    json_set_integer(turn->arena, progress, "stage", FORM_OPEN);
+    turn_note_new_task(turn);
+}
+
+void progress_drop_amendment(struct turn *turn, const struct form *form)
+{
+    const json *sent = json_get(progress_of(turn, form), "sent");
+    if (sent && form_stage(turn, form) != FORM_SUBMITTING)
+        json_set(turn->arena, turn_edit_state(turn, STATE_FORMS), form->agent, json_clone(turn->arena, sent));
 }
 
 void form_enter(struct turn *turn, const struct form *form, bool is_by_switch)
@@ -238,24 +334,93 @@ void form_enter(struct turn *turn, const struct form *form, bool is_by_switch)
     progress_review(turn, form);
 }
 
-void form_conclude(struct turn *turn, const struct form *form, const json *finished)
+/* A change may answer with a new number for the booking, or with nothing but "ok". */
+static const json *merge_results(struct arena *arena, const json *earlier, const json *later)
+{
+    if (!json_is_object(earlier) || !json_is_object(later))
+        return earlier;
+    json *merged = json_copy(arena, earlier);
+    json_merge(arena, merged, later);
+    return json_written_bytes(merged) > SUBMISSION_MAX_OUTCOME_BYTES ? earlier : merged;
+}
+
+static void accept_amendment(struct turn *turn, const struct form *form, const json *result)
 {
     struct arena *arena = turn->arena;
-    const json *error = json_get(finished, "error"), *outcome = error ? error : json_get(finished, "result");
-    if (outcome)
-        json_set(arena, progress_of(turn, form), "outcome",
-                 error ? error : cap_result(arena, outcome, SUBMISSION_MAX_OUTCOME_BYTES));
-    if (error) {
-        enum error_code code = error_code_from_name(json_get_text(error, "code"));
-        form_set_stage(turn, form, calls_may_have_acted(code) ? FORM_SUBMITTING : FORM_OPEN);
+    json *progress = progress_of(turn, form), *fields = turn_edit_state(turn, STATE_FIELDS);
+    if (form_action(turn, form) == FORM_CANCEL)
+        json_set_boolean(arena, progress, "is_cancelled", true);
+    else
+        json_set(arena, progress, "outcome", merge_results(arena, json_get(progress, "outcome"), result));
+    JSON_EACH (answer, form_previous_answers(turn, form))
+        json_remove(fields, answer.key);
+    json_merge(arena, fields, form_answers(turn, form));
+    json_remove(progress, "sent");
+    json_remove(progress, "action");
+}
+
+static void conclude_failure(struct turn *turn, const struct form *form, const json *error)
+{
+    bool is_amendment = form_action(turn, form) != FORM_SUBMIT;
+    bool may_have_acted = calls_may_have_acted(error_code_from_name(json_get_text(error, "code")));
+    json_set_integer(turn->arena, json_get(turn_edit_state(turn, STATE_FORMS), form->agent), "stage",
+                     may_have_acted ? FORM_SUBMITTING : FORM_OPEN);
+    progress_drop_amendment(turn, form);
+    json_set(turn->arena, progress_of(turn, form), is_amendment ? "amendment_error" : "outcome", error);
+    progress_review(turn, form);
+}
+
+void form_conclude(struct turn *turn, const struct form *form, const json *finished)
+{
+    static const char *const events[] = {
+        [FORM_SUBMIT] = EVENT_FORM_COMPLETED, [FORM_CHANGE] = EVENT_FORM_CHANGED, [FORM_CANCEL] = EVENT_FORM_CANCELLED};
+    struct arena *arena = turn->arena;
+    if (json_get(finished, "error")) {
+        conclude_failure(turn, form, json_get(finished, "error"));
         return;
     }
+    enum form_action action = form_action(turn, form);
+    const json *result =
+        finished ? cap_result(arena, json_get(finished, "result"), SUBMISSION_MAX_OUTCOME_BYTES) : NULL;
+    json *data = json_new_object(arena);
+    json_set_text(arena, data, "agent", form->agent);
+    json_set(arena, data, "fields", json_copy(arena, form_answers(turn, form)));
+    json_set(arena, data, "previous", action == FORM_CHANGE ? form_previous_answers(turn, form) : NULL);
+    json_set(arena, data, "result", result);
+    if (action == FORM_SUBMIT)
+        json_set(arena, progress_of(turn, form), "outcome", result);
+    else
+        accept_amendment(turn, form, result);
     form_set_stage(turn, form, FORM_DONE);
-    json *completed = json_new_object(arena);
-    json_set_text(arena, completed, "agent", form->agent);
-    json_set(arena, completed, "fields", json_copy(arena, form_answers(turn, form)));
-    if (turn_announce(turn, EVENT_FORM_COMPLETED, completed))
+    if (turn_announce(turn, events[action], data))
         json_set_boolean(arena, progress_of(turn, form), "is_passed_on", true);
+}
+
+static void add_outcome_to_prompt(struct buffer *prompt, const struct turn *turn, const struct form *form,
+                                  const char *outcome)
+{
+    const json *failure = json_get(progress_of(turn, form), "amendment_error");
+    if (progress_is_cancelled(turn, form))
+        buffer_add_text(prompt, "The form was sent, and has since been cancelled.\n\n");
+    else if (form_action(turn, form) != FORM_SUBMIT)
+        buffer_add_text(
+            prompt,
+            "A change to the form has been begun, and not sent. Until it is, what was sent earlier stands.\n\n");
+    else if (form_stage(turn, form) != FORM_DONE)
+        buffer_format(prompt,
+                      "Sending the form failed: %s\nTell the user. If they correct an answer or want to try again, "
+                      "call save_answers.\n\n",
+                      outcome);
+    else if (form->calls[FORM_CHANGE].ref.name)
+        buffer_format(prompt, "The form has been sent with the answers %s. The result: %s\n\n",
+                      json_print(prompt->arena, form_answers(turn, form)).data, outcome);
+    else
+        buffer_format(prompt, "The form has been sent, and its answers cannot be changed. The result: %s\n\n", outcome);
+    if (failure)
+        buffer_format(
+            prompt,
+            "The last change or cancellation was not made, so that still stands. Tell the user. The reason: %s\n\n",
+            json_print(prompt->arena, failure).data);
 }
 
 void form_add_to_prompt(struct buffer *prompt, const struct turn *turn, const struct form *form)
@@ -277,10 +442,5 @@ void form_add_to_prompt(struct buffer *prompt, const struct turn *turn, const st
         buffer_add_text(prompt, "The form was sent, but whether it arrived is unknown, and it will not be sent again. "
                                 "Tell the user that this must be checked.\n\n");
     else if (outcome)
-        buffer_format(prompt,
-                      stage == FORM_DONE
-                          ? "The form has been sent, and its answers cannot be changed. The result: %s\n\n"
-                          : "Sending the form failed: %s\nTell the user. If they correct an answer or "
-                            "want to try again, call save_answers.\n\n",
-                      json_print(prompt->arena, outcome).data);
+        add_outcome_to_prompt(prompt, turn, form, json_print(prompt->arena, outcome).data);
 }

@@ -1,5 +1,6 @@
 #include "agent/form/submission.h"
 
+#include "agent/agent.h"
 #include "agent/form/submission_record.h"
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
@@ -10,6 +11,8 @@ struct submission {
     struct builtin_scope *scope;
     const struct form *form;
     const json *approved_call;
+    enum form_action action;
+    const struct form_call *call;
     struct toolset toolset;
     struct calls calls;
     struct task task;
@@ -25,16 +28,51 @@ static json *failure_of(struct arena *arena, const struct error *error)
     return finished;
 }
 
+static void refresh_caller(struct submission *submission)
+{
+    struct turn *turn = submission->scope->turn;
+    submission->scope->caller = context_of_turn(turn);
+    json *context = (json *)submission->scope->caller.context;
+    /* Another form of this conversation may have a field of the same name. */
+    json_set(turn->arena, context, "fields", form_answers(turn, submission->form));
+    json_set(turn->arena, context, "previous", form_previous_answers(turn, submission->form));
+}
+
+/* If the way is closed, the agent keeps the conversation. */
+static void plan_next(const struct submission *submission)
+{
+    struct turn *turn = submission->scope->turn;
+    const struct form *form = submission->form;
+    json *data = json_copy(turn->arena, form_answers(turn, form));
+    if (submission->call->ref.name && !json_get(data, "submit_result"))
+        json_set(turn->arena, data, "submit_result", state_get(turn->state, STATE_SUBMIT_RESULT));
+    struct switch_plan plan = {0};
+    const struct error *error = form->handoff ? switch_plan_to(turn, form->handoff, data, &plan)
+                                              : switch_plan_back(turn, json_text(form->return_to), data, &plan);
+    if (error && (form->handoff || error->code != ERROR_CONFLICT))
+        turn_log(turn, EVENT_TOOL_UNAVAILABLE, json_from_error(turn->arena, error));
+    if (error)
+        return;
+    plan.leaves_way_back = form->handoff && plan.target->class != &agent_class;
+    submission->scope->effects.plan = plan;
+    submission->scope->effects.end_reason = NULL;
+}
+
 static void close_form(struct submission *submission, const json *result)
 {
     struct turn *turn = submission->scope->turn;
     struct effects *effects = &submission->scope->effects;
     const struct form *form = submission->form;
+    refresh_caller(submission);
     json *context = json_copy(turn->arena, submission->scope->caller.context);
     json_set(turn->arena, context, "result", result);
-    effects->closing = form->closing ? template_render(turn->arena, form->closing, context) : NULL;
+    const struct template *closing = submission->call->closing;
+    bool is_first = submission->action == FORM_SUBMIT;
+    effects->closing = closing ? template_render(turn->arena, closing, context) : NULL;
+    if (is_first && (form->handoff || form->return_to) && !effects->plan.target && !form->is_silent)
+        plan_next(submission);
     /* A listener's form is no reason to cut the person off. */
-    if (form->ends_conversation && !effects->plan.target && !form->is_silent && !effects->end_reason)
+    if (is_first && form->ends_conversation && !effects->plan.target && !form->is_silent && !effects->end_reason)
         effects->end_reason = "form_completed";
     effects->needs_words = !effects->closing && !slice_trim(slice_of(effects->reply)).length &&
                            !slice_trim(slice_of(effects->parting_words)).length && !effects->plan.target;
@@ -59,7 +97,9 @@ static void on_start(void *data)
     struct turn *turn = submission->scope->turn;
     submission->has_started = true;
     form_set_stage(turn, submission->form, FORM_SUBMITTING);
-    submission_record_open(turn, submission->form->agent, form_answers(turn, submission->form));
+    submission_record_open(turn, submission->form->agent,
+                           submission->action == FORM_SUBMIT ? NULL : form_action_name(submission->action),
+                           form_answers(turn, submission->form));
 }
 
 static void on_submitted(void *data)
@@ -76,7 +116,7 @@ static void on_submitted(void *data)
 static const json *compose_call(const struct submission *submission, const struct function *function)
 {
     struct turn *turn = submission->scope->turn;
-    const struct function_ref *submit = &submission->form->submit;
+    const struct function_ref *submit = &submission->call->ref;
     if (submission->approved_call) {
         json *calls = json_new_array(turn->arena);
         json_push(turn->arena, calls, submission->approved_call);
@@ -89,6 +129,15 @@ static const json *compose_call(const struct submission *submission, const struc
                          : function_pick_arguments(turn->arena, function, form_answers(turn, submission->form)));
 }
 
+/* The form's question takes the place of the function's own, so the user is asked once. */
+static void ask_for_read_back(struct submission *submission, const struct function *function)
+{
+    struct function *asking = ARENA_NEW(submission->scope->turn->arena, struct function);
+    *asking = *function;
+    asking->question = submission->form->read_back;
+    submission->toolset.functions.list.items[0] = asking;
+}
+
 static void on_tools_ready(void *data)
 {
     struct submission *submission = data;
@@ -97,10 +146,12 @@ static void on_tools_ready(void *data)
     struct error *error = toolset_find(&submission->toolset, &function);
     if (error) {
         const json *call = submission->approved_call ? submission->approved_call
-                                                     : json_at(calls_one(turn, submission->form->submit.name, NULL), 0);
+                                                     : json_at(calls_one(turn, submission->call->ref.name, NULL), 0);
         conclude(submission, calls_log_result(turn, call, &(struct tool_outcome){.error = error}));
         return;
     }
+    if (submission->form->read_back && submission->action != FORM_CANCEL)
+        ask_for_read_back(submission, function);
     submission->calls = (struct calls){.turn = turn,
                                        .functions = &submission->toolset.functions,
                                        .caller = &submission->scope->caller,
@@ -115,7 +166,10 @@ static void on_tools_ready(void *data)
 
 static void conclude_without_call(void *submission)
 {
-    conclude(submission, NULL);
+    static const struct error removed = {
+        .code = ERROR_NOT_FOUND, .message = "the form no longer has a function for this", .pointer = ""};
+    const struct submission *own = submission;
+    conclude(submission, own->action == FORM_SUBMIT ? NULL : failure_of(own->scope->turn->arena, &removed));
 }
 
 struct submission *submission_start(struct builtin_scope *scope, const struct form *form, const json *approved_call,
@@ -123,15 +177,15 @@ struct submission *submission_start(struct builtin_scope *scope, const struct fo
 {
     struct turn *turn = scope->turn;
     struct submission *submission = ARENA_NEW(turn->arena, struct submission);
-    *submission = (struct submission){scope, form, approved_call, .on_done = on_done, .user = user};
-    scope->caller = context_of_turn(turn);
-    /* Another form of this conversation may have a field of the same name. */
-    json_set(turn->arena, (json *)scope->caller.context, "fields", form_answers(turn, form));
-    if (!form->submit.name) {
+    *submission = (struct submission){
+        scope, form, approved_call, .action = form_action(turn, form), .on_done = on_done, .user = user};
+    submission->call = &form->calls[submission->action];
+    refresh_caller(submission);
+    if (!submission->call->ref.name) {
         task_defer(&submission->task, turn->runtime->loop, conclude_without_call, submission);
         return submission;
     }
-    submission->toolset = function_ref_toolset(turn->arena, &form->submit, turn->runtime, &scope->caller);
+    submission->toolset = function_ref_toolset(turn->arena, &submission->call->ref, turn->runtime, &scope->caller);
     submission->toolset.lacks_approver = form->is_silent;
     submission->toolset.on_ready = on_tools_ready;
     submission->toolset.user = submission;

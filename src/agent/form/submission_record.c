@@ -32,12 +32,13 @@ static size_t choose_dropped(const json *entries)
     return 0;
 }
 
-void submission_record_open(struct turn *turn, const char *agent, const json *answers)
+void submission_record_open(struct turn *turn, const char *agent, const char *action, const json *answers)
 {
     struct arena *arena = turn->arena;
     json *entries = keep_all_but(turn, choose_dropped(state_get(turn->state, STATE_SUBMISSIONS)));
     json *entry = json_push(arena, entries, json_new_object(arena));
     json_set_text(arena, entry, "agent", agent);
+    json_set_text(arena, entry, "action", action);
     json_set(arena, entry, "fields", json_copy(arena, answers));
     json_set_text(arena, entry, "status", "unknown");
     json_set_text(arena, entry, "at", clock_format_utc(arena, clock_now_ms()));

@@ -1,8 +1,8 @@
 #include "api/archive/archive_request.h"
 
 #include "api/core/access.h"
+#include "base/moment.h"
 #include "conversation/settings.h"
-#include "locale/moment.h"
 
 #include <sys/param.h>
 

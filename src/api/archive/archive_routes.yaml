@@ -11,7 +11,7 @@ ConversationQuery:
       customer_id: {type: string}
       status: {enum: [active, ended]}
       operator: {enum: [requested, active]}
-      form_status: {enum: [none, abandoned, partial, complete]}
+      form_status: {enum: [none, abandoned, partial, complete, cancelled]}
       submission: {enum: [succeeded, failed, unknown], description: One of its `submissions` has this status.}
       channel: {enum: [chat, browser, phone]}
       end_reason: {type: string}

@@ -134,6 +134,7 @@ static struct caller identify_caller(struct request *request, const json *custom
 {
     struct conversation_row row = {.customer_id = json_get_text(customer, "customer_id")};
     struct caller caller = context_caller(request->arena, settings_of(&request->snapshot->catalog), &row, NULL);
+    caller.attempter.customer_id = row.customer_id;
     caller.user_token = request_header(request, "X-User-Token");
     return caller;
 }

@@ -147,7 +147,8 @@ Conversation:
     callback: {type: object}
     recording: {type: boolean, description: Its call is recorded.}
     collectedFields: {type: object}
-    form_status: {enum: [none, abandoned, partial, complete]}
+    variables: {type: object, description: What its functions have kept with `set`.}
+    form_status: {enum: [none, abandoned, partial, complete, cancelled]}
     submit_status: {enum: [none, awaiting_approval, declined, cancelled, failed, unknown, succeeded]}
     submissions:
       description: Every submit that was sent, oldest first.
@@ -157,6 +158,7 @@ Conversation:
         required: [agent, fields, status, at]
         properties:
           agent: {type: string}
+          action: {enum: [change, cancel], description: A first submit has none.}
           fields: {type: object}
           status: {enum: [failed, unknown, succeeded]}
           at: {type: string, format: date-time}

@@ -13,6 +13,7 @@ static const char schemas[] =
     "    customer_id: {$ref: '#/components/schemas/CustomerId'}\n"
     "    phone_number: {type: string}\n"
     "    call_parameters: {type: object}\n"
+    "    variables: {type: object}\n"
     "ToolTestResult:\n"
     "  type: object\n"
     "  required: [ok]\n"
@@ -20,6 +21,8 @@ static const char schemas[] =
     "    ok: {type: boolean}\n"
     "    result: {description: What the model would get.}\n"
     "    error: {$ref: '#/components/schemas/Fault'}\n"
+    "    variables: {type: object, description: What the call would set.}\n"
+    "    customer_id: {type: string, description: Whom it would identify.}\n"
     "    request: {type: object}\n"
     "    response: {type: object}\n"
     "    functions: {type: array, items: {type: object}}\n"
@@ -31,6 +34,8 @@ static void on_called(void *data, const struct tool_outcome *outcome)
     json *reply = json_new_object(request->arena);
     tool_outcome_describe(request->arena, outcome, reply);
     json_merge(request->arena, reply, outcome->trace);
+    json_set(request->arena, reply, "variables", outcome->findings.variables);
+    json_set_text(request->arena, reply, "customer_id", outcome->findings.customer_id);
     json_set_integer(request->arena, reply, "duration_ms", outcome->duration_ms);
     request_reply(request, 200, reply);
 }

@@ -17,11 +17,22 @@ struct effects {
     bool is_settled;           /* the model would learn nothing from the result */
 };
 
+/* The rest of a built-in that has calls of its own to make. start leads to one on_done, later, with the built-in's
+ * result. */
+struct builtin_sequel {
+    void (*start)(struct builtin_sequel *sequel);
+    void (*interrupt)(struct builtin_sequel *sequel);
+
+    void (*on_done)(void *user, const json *result);
+    void *user;
+};
+
 /* A built-in must be dispatched with this caller, which is how it reaches its conversation. */
 struct builtin_scope {
     struct caller caller;
     struct turn *turn;
     struct effects effects;
+    struct builtin_sequel *sequel; /* a built-in that succeeds may set it */
 };
 
 struct builtin {

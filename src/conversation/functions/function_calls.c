@@ -1,6 +1,7 @@
 #include "conversation/functions/function_calls.h"
 
 #include "base/token.h"
+#include "conversation/findings.h"
 #include "conversation/functions/approval.h"
 #include "conversation/functions/builtin.h"
 #include "conversation/turn_inner.h"
@@ -16,6 +17,7 @@ struct call {
     bool is_approved;
     enum { WAITING, RUNNING, SETTLED } state;
     struct dispatch *dispatch;
+    struct builtin_sequel *sequel;
 };
 
 static json *identify(struct arena *arena, const json *call)
@@ -111,6 +113,9 @@ static const json *log_outcome(const struct call *call, struct tool_outcome outc
 {
     struct turn *turn = call->calls->turn;
     const struct redactor *redactor = call->calls->redactor;
+    /* Another call of this step may have identified somebody else. */
+    if (!outcome.error)
+        outcome.error = findings_apply(turn, &outcome.findings);
     if (redactor) {
         struct error *error = error_copy(turn->arena, outcome.error);
         redact_error(turn->arena, redactor, error);
@@ -120,13 +125,11 @@ static const json *log_outcome(const struct call *call, struct tool_outcome outc
     return calls_log_result(turn, call->request, &outcome);
 }
 
-static void on_outcome(void *data, const struct tool_outcome *outcome)
+static void settle(struct call *call, const struct tool_outcome *outcome)
 {
-    struct call *call = data;
     struct calls *calls = call->calls;
     struct turn *turn = calls->turn;
     call->state = SETTLED;
-    call->dispatch = NULL;
     if (!outcome->question)
         calls->last_result = log_outcome(call, *outcome);
     else if (state_get(turn->state, STATE_APPROVAL))
@@ -139,6 +142,30 @@ static void on_outcome(void *data, const struct tool_outcome *outcome)
     /* A built-in's result commits with its effect. */
     if (!outcome->question && !builtin_of(call->function))
         turn_commit(turn, NULL, NULL);
+}
+
+static void on_sequel_done(void *data, const json *result)
+{
+    struct call *call = data;
+    call->sequel = NULL;
+    settle(call, &(struct tool_outcome){.result = result});
+}
+
+static void on_outcome(void *data, const struct tool_outcome *outcome)
+{
+    struct call *call = data;
+    struct builtin_scope *scope =
+        builtin_of(call->function) ? CONTAINER_OF(call->calls->caller, struct builtin_scope, caller) : NULL;
+    call->dispatch = NULL;
+    if (!scope || !scope->sequel) {
+        settle(call, outcome);
+        return;
+    }
+    call->sequel = scope->sequel;
+    scope->sequel = NULL;
+    call->sequel->on_done = on_sequel_done;
+    call->sequel->user = call;
+    call->sequel->start(call->sequel);
 }
 
 static bool is_users_decision(const struct event *event)
@@ -283,7 +310,10 @@ void calls_run(struct calls *calls, const json *requested, struct calls_options 
 
 void calls_interrupt(struct calls *calls)
 {
-    LIST_EACH (call, calls->list)
+    LIST_EACH (call, calls->list) {
         if (call->dispatch)
             dispatch_interrupt(call->dispatch);
+        if (call->sequel)
+            call->sequel->interrupt(call->sequel);
+    }
 }

@@ -19,7 +19,7 @@ struct guest_ledger *dialog_guest_ledger(const struct dialog *dialog)
     return dialog->guest_ledger;
 }
 
-static const char *guest_of(const struct turn *turn)
+const char *admission_guest_address(const struct turn *turn)
 {
     if (turn->input->guest_address)
         return turn->input->guest_address;
@@ -41,7 +41,7 @@ struct error *admission_check(struct turn *turn)
     const struct input_kind *kind = turn->input->kind;
     if (!kind->makes_conversation && kind != &input_message && kind != &input_approval)
         return NULL;
-    const char *guest = guest_of(turn);
+    const char *guest = admission_guest_address(turn);
     struct error *error = check_room(turn->arena, dialog, guest);
     /* A person answers without tokens. */
     if (error || !guest || operator_is_talking(turn))
@@ -73,7 +73,7 @@ static int64_t tokens_spent_by(struct turn *turn)
 void admission_charge(struct turn *turn)
 {
     struct guest_ledger *ledger = turn->inner->conversation->dialog->guest_ledger;
-    const char *guest = guest_of(turn);
+    const char *guest = admission_guest_address(turn);
     if (!guest || turn->inner->journal.first_new == turn->inner->journal.events.count)
         return;
     guest_ledger_add(
@@ -90,7 +90,7 @@ void admission_charge(struct turn *turn)
 struct error *admission_take(struct turn *turn, enum guest_measure measure, int64_t amount)
 {
     struct guest_ledger *ledger = turn->inner->conversation->dialog->guest_ledger;
-    const char *guest = guest_of(turn);
+    const char *guest = admission_guest_address(turn);
     struct error *error = guest ? guest_ledger_check(turn->arena, ledger, guest, measure) : NULL;
     int64_t amounts[GUEST_MEASURE_COUNT] = {0};
     amounts[measure] = amount;

@@ -35,3 +35,6 @@ void guest_call_open(struct dialog *dialog, struct guest_call *call);
 /* Counts its time so far. */
 void guest_call_charge(struct dialog *dialog, struct guest_call *call);
 void guest_call_close(struct dialog *dialog, struct guest_call *call);
+
+/* Of the guest who sent the input or is on the call, or NULL. */
+const char *admission_guest_address(const struct turn *turn);

@@ -15,6 +15,9 @@ struct error *responder_compile(struct compilation *compilation, const json *con
     struct arena *arena = compilation->arena;
     struct error *errors =
         error_at(arena, voice_settings_compile(compilation, json_get(config, "voice"), &out->voice), "voice");
+    out->language = json_get_text(config, "language");
+    if (!out->language && out->voice)
+        out->language = out->voice->language;
     if (!out->is_public && !out->groups && !text_equal(json_text(visibility), "private"))
         error_append(&errors,
                      error_at(arena, error_new(arena, ERROR_INVALID, "must be private, public or {groups: [...]}"),

@@ -40,6 +40,7 @@ struct responder_class {
 struct responder {
     const struct responder_class *class;
     const char *name;
+    const char *language; /* NULL where it follows the user */
     bool is_active, is_public;
     const json *groups;                 /* if set, only for users in one of them */
     bool is_listener;                   /* it never speaks, and so may run while an operator does */

@@ -2,7 +2,7 @@
 #include "locale/spoken/spoken.h"
 
 #include "base/clock.h"
-#include "locale/moment.h"
+#include "base/moment.h"
 #include "locale/spoken/tongue.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8

@@ -102,6 +102,8 @@ void conversations_erase(struct transaction *transaction, const char *id)
     SQL_SEND(transaction, "DELETE FROM abandoned_requests WHERE workspace = ?1 AND conversation = ?2", workspace,
              sql_text(id));
     attachments_erase_conversation(transaction, id);
+    SQL_SEND(transaction, "DELETE FROM remembered_callers WHERE workspace = ?1 AND conversation = ?2", workspace,
+             sql_text(id));
     work_rows_erase_conversation(transaction, id);
     SQL_RUN(transaction, "DELETE FROM deliveries WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
 }
@@ -181,6 +183,27 @@ struct conversation_rows conversations_list(struct transaction *transaction, con
         sql_text(transaction->workspace), sql_text(filter->customer_id ? filter->customer_id : filter->operator_status),
         sql_text(filter->before_id ? filter->before_id : "z"), sql_slice(slice_of(filter->entry_agents)),
         sql_integer((int64_t)filter->max_count)));
+}
+
+void conversations_remember_caller(struct transaction *transaction, const char *id, const char *phone_number)
+{
+    SQL_SEND(transaction,
+             "INSERT INTO remembered_callers (workspace, conversation, phone_number) VALUES (?1, ?2, ?3) ON CONFLICT "
+             "DO NOTHING",
+             sql_text(transaction->workspace), sql_text(id), sql_text(phone_number));
+}
+
+struct conversation_rows conversations_list_earlier(struct transaction *transaction, const char *id,
+                                                    const char *customer_id, const char *phone_number, size_t max_count)
+{
+    return read_conversations(
+        SQL_QUERY(transaction,
+                  SELECT_CONVERSATIONS "AND id < ?2 AND (customer_id IS NULL OR customer_id = ?3) AND id IN ("
+                                       "SELECT id FROM conversations WHERE workspace = ?1 AND customer_id = ?3 UNION "
+                                       "SELECT conversation FROM remembered_callers WHERE workspace = ?1 AND "
+                                       "phone_number = ?4) ORDER BY id DESC LIMIT ?5",
+                  sql_text(transaction->workspace), sql_text(id), sql_slice(slice_of(customer_id)),
+                  sql_slice(slice_of(phone_number)), sql_integer((int64_t)max_count)));
 }
 
 #define IS_ANOTHER_NODE(column) "EXISTS (SELECT 1 FROM nodes WHERE nodes.id = " column " AND nodes.id <> ?2)"

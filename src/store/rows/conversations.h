@@ -95,3 +95,11 @@ struct conversations_due {
 /* Those whose timer is due, and those that have had no event since idle_since; up to max_count of each. A write. */
 struct conversations_due conversations_find_due(struct transaction *transaction, int64_t now, int64_t idle_since,
                                                 int64_t max_count);
+
+/* From now on conversations_list_earlier finds it by this number too. */
+void conversations_remember_caller(struct transaction *transaction, const char *id, const char *phone_number);
+
+/* Those before this one of the customer, or of the number and no other customer. Either may be NULL. Newest first. */
+struct conversation_rows conversations_list_earlier(struct transaction *transaction, const char *id,
+                                                    const char *customer_id, const char *phone_number,
+                                                    size_t max_count);

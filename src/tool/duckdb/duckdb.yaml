@@ -63,3 +63,9 @@ properties:
     type: array
     maxItems: 20
     items: {type: string, maxLength: 200}
+  if: {$ref: "#/$defs/if"}
+  success_if: {$ref: "#/$defs/success_if"}
+  set: {$ref: "#/$defs/set"}
+  identify: {$ref: "#/$defs/identify"}
+  max_failures: {$ref: "#/$defs/max_failures"}
+  lockout: {$ref: "#/$defs/lockout"}

@@ -32,11 +32,14 @@ static struct error *add_function(struct arena *arena, struct tool *tool, const 
         .name = name ? name : text_format(arena, "query_%s", tool->name),
         .description = text_format(arena, "%s%sRuns one DuckDB SELECT. Search text with ILIKE '%%word%%'.\n%s",
                                    about ? about : "", about ? "\n" : "", tables),
-        .parameters = yaml_parse_embedded(arena, parameters)};
+        .parameters = yaml_parse_embedded(arena, parameters),
+        .rules = tool->config};
     struct function *function;
     struct error *error = function_compile(arena, tool, &definition, NULL, &function);
     LIST_PUSH(arena, tool->functions.list, function);
-    return error_at(arena, error, "function");
+    for (struct error *fault = error; fault; fault = fault->next)
+        fault->pointer = *fault->pointer ? fault->pointer : "/function";
+    return error;
 }
 
 static struct error *duckdb_compile(struct compilation *compilation, struct tool *tool)

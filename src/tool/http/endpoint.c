@@ -4,6 +4,7 @@
 #include "net/url.h"
 #include "tool/claims.h"
 #include "tool/http/url_template.h"
+#include "tool/http/xml_body.h"
 
 #include <string.h>
 #include <strings.h>
@@ -13,7 +14,8 @@ struct endpoint {
     const char *method;
     struct url_template url;
     const struct json_template *query, *headers, *body;
-    json *paths_read; /* by its templates */
+    const struct template *xml; /* the body again, where it is XML */
+    json *paths_read;           /* by its templates */
     bool sends_rest_in_query;
 };
 
@@ -76,6 +78,8 @@ static struct error *compile_templates(struct compilation *compilation, const st
         error_append(&errors, find_unsealed_secrets(arena, config, parts[i].key));
         json_template_list_paths(arena, *parts[i].template, endpoint->paths_read);
     }
+    if (text_equal(json_get_text(config, "body_format"), "xml") && !errors)
+        errors = error_at(arena, xml_body_compile(arena, json_get(config, "body"), names, &endpoint->xml), "body");
     JSON_EACH (header, json_get(config, "headers"))
         error_append(
             &errors,
@@ -214,12 +218,17 @@ struct error *endpoint_prepare(struct tool_call *call)
 
     struct web_request request = {
         .access = tool->state, .method = endpoint->method, .picking = json_get(endpoint->config, "result")};
-    if (endpoint->body)
-        call->whole_request = json_template_render(
-            arena, endpoint->body,
-            call->function->is_write ? with_call(call, claims_guestless_context(arena, call->caller)) : context);
-    if (endpoint->body || !endpoint->sends_rest_in_query)
+    /* A number that nobody vouches for may be recorded, but must not say who the user is. */
+    bool records = endpoint->body && call->function->is_write && !call->function->rules.identify;
+    const json *body_context = records ? with_call(call, claims_guestless_context(arena, call->caller)) : context;
+    if (endpoint->xml) {
+        headers_set(arena, &request.headers, "Content-Type", "text/xml; charset=utf-8");
+        headers_set(arena, &request.headers, "Accept", "text/xml, */*;q=0.8");
+        request.body = xml_body_render(arena, endpoint->xml, body_context);
+    } else if (endpoint->body || !endpoint->sends_rest_in_query) {
+        call->whole_request = json_template_render(arena, endpoint->body, body_context);
         build_body(arena, endpoint, endpoint->body ? call->whole_request : rest, &request);
+    }
     struct error *error = build_url(arena, endpoint, context, rest, &request.url);
     if (!error)
         error = build_headers(arena, endpoint, context, &request.headers);

@@ -35,8 +35,8 @@ properties:
         body:
           description: The whole body, in place of the arguments; each string in it may be a template.
         body_format:
-          description: How the body is written.
-          enum: [json, form]
+          description: How the body is written. With `xml` it is one template, whose values are escaped.
+          enum: [json, form, xml]
           default: json
         result:
           description: What to keep of the reply. One JSON pointer, or names that each have one.
@@ -45,4 +45,10 @@ properties:
           additionalProperties: {type: string, format: json-pointer}
         bind: {$ref: "#/$defs/bind"}
         confirm: {$ref: "#/$defs/confirm"}
+        if: {$ref: "#/$defs/if"}
+        success_if: {$ref: "#/$defs/success_if"}
+        set: {$ref: "#/$defs/set"}
+        identify: {$ref: "#/$defs/identify"}
+        max_failures: {$ref: "#/$defs/max_failures"}
+        lockout: {$ref: "#/$defs/lockout"}
         read_only: {$ref: "#/$defs/read_only"}

@@ -34,6 +34,8 @@ struct error *url_template_compile(struct compilation *compilation, const char *
     const char *origin = slice_copy(arena, (struct slice){text, rest - text});
     if (strchr(origin, '{'))
         return error_new(arena, ERROR_INVALID, "the scheme, host and port must be written out; only the rest may vary");
+    if (strstr(rest, "{%"))
+        return error_new(arena, ERROR_INVALID, "an address cannot hold {%% %%}; write {{ a if condition else b }}");
     struct url url;
     struct error *errors = outbound_compile_url(compilation, origin, &url);
     *out = (struct url_template){.origin = errors ? NULL : url.origin};

@@ -173,7 +173,8 @@ struct mcp_functions *mcp_functions_new(const struct tool *tool, const json *lis
             map_put(compiled->remote_names, name, entry.value);
     }
     JSON_EACH (entry, json_get(tool->config, "functions"))
-        if ((json_get(entry.value, "bind") || json_get(entry.value, "confirm")) &&
+        if ((json_get(entry.value, "bind") || json_get(entry.value, "confirm") || json_get(entry.value, "if") ||
+             json_get(entry.value, "max_failures")) &&
             !map_get(compiled->remote_names, entry.key) && compiled->stray_settings.count < MAX_FAILURES)
             LIST_PUSH(arena, compiled->stray_settings, entry.key);
     return compiled;

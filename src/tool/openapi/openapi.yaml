@@ -34,6 +34,12 @@ properties:
         description: {$ref: "#/$defs/description"}
         bind: {$ref: "#/$defs/bind"}
         confirm: {$ref: "#/$defs/confirm"}
+        if: {$ref: "#/$defs/if"}
+        success_if: {$ref: "#/$defs/success_if"}
+        set: {$ref: "#/$defs/set"}
+        identify: {$ref: "#/$defs/identify"}
+        max_failures: {$ref: "#/$defs/max_failures"}
+        lockout: {$ref: "#/$defs/lockout"}
         read_only: {$ref: "#/$defs/read_only"}
         result:
           description: What to keep of the reply. One JSON pointer, or names that each have one.

@@ -1,5 +1,7 @@
 #include "tool/reply/markup.h"
 
+#include "base/map.h"
+
 #include <dlfcn.h>
 #include <libxml/HTMLparser.h>
 #include <pthread.h>
@@ -110,6 +112,36 @@ const json *markup_xml_to_json(struct arena *arena, struct slice text)
     const json *value = convert(arena, NULL, document->children);
     library.xmlFreeDoc(document);
     return value;
+}
+
+static const json *fold(struct arena *arena, const json *element)
+{
+    const char *text = json_text(element);
+    if (text)
+        return text_equal(text, "true") || text_equal(text, "false") ? json_new_boolean(arena, *text == 't') : element;
+    json *folded = json_new_object(arena);
+    struct map places = {0};
+    JSON_EACH (member, element) {
+        json *place = map_get(&places, member.key);
+        if (!place) {
+            map_put(&places, member.key, json_add(arena, folded, slice_of(member.key), fold(arena, member.value)));
+            continue;
+        }
+        if (!json_is_array(place)) {
+            json *list = json_new_array(arena);
+            json_push(arena, list, place);
+            json_replace(place, list);
+        }
+        json_push(arena, place, fold(arena, member.value));
+    }
+    map_clear(&places);
+    return folded;
+}
+
+const json *markup_xml_to_data(struct arena *arena, struct slice text)
+{
+    const json *document = markup_xml_to_json(arena, text);
+    return document ? fold(arena, document) : NULL;
 }
 
 /* A page is read as a stream: a tree of it would take forty times its size. */

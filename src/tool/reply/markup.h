@@ -11,6 +11,9 @@
  */
 const json *markup_xml_to_json(struct arena *arena, struct slice text);
 
+/* The same, for reading by name: names that repeat give a list, and "true" and "false" are booleans. */
+const json *markup_xml_to_data(struct arena *arena, struct slice text);
+
 /* What a reader sees of a page, a line for each block. Unless is_utf8, the page's own <meta> gives the encoding. */
 [[nodiscard]] struct error *markup_html_to_text(struct arena *arena, struct slice bytes, bool is_utf8,
                                                 struct slice *out);

@@ -60,3 +60,9 @@ properties:
         parameters: {$ref: "#/$defs/parameters"}
         bind: {$ref: "#/$defs/bind"}
         confirm: {$ref: "#/$defs/confirm"}
+        if: {$ref: "#/$defs/if"}
+        success_if: {$ref: "#/$defs/success_if"}
+        set: {$ref: "#/$defs/set"}
+        identify: {$ref: "#/$defs/identify"}
+        max_failures: {$ref: "#/$defs/max_failures"}
+        lockout: {$ref: "#/$defs/lockout"}

@@ -1,4 +1,4 @@
-#include "locale/moment.h"
+#include "base/moment.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,0 +1,2 @@
+# Dates, numbers and money in templates.
+apt_install libicu-dev
