@@ -51,6 +51,17 @@ export function formatNumber(value: number, options?: Intl.NumberFormatOptions):
   return value.toLocaleString(current, options);
 }
 
+export function formatSize(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  const unit = ['byte', 'kilobyte', 'megabyte', 'gigabyte'][power];
+  return formatNumber(bytes / 1000 ** power, {
+    style: 'unit',
+    unit,
+    unitDisplay: power ? 'short' : 'long',
+    maximumFractionDigits: 1,
+  });
+}
+
 export function formatTime(moment: string | number): string {
   return new Date(moment).toLocaleString(current, { dateStyle: 'medium', timeStyle: 'short' });
 }

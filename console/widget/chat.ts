@@ -40,7 +40,7 @@ export class Chat {
     this.strings = languages[options.language];
     this.panel = new Panel(options, {
       onOpen: () => this.onOpen(),
-      onSubmit: (text) => void this.say(text),
+      onSubmit: (text, files) => void this.say(text, files),
       onRestart: options.key || options.tokenUrl ? () => this.restart() : undefined,
     });
     this.setToken(options.token);
@@ -70,6 +70,8 @@ export class Chat {
   private clear(): void {
     this.transcript = new Transcript(this.strings, this.options.actions ?? {}, {
       say: (text) => (this.panel.focus(), void this.say(text)),
+      download: async (id) =>
+        this.connection?.download(id).catch((error: unknown) => void this.report(error, this.strings.notLoaded)),
       decide: (id, approve) => (this.panel.focus(), this.post(`approvals/${encodeURIComponent(id)}`, { approve })),
     });
     this.replies = 0;
@@ -165,32 +167,33 @@ export class Chat {
     if (!this.isGuest) window.dispatchEvent(new Event('beseda:expired'));
   }
 
-  private async say(text: string): Promise<void> {
-    const shown = this.transcript.addOutgoing(text);
+  private async say(text: string, files: File[] = []): Promise<void> {
+    const shown = this.transcript.addOutgoing(text, files);
     await this.start();
-    if (await this.post('messages', { text })) return;
+    if (await this.post('messages', { text }, files)) return;
     shown.remove();
-    this.panel.restore(text);
+    this.panel.restore(text, files);
   }
 
-  private async post(path: string, body: object): Promise<boolean> {
+  private async post(path: string, body: object, files: File[] = []): Promise<boolean> {
     const { connection } = this;
     if (!connection) return false;
     try {
-      await connection.post(path, { ...body, stream: true });
+      await connection.post(path, { ...body, stream: true }, files);
       this.panel.setStatus();
       return true;
     } catch (error) {
       if (error instanceof Refusal && error.status === 401 && connection === this.connection) {
         connection.close();
         this.onGone(error);
-      } else this.report(error, this.whyNotSent(error));
+      } else this.report(error, this.whyNotSent(error, files.length > 0));
       return false;
     }
   }
 
-  private whyNotSent(error: unknown): string {
+  private whyNotSent(error: unknown, hasFiles: boolean): string {
     const status = error instanceof Refusal && error.status;
+    if (hasFiles && (status === 413 || status === 403)) return this.strings[status === 413 ? 'filesTooLarge' : 'noFiles'];
     return this.strings[status === 413 ? 'tooLong' : status === 503 ? 'unavailable' : 'notSent'];
   }
 

@@ -6,9 +6,15 @@ export interface Button {
   url?: string;
 }
 
+export interface Attachment {
+  id?: string;
+  name: string;
+  kind: string;
+}
+
 export type ChatEvent =
   | { type: 'text.delta' | 'text.partial'; text: string }
-  | { type: 'message'; role: string; text: string; operator?: string; buttons?: Button[] }
+  | { type: 'message'; role: string; text: string; operator?: string; buttons?: Button[]; attachments?: Attachment[] }
   | { type: 'tool.started'; call_id: string; name: string }
   | { type: 'tool.finished'; call_id: string; ok: boolean; outcome_unknown?: boolean }
   | { type: 'approval.requested'; id: string; text: string }
@@ -60,6 +66,16 @@ async function request(url: string, key: string, options: RequestInit): Promise<
   throw new Refusal(response.status, body.error?.message ?? response.statusText, limitEnds);
 }
 
+async function retrying<Result>(attempt: () => Promise<Result>, failures = 0): Promise<Result> {
+  try {
+    return await attempt();
+  } catch (error) {
+    if ((error instanceof Refusal && error.status < 500) || failures + 1 === sendAttempts) throw error;
+    await pause(failures);
+    return retrying(attempt, failures + 1);
+  }
+}
+
 /** Returns its token. */
 export async function startConversation(server: string, key: string, fields: object): Promise<string> {
   const response = await request(`${server}v1/conversations`, key, { method: 'POST', body: JSON.stringify(fields) });
@@ -101,21 +117,27 @@ export class Connection {
   }
 
   /** Settles once the server has stored it. Requests go in order, and a retry is never taken twice. */
-  post(path: string, body: object): Promise<void> {
+  post(path: string, fields: object, files: File[] = []): Promise<void> {
     const headers = { 'idempotency-key': crypto.getRandomValues(new Uint32Array(4)).join('-') };
-    const attempt = async (failures: number): Promise<void> => {
-      try {
-        const response = await this.request(path, { method: 'POST', headers, body: JSON.stringify(body) });
-        void response.body?.cancel();
-      } catch (error) {
-        if ((error instanceof Refusal && error.status < 500) || failures + 1 === sendAttempts) throw error;
-        await pause(failures);
-        await attempt(failures + 1);
-      }
-    };
-    const sent = this.sending.then(() => attempt(0));
+    const sent = this.sending.then(async () => {
+      const attachments = [];
+      for (const file of files) attachments.push(await retrying(() => this.upload(file)));
+      const body = JSON.stringify(files.length ? { ...fields, attachments } : fields);
+      const response = await retrying(() => this.request(path, { method: 'POST', headers, body }));
+      void response.body?.cancel();
+    });
     this.sending = sent.catch(() => {});
     return sent;
+  }
+
+  async download(id: string): Promise<Blob> {
+    return (await this.request(`attachments/${encodeURIComponent(id)}`, {})).blob();
+  }
+
+  private async upload(file: File): Promise<string> {
+    const options = { method: 'POST', headers: { 'content-type': file.type }, body: file };
+    const response = await this.request(`uploads?${new URLSearchParams({ name: file.name })}`, options);
+    return ((await response.json()) as { id: string }).id;
   }
 
   private request(path: string, options: RequestInit): Promise<Response> {

@@ -16,7 +16,7 @@ function readJson<Value>(script: HTMLScriptElement, name: string): Value | undef
 }
 
 function readOptions(script: HTMLScriptElement): Options {
-  const { key, agent, token, tokenUrl, lang, title, color, theme, position } = script.dataset;
+  const { key, agent, token, tokenUrl, lang, title, color, theme, position, files, voiceNotes } = script.dataset;
   if (key && !key.startsWith('pk_'))
     throw new Error('Beseda: data-key must be a publishable key (pk_…). Revoke any other key that was put on a page');
   if (token && !token.startsWith('ct_')) throw new Error("Beseda: data-token must be a conversation's token (ct_…)");
@@ -24,6 +24,8 @@ function readOptions(script: HTMLScriptElement): Options {
     throw new Error('Beseda: the script tag needs data-key and data-agent, data-token-url, or data-token');
   return {
     ...{ key, agent, tokenUrl, title, color, theme, position },
+    takesFiles: files !== 'off',
+    recordsVoice: voiceNotes === 'on',
     token: token || undefined,
     server: new URL('.', script.src).href,
     language: /^ru\b/i.test(lang || document.documentElement.lang || navigator.language) ? 'ru' : 'en',

@@ -1,6 +1,7 @@
 // The button in the corner and the window that it opens, in a shadow root that the page's styles do not enter.
 import { button, element, icon } from './dom.ts';
 import { languages } from './strings.ts';
+import { Tray } from './tray.ts';
 import styles from './styles.css?inline';
 
 export interface Look {
@@ -9,11 +10,13 @@ export interface Look {
   color?: string;
   theme?: string;
   position?: string;
+  takesFiles: boolean;
+  recordsVoice: boolean;
 }
 
 export interface PanelEvents {
   onOpen(): void;
-  onSubmit(text: string): void;
+  onSubmit(text: string, files: File[]): void;
   /** Left out where the widget cannot start a conversation. */
   onRestart?: () => void;
 }
@@ -36,6 +39,7 @@ export class Panel {
   private readonly status = element('p', { class: 'status', role: 'status' });
   private readonly input;
   private readonly form;
+  private readonly tray;
   private readonly restart?: HTMLElement;
 
   constructor(
@@ -53,10 +57,13 @@ export class Panel {
       placeholder: strings.placeholder,
     });
     this.form = element('form', {}, this.input, element('button', labelled(strings.send, 'send'), icon('send')));
+    this.tray = new Tray(strings, (text) => this.setStatus(text), () => this.focus());
+    if (look.recordsVoice && isSecureContext) this.input.after(this.tray.recordButton());
+    if (look.takesFiles) this.takeFiles();
     const header = element('div', { class: 'header' }, element('h2', {}, title));
     if (onRestart) header.append(button(labelled(strings.restart, 'tool'), onRestart, icon('restart')));
     header.append(button(labelled(strings.close, 'tool'), () => this.close(), icon('close')));
-    this.dialog = element('dialog', { 'aria-label': title }, header, this.body, this.status, this.form);
+    this.dialog = element('dialog', { 'aria-label': title }, header, this.body, this.status, this.tray.node, this.form);
     if (onRestart)
       this.restart = this.dialog.appendChild(button({ class: 'again', hidden: '' }, onRestart, strings.restart));
     this.mount(look);
@@ -96,7 +103,8 @@ export class Panel {
 
   setEnded(isEnded: boolean): void {
     const hadFocus = this.dialog.matches(':focus-within');
-    this.form.hidden = isEnded;
+    this.form.hidden = this.tray.node.hidden = isEnded;
+    this.tray.stopRecording();
     if (this.restart) this.restart.hidden = !isEnded;
     if (hadFocus) this.focus();
   }
@@ -107,9 +115,26 @@ export class Panel {
   }
 
   /** Puts back a message that was not sent, before whatever has been typed since. */
-  restore(text: string): void {
+  restore(text: string, files: File[]): void {
+    this.tray.add(files);
     this.input.value = `${text}\n${this.input.value}`.trim();
     this.fitInput();
+  }
+
+  private takeFiles(): void {
+    const take = (event: Event, data: DataTransfer | null) => {
+      if (!data?.files.length) return;
+      event.preventDefault();
+      this.tray.add(data.files);
+    };
+    this.input.before(this.tray.chooser());
+    // Cells copied from a spreadsheet come both as text and as a picture.
+    this.input.addEventListener('paste', (event) => {
+      if (!event.clipboardData?.types.includes('text/html') || !event.clipboardData.getData('text/plain'))
+        take(event, event.clipboardData);
+    });
+    this.host.addEventListener('dragover', (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault());
+    this.host.addEventListener('drop', (event) => take(event, event.dataTransfer));
   }
 
   private mount({ language, color, theme = 'light', position = 'right' }: Look): void {
@@ -129,6 +154,7 @@ export class Panel {
 
   private listen(): void {
     this.dialog.addEventListener('close', () => {
+      this.tray.stopRecording();
       this.launcher.hidden = false;
       this.launcher.focus();
     });
@@ -146,7 +172,8 @@ export class Panel {
       const text = this.input.value.trim();
       this.input.value = '';
       this.fitInput();
-      if (text) this.events.onSubmit(text);
+      const files = this.tray.take();
+      if (text || files.length) this.events.onSubmit(text, files);
     });
   }
 

@@ -1,11 +1,13 @@
 // The list of messages: events in, nodes out.
 import type { Button, ChatEvent } from './connection.ts';
 import { button, type Child, element, link } from './dom.ts';
+import { type Download, fileLabel, fileNode } from './files.ts';
 import { markdown, plainText } from './markdown.ts';
 import type { Strings } from './strings.ts';
 
 export interface Choices {
   say(text: string): void;
+  download: Download;
   decide(approval: string, approve: boolean): Promise<unknown>;
 }
 
@@ -40,10 +42,11 @@ export class Transcript {
   }
 
   /** Shows the visitor's message until the log has it. Returns its node. */
-  addOutgoing(text: string): HTMLElement {
+  addOutgoing(text: string, files: File[]): HTMLElement {
     this.staysAtEnd = true;
     this.redraw();
-    return this.outgoing.appendChild(element('div', { class: 'message user' }, ...plainText(text)));
+    const content = [...(text ? plainText(text) : []), ...files.map(({ name }) => fileLabel(name))];
+    return this.outgoing.appendChild(element('div', { class: 'message user' }, ...content));
   }
 
   addNote(text: string, kind = ''): HTMLElement {
@@ -130,13 +133,14 @@ export class Transcript {
     this.redraw();
   }
 
-  private addMessage({ role, text, operator, buttons }: Extract<ChatEvent, { type: 'message' }>): void {
+  private addMessage({ role, text, operator, buttons, attachments }: Extract<ChatEvent, { type: 'message' }>): void {
     const { strings } = this;
     const isOwn = role === 'user';
     this.draftText = '';
     this.draft.hidden = true;
     if (isOwn) {
-      [...this.outgoing.children].find((node) => node.textContent === text)?.remove();
+      const isSame = (node: Element) => (attachments ? node.querySelector('.file') : node.textContent === text);
+      [...this.outgoing.children].find(isSame)?.remove();
       if (this.openChoices?.parentNode === this.log) this.settle();
       this.isAnswering = !this.hasOperator;
     }
@@ -144,8 +148,9 @@ export class Transcript {
       role === 'operator'
         ? element('p', { class: 'author' }, operator ?? strings.operator)
         : element('p', { class: 'unseen' }, `${isOwn ? strings.you : strings.assistant}:`);
-    const content = isOwn ? plainText(text) : markdown(text);
-    if (text) this.log.append(element('div', { class: `message ${isOwn ? 'user' : 'assistant'}` }, author, ...content));
+    const files = (attachments ?? []).map((file) => fileNode(file, this.choices.download, () => this.redraw()));
+    const content = [...(text ? (isOwn ? plainText : markdown)(text) : []), ...files];
+    if (content.length) this.log.append(element('div', { class: `message ${isOwn ? 'user' : 'assistant'}` }, author, ...content));
     if (buttons) this.addButtons(buttons);
   }
 

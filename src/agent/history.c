@@ -6,6 +6,7 @@
 #include "base/token.h"
 #include "conversation/call/call_control.h"
 #include "conversation/usage.h"
+#include "agent/history_files.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -131,12 +132,13 @@ static void add_message(struct history *history, const struct event *event)
     if (text_equal(json_get_text(event->data, "role"), "operator"))
         text = slice_of(text_format(history->arena, "[A human operator wrote this] %s", text.data));
     history->is_suspect |= is_user && json_get(event->data, "imported");
-    LIST_PUSH(history->arena, history->entries,
-              (struct entry){.message = {.role = is_user ? MODEL_USER : MODEL_ASSISTANT, .text = text},
-                             .tokens = model_estimate_tokens(text) +
-                                       (is_user ? history_count_time_note(history, event->created_at) : 0),
-                             .sent_at_ms = is_user ? event->created_at : 0,
-                             .turn_seq = is_user && !history->open_calls ? event->seq : 0});
+    struct entry entry = {.message = {.role = is_user ? MODEL_USER : MODEL_ASSISTANT, .text = text},
+                          .sent_at_ms = is_user ? event->created_at : 0,
+                          .turn_seq = is_user && !history->open_calls ? event->seq : 0};
+    if (json_get(event->data, "attachments"))
+        history_add_files(history->arena, history->turn, event->data, &entry);
+    entry.tokens = model_estimate_tokens(entry.message.text) + (is_user ? history_count_time_note(history, event->created_at) : 0);
+    LIST_PUSH(history->arena, history->entries, entry);
 }
 
 static void add_failed_transfer(struct history *history, const json *data)
@@ -187,7 +189,7 @@ static void add_event(struct history *history, const struct event *event)
 
 static struct history read_history(struct arena *arena, const struct turn *turn, int64_t context_seq)
 {
-    struct history history = {.arena = arena};
+    struct history history = {.arena = arena, .turn = turn};
     LIST_EACH (event, turn_events(turn))
         if (event->seq >= context_seq)
             add_event(&history, event);
@@ -255,6 +257,7 @@ int64_t history_add_messages(struct arena *arena, const struct turn *turn, int64
     int64_t budget = room_for_request(model) - model_estimate_tokens(slice_of(request->system)) - CLOCK_TOKENS;
     LIST_EACH (tool, request->tools)
         budget -= model_estimate_tool_tokens(model, *tool);
+    history_fit_pictures(&history, budget);
     size_t first = history_fit(&history, MAX(budget, least_room_for_history(model)));
     int64_t now_ms = clock_now_ms();
     end_with_user(&history, now_ms);

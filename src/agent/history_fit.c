@@ -25,7 +25,7 @@ static void shorten(struct arena *arena, struct entry *entry, size_t max_bytes)
     }
     const char *start = slice_copy(arena, text_shorten(entry->message.text, max_bytes));
     entry->message.text = slice_of(text_format(arena, "%s\n[The rest of this message is too long to show.]", start));
-    entry->tokens = model_estimate_tokens(entry->message.text);
+    entry->tokens = model_estimate_tokens(entry->message.text) + ((int64_t)entry->message.pictures.count * MODEL_PICTURE_TOKENS);
 }
 
 static int64_t tokens_from(const struct history *history, size_t first)
@@ -74,6 +74,7 @@ void history_withhold_last_turn(struct history *history)
         } else if (entries[i].message.role != MODEL_TOOL && !entries[i].message.calls.count) {
             entries[i].message.text =
                 slice_of(entries[i].message.role == MODEL_USER ? "[This message cannot be shown to you.]" : "");
+            entries[i].message.pictures.count = entries[i].message.hidden_pictures = 0;
             entries[i].tokens = model_estimate_tokens(entries[i].message.text);
         }
     }

@@ -12,6 +12,7 @@ struct entry {
 
 struct history {
     struct arena *arena;
+    const struct turn *turn;
     LIST(struct entry) entries;
     size_t open_calls;
     size_t answered; /* a model has answered a request that held this many entries */

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "scenario/scenario.h"
+#include "conversation/attachments/attachment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +28,7 @@ static void on_event(void *data, const struct event *event)
 {
     struct chat *chat = data;
     struct arena *scratch = arena_new();
-    struct slice text = json_slice(json_get(event->data, "text"));
+    struct slice text = message_plain_text(scratch, event->data);
     if (event_is(event, EVENT_TEXT_DELTA)) {
         command_print_text(stdout, text);
         chat->is_in_message = true;

@@ -88,7 +88,7 @@ properties:
         minimum: 1
         default: 30
       messages:
-        description: Messages and approvals a minute, from one address.
+        description: Messages, uploads and approvals a minute, from one address.
         type: integer
         minimum: 1
         default: 60

@@ -21,7 +21,8 @@ unsigned adjustments_expected(const struct model *model)
     static const double first_version = 5.6;
     bool needs_no_effort = text_starts_with(model->id, "gpt-") && !text_starts_with(model->id, "gpt-35") &&
                            strtod(model->id + strlen("gpt-"), NULL) >= first_version;
-    return needs_no_effort && model->on_responses && !option_of(model, "reasoning_effort") ? ADJUST_NO_EFFORT : 0;
+    return (needs_no_effort && model->on_responses && !option_of(model, "reasoning_effort") ? ADJUST_NO_EFFORT : 0) |
+           (json_is_false(json_get(model->config, "vision")) ? ADJUST_BLIND : 0);
 }
 
 static bool says_unsupported(const char *words)
@@ -57,12 +58,25 @@ unsigned adjustment_after(const struct model *model, unsigned adjustments, const
     return untried & -untried;
 }
 
+unsigned adjustment_for_pictures(int status, const char *words)
+{
+    static const char *const blindness[] = {"only supported by certain models", "unknown variant `image_url`", "not a multimodal model", "image input is not supported", "not support image", "that support image input", "required for image input"};
+    for (size_t i = 0; i < COUNT_OF(blindness); i++)
+        if (strcasestr(words, blindness[i]))
+            return ADJUST_BLIND;
+    return status == 400 || status == 413 || status == 415 || status == 422 ? ADJUST_NO_PICTURES : 0;
+}
+
 void adjustments_keep(const struct model *model, unsigned adjustments)
 {
     for (size_t i = 0; i < COUNT_OF(sampling); i++)
         if (adjustments & ~model->state->adjustments & sampling[i].adjustment)
             log_warning("model %s refuses the option %s, so it is left out", model->name, sampling[i].option);
-    model->state->adjustments |= adjustments & ~ADJUST_NO_REASONING;
+    if (adjustments & ~model->state->adjustments & ADJUST_BLIND)
+        log_warning("model %s cannot see pictures, so it is only told of them", model->name);
+    if (adjustments & ADJUST_NO_PICTURES)
+        log_warning("model %s answered only once the pictures were left out of its request", model->name);
+    model->state->adjustments |= adjustments & ~(ADJUST_NO_REASONING | ADJUST_NO_PICTURES);
 }
 
 static void rename_member(struct arena *arena, json *object, const char *name, const char *new_name)

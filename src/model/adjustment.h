@@ -13,6 +13,8 @@ enum adjustment {
     ADJUST_RENAME_MAX_TOKENS = 1 << 4,
     ADJUST_BOUND_REASONING = 1 << 5, /* reasoning is valid only behind the very request that it answered */
     ADJUST_NO_REASONING = 1 << 6,    /* for one answer: the history has reasoning that is refused even so */
+    ADJUST_BLIND = 1 << 7,           /* it takes no pictures */
+    ADJUST_NO_PICTURES = 1 << 8,     /* for one answer: a request with pictures was refused, for no known reason */
 };
 
 /* Those that the model's name does tell. */
@@ -20,6 +22,9 @@ unsigned adjustments_expected(const struct model *model);
 
 /* One more to try after a refusal in these words of a request that had those already, or 0. */
 unsigned adjustment_after(const struct model *model, unsigned adjustments, const char *words);
+
+/* Likewise where that request had pictures and nothing else is left to try. status is the refusal's. */
+unsigned adjustment_for_pictures(int status, const char *words);
 
 /* For the adjustments of a request that was answered. */
 void adjustments_keep(const struct model *model, unsigned adjustments);

@@ -70,6 +70,12 @@ static void add_message(struct transcript *transcript, const struct model_messag
         add_text(transcript, "user", slice_of("[Go on.]"));
     JSON_EACH (block, json_get(message->reasoning, "thinking_blocks"))
         add_block(transcript, "assistant", block.value);
+    LIST_EACH (picture, message->pictures) {
+        json *source = json_set_object(arena, add_typed_block(transcript, "user", "image"), "source");
+        json_set_text(arena, source, "type", "base64");
+        json_set_text(arena, source, "media_type", "image/jpeg");
+        json_set_text(arena, source, "data", picture->jpeg);
+    }
     add_text(transcript, message->role == MODEL_USER ? "user" : "assistant", message->text);
     LIST_EACH (call, message->calls) {
         json *use = add_typed_block(transcript, "assistant", "tool_use");

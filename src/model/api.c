@@ -94,3 +94,8 @@ json *api_push_tagged(struct arena *arena, json *array, const char *key, const c
     json_set_text(arena, object, key, value);
     return object;
 }
+
+const char *api_picture_url(struct arena *arena, const struct model_picture *picture)
+{
+    return text_format(arena, "data:image/jpeg;base64,%s", picture->jpeg);
+}

@@ -31,8 +31,8 @@ void model_stream_show(struct model_stream *stream, struct slice text);
 void model_stream_retract(struct model_stream *stream);
 void model_stream_tell_until(struct model_stream *stream, size_t end);
 
-/* What the provider reported, or else an estimate; with its cost. */
-struct model_usage model_stream_usage(const struct model_stream *stream, size_t request_bytes);
+/* What the provider reported, or else an estimate; with its cost. The bytes of pictures are not counted as text. */
+struct model_usage model_stream_usage(const struct model_stream *stream, size_t text_bytes, size_t picture_count);
 
 /* The error for an event that reports one. */
 struct error *model_stream_fail(struct model_stream *stream, const json *report);
@@ -40,6 +40,7 @@ struct error *model_stream_fail(struct model_stream *stream, const json *report)
 struct model_api {
     const char *path; /* below base_url */
     struct header fixed_header;
+    bool stores_pictures; /* see picture_upload.h */
 
     json *(*declare)(struct arena *arena, const struct signature *tool);
     /* Calls in the request already have the provider's names, and only this model's own reasoning and extras. */
@@ -64,6 +65,9 @@ json *api_prompt_blocks(struct arena *arena, const struct model_request *request
 
 /* For Claude, which caches everything up to a marked block, and nothing unasked. Accepts NULL. */
 void api_mark_for_cache(struct arena *arena, json *block);
+
+/* As a data: URL. */
+const char *api_picture_url(struct arena *arena, const struct model_picture *picture);
 
 /* A count from a provider's usage, kept within bounds so that no sum of them overflows. */
 int64_t api_count_tokens(const json *count);

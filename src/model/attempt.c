@@ -8,6 +8,7 @@
 #include "model/slot.h"
 #include "model/token_source.h"
 #include "net/retry.h"
+#include "model/picture_upload.h"
 
 #include <sys/param.h>
 
@@ -35,6 +36,7 @@ struct model_attempt {
     struct token_wait token_wait;
     const char *token;
     bool has_renewed_token;
+    struct picture_upload upload;
 
     /* Of the request under way. */
     struct fetch *fetch;
@@ -56,7 +58,7 @@ static void stop_request(struct model_attempt *attempt)
         attempt->is_billed = fetch_cancel(attempt->fetch);
     attempt->fetch = NULL;
     if (attempt->is_billed) {
-        struct model_usage usage = model_stream_usage(&attempt->reader.stream, attempt->body_bytes);
+        struct model_usage usage = model_stream_usage(&attempt->reader.stream, attempt->body_bytes - MIN(attempt->body_bytes, attempt->written.picture_bytes), attempt->written.picture_count);
         model_usage_add(&attempt->usage, &usage);
     }
     attempt->is_billed = false;
@@ -66,6 +68,7 @@ struct model_usage model_attempt_cancel(struct model_attempt *attempt)
 {
     stop_request(attempt);
     struct model_usage usage = attempt->usage;
+    picture_upload_close(&attempt->upload);
     answer_reader_close(&attempt->reader);
     slot_release(&attempt->slot);
     timer_close(&attempt->timer);
@@ -126,17 +129,25 @@ static void begin_again(struct model_attempt *attempt, int64_t delay_ms)
     timer_start(&attempt->timer, fetcher_loop(attempt->fetcher), delay_ms, begin_request, attempt);
 }
 
+static bool renew_token(struct model_attempt *attempt, int status)
+{
+    if (status != 401 || !attempt->token || attempt->has_renewed_token)
+        return false;
+    token_source_forget(attempt->model->token_source, attempt->token);
+    return attempt->has_renewed_token = true;
+}
+
 /* Whether the request has a fault that is now mended. */
 static bool mend(struct model_attempt *attempt, int status)
 {
     const struct model_stream *stream = &attempt->reader.stream;
-    if (status == 401 && attempt->token && !attempt->has_renewed_token) {
-        token_source_forget(attempt->model->token_source, attempt->token);
-        return attempt->has_renewed_token = true;
-    }
+    if (renew_token(attempt, status))
+        return true;
     unsigned adjustment = (status == 400 || status == 404) && stream->failure_report
                               ? adjustment_after(attempt->model, attempt->adjustments, stream->failure_report)
                               : 0;
+    if (!adjustment && attempt->written.picture_count && stream->failure_report)
+        adjustment = adjustment_for_pictures(status, stream->failure_report);
     attempt->adjustments |= adjustment;
     return adjustment;
 }
@@ -251,6 +262,38 @@ static void check_deadlines(void *data)
                          attempt->slot.is_waiting ? ", because other requests filled its max_concurrent" : ""));
 }
 
+static struct headers headers_with(struct model_attempt *attempt, const struct model *model, const char *token)
+{
+    if (!token)
+        return model->headers;
+    struct headers headers = {0};
+    attempt->token = text_copy(attempt->arena, token);
+    redactor_add(attempt->arena, &attempt->redactor, token);
+    LIST_EACH (header, model->headers.list)
+        headers_add(attempt->arena, &headers, header->name, header->value);
+    headers_set(attempt->arena, &headers, "Authorization", text_format(attempt->arena, "Bearer %s", token));
+    return headers;
+}
+
+static void on_pictures_stored(void *data, int status)
+{
+    struct model_attempt *attempt = data;
+    if (!picture_upload_is_done(&attempt->upload) && !renew_token(attempt, status))
+        attempt->adjustments |= ADJUST_NO_PICTURES;
+    begin_again(attempt, 0);
+}
+
+static bool must_store_pictures(struct model_attempt *attempt, const struct model *model)
+{
+    if (!model->preset->api->stores_pictures || attempt->adjustments & (ADJUST_BLIND | ADJUST_NO_PICTURES))
+        return false;
+    LIST_EACH (message, attempt->request->messages)
+        if (message->pictures.count && !attempt->upload.request)
+            attempt->upload = (struct picture_upload){.arena = attempt->arena, .fetcher = attempt->fetcher, .model = model,
+                .request = request_clone(attempt->arena, attempt->request), .on_done = on_pictures_stored, .user = attempt};
+    return attempt->upload.request && !picture_upload_is_done(&attempt->upload);
+}
+
 static void send_request(void *data, const char *token, const struct error *error)
 {
     struct model_attempt *attempt = data;
@@ -259,12 +302,17 @@ static void send_request(void *data, const char *token, const struct error *erro
         finish(attempt, error);
         return;
     }
+    struct headers headers = headers_with(attempt, model, token);
+    if (must_store_pictures(attempt, model)) {
+        picture_upload_start(&attempt->upload, headers);
+        return;
+    }
     struct buffer body = {0};
-    attempt->written = request_write(attempt->arena, model, attempt->adjustments, attempt->request, &body);
+    attempt->written = request_write(attempt->arena, model, attempt->adjustments, attempt->upload.request ? attempt->upload.request : attempt->request, &body);
     attempt->body_bytes = body.length;
     struct fetch_request request = {.method = "POST",
                                     .url = model->url,
-                                    .headers = token ? (struct headers){.list.count = 0} : model->headers,
+                                    .headers = headers,
                                     .body = buffer_slice(&body),
                                     .trust = GATE_CONFIGURED,
                                     .ca_file = model->ca_file,
@@ -273,13 +321,6 @@ static void send_request(void *data, const char *token, const struct error *erro
                                     .on_data = on_data,
                                     .on_done = on_fetched,
                                     .user = attempt};
-    if (token) {
-        attempt->token = text_copy(attempt->arena, token);
-        redactor_add(attempt->arena, &attempt->redactor, token);
-        LIST_EACH (header, model->headers.list)
-            headers_add(attempt->arena, &request.headers, header->name, header->value);
-        headers_set(attempt->arena, &request.headers, "Authorization", text_format(attempt->arena, "Bearer %s", token));
-    }
     attempt->fetch = fetch_start(attempt->fetcher, &request);
     buffer_free(&body);
 }

@@ -35,6 +35,16 @@ static void render_step(struct arena *arena, const struct model_message *step, j
     }
 }
 
+/* A message may have one picture, so each of several gets a message, and the last of them has the text. */
+static void render_pictures(struct arena *arena, const struct model_message *message, json *messages)
+{
+    for (size_t i = 0; i < message->pictures.count; i++) {
+        json *rendered = api_push_tagged(arena, messages, "role", "user");
+        json_set_text(arena, rendered, "content", i + 1 < message->pictures.count ? "[An image of the next message.]" : message->text.data);
+        json_push(arena, json_set_array(arena, rendered, "attachments"), json_new_text(arena, message->pictures.items[i].stored_id));
+    }
+}
+
 static json *gigachat_render(struct arena *arena, const struct model *model, const struct model_request *request,
                              const json *tools)
 {
@@ -47,6 +57,8 @@ static json *gigachat_render(struct arena *arena, const struct model *model, con
     LIST_EACH (message, request->messages) {
         if (message->calls.count)
             render_step(arena, message, messages);
+        else if (message->pictures.count)
+            render_pictures(arena, message, messages);
         else if (message->role != MODEL_TOOL)
             json_set(arena,
                      api_push_tagged(arena, messages, "role", message->role == MODEL_USER ? "user" : "assistant"),
@@ -60,6 +72,7 @@ static json *gigachat_render(struct arena *arena, const struct model *model, con
 
 const struct model_api gigachat_api = {
     .path = "/chat/completions",
+    .stores_pictures = true,
     .declare = gigachat_declare,
     .render = gigachat_render,
     .state_bytes = sizeof(struct chat_stream),

@@ -12,7 +12,7 @@ struct model_state {
     unsigned presumed_thoughts; /* this many more answers are taken to begin with reasoning that no tag opens */
 };
 
-enum { MODEL_SHORTEST_KEY = 8, MODEL_MAX_CALLS = 128 };
+enum { MODEL_SHORTEST_KEY = 8, MODEL_MAX_CALLS = 128, MODEL_PICTURE_TOKENS = 1600 };
 
 struct model {
     const char *name;
@@ -55,6 +55,11 @@ struct model_tool_call {
 
 enum model_role { MODEL_USER, MODEL_ASSISTANT, MODEL_TOOL };
 
+struct model_picture {
+    const char *jpeg;      /* in base64 */
+    const char *stored_id; /* the provider's, where it must be uploaded first */
+};
+
 struct model_message {
     enum model_role role;
     struct slice text;
@@ -65,7 +70,13 @@ struct model_message {
     const json *reasoning; /* opaque, and never shown */
 
     const char *call_id; /* of a tool's result */
+
+    LIST(struct model_picture) pictures; /* of a user's message */
+    size_t hidden_pictures;              /* it had so many more, which the model is told that it cannot see */
 };
+
+/* All but the last so many. */
+void model_message_hide_pictures(struct model_message *message, size_t kept);
 
 /* Shares nothing. */
 struct model_message model_message_clone(struct arena *arena, const struct model_message *message);

@@ -66,6 +66,9 @@ properties:
   echo_reasoning:
     description: Whether the model's reasoning is sent back to it. On by default, except for `vllm`, and with `responses` for models that do not reason.
     type: boolean
+  vision:
+    description: With `false` it is never sent [pictures](attachments.md#photos), only a note of each. By default it is sent them until it answers that it cannot see.
+    type: boolean
   max_retries:
     description: How often a failed request is sent again, if none of its text has reached the user.
     type: integer

@@ -39,12 +39,24 @@ static void render_calls(struct arena *arena, const struct model *model, const s
 static void mark_for_cache(struct arena *arena, json *message)
 {
     const json *text = json_get(message, "content");
+    api_mark_for_cache(arena, json_is_array(text) ? json_at(text, json_count(text) - 1) : NULL);
     if (!json_slice(text).length)
         return;
     json *parts = json_new_array(arena), *part = api_push_tagged(arena, parts, "type", "text");
     json_set(arena, part, "text", json_copy(arena, text));
     api_mark_for_cache(arena, part);
     json_set(arena, message, "content", parts);
+}
+
+static json *render_content(struct arena *arena, const struct model_message *message)
+{
+    if (!message->pictures.count)
+        return message->calls.count && !message->text.length ? json_new_null(arena) : json_new_slice(arena, message->text);
+    json *parts = json_new_array(arena);
+    LIST_EACH (picture, message->pictures)
+        json_set_text(arena, json_set_object(arena, api_push_tagged(arena, parts, "type", "image_url"), "image_url"), "url", api_picture_url(arena, picture));
+    json_set(arena, api_push_tagged(arena, parts, "type", "text"), "text", json_new_slice(arena, message->text));
+    return parts;
 }
 
 static json *openai_render(struct arena *arena, const struct model *model, const struct model_request *request,
@@ -61,8 +73,7 @@ static json *openai_render(struct arena *arena, const struct model *model, const
     LIST_EACH (message, request->messages) {
         json *rendered = api_push_tagged(arena, messages, "role", roles[message->role]);
         json_set_text(arena, rendered, "tool_call_id", message->call_id);
-        bool only_calls = message->calls.count && !message->text.length;
-        json_set(arena, rendered, "content", only_calls ? json_new_null(arena) : json_new_slice(arena, message->text));
+        json_set(arena, rendered, "content", render_content(arena, message));
         if (message->calls.count)
             render_calls(arena, model, message, rendered);
         if (message->role == MODEL_ASSISTANT)

@@ -5,6 +5,7 @@
 #include "model/api.h"
 
 #include <sodium.h>
+#include <string.h>
 
 enum { DIGEST_BYTES = 16 };
 
@@ -31,6 +32,8 @@ static void digest_message(crypto_generichash_state *digest, const struct model_
     const char marks[] = {(char)message->role, (char)(message->reasoning != NULL)};
     digest_add(digest, (struct slice){marks, sizeof marks});
     digest_add(digest, message->text);
+    LIST_EACH (picture, message->pictures)
+        digest_add(digest, slice_of(picture->jpeg));
     LIST_EACH (call, message->calls) {
         digest_add(digest, slice_of(call->name));
         digest_add(digest, slice_of(call->arguments));
@@ -62,6 +65,7 @@ struct writing {
     struct renamings renamings;
     const char *untold_time; /* for the first of the user's messages */
     crypto_generichash_state digest;
+    size_t picture_count, picture_bytes;
 };
 
 /* The time changes from one conversation to the next, so nothing that they share may come after it. */
@@ -91,6 +95,32 @@ static struct slice text_with_time(struct writing *writing, const struct model_m
     return buffer_slice(&text);
 }
 
+void model_message_hide_pictures(struct model_message *message, size_t kept)
+{
+    size_t hidden = message->pictures.count - kept;
+    if (!hidden)
+        return;
+    message->hidden_pictures += hidden;
+    message->pictures.items += hidden;
+    message->pictures.count = message->pictures.capacity = kept;
+}
+
+/* A model that is told only of a photo would describe it all the same. */
+static void adapt_pictures(struct writing *writing, const struct model_message *message, struct model_message *adapted)
+{
+    adapted->pictures = message->pictures;
+    adapted->hidden_pictures = message->hidden_pictures;
+    if (writing->adjustments & (ADJUST_BLIND | ADJUST_NO_PICTURES))
+        model_message_hide_pictures(adapted, 0);
+    writing->picture_count += adapted->pictures.count;
+    LIST_EACH (picture, adapted->pictures)
+        writing->picture_bytes += picture->stored_id ? 0 : strlen(picture->jpeg);
+    if (!adapted->hidden_pictures)
+        return;
+    const char *which = adapted->pictures.count ? text_format(writing->scratch, "first %zu of the ", adapted->hidden_pictures) : "";
+    adapted->text = slice_of(text_format(writing->scratch, "%s\n[You cannot see the %simages of this message. Do not guess what they show; if it matters, ask the user.]", adapted->text.data, which));
+}
+
 static bool may_echo_reasoning(struct writing *writing, const json *reasoning)
 {
     if (!writing->model->echoes_reasoning || writing->adjustments & ADJUST_NO_REASONING)
@@ -110,6 +140,7 @@ static struct model_message adapt_message(struct writing *writing, const struct 
         .text = text_with_time(writing, message),
         .reasoning = is_own && may_echo_reasoning(writing, message->reasoning) ? message->reasoning : NULL,
         .call_id = message->call_id};
+    adapt_pictures(writing, message, &adapted);
     LIST_EACH (call, message->calls) {
         struct model_tool_call renamed =
             declaration_rename_call(writing->scratch, model->preset, &writing->renamings, *call);
@@ -155,7 +186,7 @@ struct written_request request_write(struct arena *arena, const struct model *mo
     adjustments_apply(scratch, model, adjustments, rendered);
     json_write(body, rendered);
     arena_free(scratch);
-    return (struct written_request){.renamings = writing.renamings,
+    return (struct written_request){.renamings = writing.renamings, .picture_count = writing.picture_count, .picture_bytes = writing.picture_bytes,
                                     .digest = model->is_claude ? digest_so_far(arena, &writing.digest) : NULL};
 }
 
@@ -196,7 +227,9 @@ struct model_message model_message_clone(struct arena *arena, const struct model
                                   .time = text_copy(arena, message->time),
                                   .model = text_copy(arena, message->model),
                                   .reasoning = json_clone(arena, message->reasoning),
-                                  .call_id = text_copy(arena, message->call_id)};
+                                  .call_id = text_copy(arena, message->call_id), .hidden_pictures = message->hidden_pictures};
+    LIST_EACH (picture, message->pictures)
+        LIST_PUSH(arena, clone.pictures, (struct model_picture){.jpeg = text_copy(arena, picture->jpeg)});
     LIST_EACH (call, message->calls)
         LIST_PUSH(arena, clone.calls,
                   (struct model_tool_call){.id = text_copy(arena, call->id),
@@ -206,7 +239,7 @@ struct model_message model_message_clone(struct arena *arena, const struct model
     return clone;
 }
 
-const struct model_request *request_clone(struct arena *arena, const struct model_request *request)
+struct model_request *request_clone(struct arena *arena, const struct model_request *request)
 {
     struct model_request *clone = ARENA_NEW(arena, struct model_request);
     *clone = (struct model_request){.system = text_copy(arena, request->system),

@@ -6,6 +6,7 @@
 struct written_request {
     struct renamings renamings; /* they live as long as the request's tools */
     const char *digest;         /* of all that was sent, for a model whose reasoning may be bound to that */
+    size_t picture_count, picture_bytes;
 };
 
 struct written_request request_write(struct arena *arena, const struct model *model, unsigned adjustments,
@@ -16,4 +17,4 @@ void request_restore_reply(struct arena *arena, const struct model *model, const
                            struct model_message *reply);
 
 /* Shares nothing but the tools. */
-const struct model_request *request_clone(struct arena *arena, const struct model_request *request);
+struct model_request *request_clone(struct arena *arena, const struct model_request *request);

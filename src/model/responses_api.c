@@ -35,6 +35,20 @@ static void replay_step(struct arena *arena, const struct model_message *step, j
     }
 }
 
+static json *render_content(struct arena *arena, const struct model_message *message)
+{
+    if (!message->pictures.count)
+        return json_new_slice(arena, message->text);
+    json *parts = json_new_array(arena);
+    LIST_EACH (picture, message->pictures) {
+        json *part = api_push_tagged(arena, parts, "type", "input_image");
+        json_set_text(arena, part, "image_url", api_picture_url(arena, picture));
+        json_set_text(arena, part, "detail", "auto");
+    }
+    json_set(arena, api_push_tagged(arena, parts, "type", "input_text"), "text", json_new_slice(arena, message->text));
+    return parts;
+}
+
 static void render_message(struct arena *arena, const struct model_message *message, json *input)
 {
     if (message->role == MODEL_TOOL) {
@@ -46,7 +60,7 @@ static void render_message(struct arena *arena, const struct model_message *mess
     } else {
         if (message->text.length)
             json_set(arena, api_push_tagged(arena, input, "role", message->role == MODEL_USER ? "user" : "assistant"),
-                     "content", json_new_slice(arena, message->text));
+                     "content", render_content(arena, message));
         LIST_EACH (call, message->calls)
             fill_call(arena, api_push_tagged(arena, input, "type", "function_call"), call);
     }

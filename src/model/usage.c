@@ -41,12 +41,12 @@ static double cost_of(const json *prices, const struct model_usage *usage)
            1e6;
 }
 
-struct model_usage model_stream_usage(const struct model_stream *stream, size_t request_bytes)
+struct model_usage model_stream_usage(const struct model_stream *stream, size_t text_bytes, size_t picture_count)
 {
     struct model_usage usage = stream->reply.usage;
     usage.is_estimated = !usage.input_tokens || !stream->is_complete;
     if (!usage.input_tokens)
-        usage.input_tokens = (int64_t)request_bytes / BYTES_PER_TOKEN;
+        usage.input_tokens = (int64_t)((text_bytes / BYTES_PER_TOKEN) + (picture_count * MODEL_PICTURE_TOKENS));
     size_t answer_bytes = stream->text.length + stream->gathered_bytes;
     if (usage.is_estimated)
         usage.output_tokens = MAX(usage.output_tokens, (int64_t)(answer_bytes + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);

@@ -458,6 +458,7 @@ void fetch_and_forget(struct fetcher *fetcher, const struct fetch_request *reque
     fetch->request.method = text_copy(fetch->arena, request->method);
     fetch->request.url = text_copy(fetch->arena, request->url);
     fetch->request.ca_file = text_copy(fetch->arena, request->ca_file);
+    fetch->request.proxy = text_copy(fetch->arena, request->proxy);
     fetch->request.headers = headers_copy(fetch->arena, &request->headers);
     fetcher->forgotten_count++;
     fetcher->has_sent_forgotten = false;

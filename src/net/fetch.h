@@ -68,7 +68,7 @@ struct fetch *fetch_start(struct fetcher *fetcher, const struct fetch_request *r
 
 /*
  * For a parting word to a configured origin, whose sender may be gone before it has left. Copies the method, address,
- * headers, body and ca_file, and ignores the rest and the reply. fetcher_free waits for it, a second at most.
+ * headers, body, proxy and ca_file, and ignores the rest and the reply. fetcher_free waits for it, a second at most.
  */
 void fetch_and_forget(struct fetcher *fetcher, const struct fetch_request *request);
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "conversation/call/transfer.h"
 #include "conversation/handover/operator.h"
-#include "scenario/scenario.h"
+#include "conversation/attachments/keeping.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ static void add_buttons(struct turn *turn, json *message, const json *written)
     }
 }
 
-/* A picture or a sound goes as its address, which every channel can carry. */
+/* A picture or a sound from elsewhere goes as its address, which every channel can carry. */
 static const json *text_of(const json *reply)
 {
     static const char *const keys[][2] = {
@@ -30,6 +30,24 @@ static const json *text_of(const json *reply)
         if (text_equal(json_get_text(reply, "type"), keys[i][0]))
             return json_get(reply, keys[i][1]);
     return NULL;
+}
+
+/* Only from this one folder, so that a name made of a user's words cannot fetch a script or a table. */
+static bool names_own_file(const json *reply)
+{
+    return !text_equal(json_get_text(reply, "type"), "text") && text_starts_with(json_text(text_of(reply)), "attachments/");
+}
+
+/* Returns the message, or NULL. */
+static json *send_own_file(struct turn *turn, const struct scenario *scenario, const char *name)
+{
+    struct arena *arena = turn->arena;
+    const struct project_file *file = turn->catalog->find(turn->catalog, "files", text_format(arena, "%s%s", scenario->prefix, name));
+    json *message = NULL;
+    const struct error *error = file ? attachments_send_project_file(turn, file, &message) : error_new(arena, ERROR_NOT_FOUND, "the scenario has no such file");
+    if (error)
+        scenario_log_failure(turn, scenario, text_format(arena, "%s was not sent: %s", name, error->message));
+    return message;
 }
 
 static void dial_operator(struct turn *turn, const json *reply)
@@ -45,13 +63,16 @@ static void dial_operator(struct turn *turn, const json *reply)
     transfer_request(turn, &transfer, NULL);
 }
 
-void replies_deliver(struct turn *turn, const json *replies)
+void replies_deliver(struct turn *turn, const struct scenario *scenario, const json *replies)
 {
     struct arena *arena = turn->arena;
     json *message = NULL;
     JSON_EACH (reply, replies) {
         const char *type = json_slice(json_get(reply.value, "type")).data;
-        if (text_of(reply.value)) {
+        if (names_own_file(reply.value)) {
+            json *sent = send_own_file(turn, scenario, json_text(text_of(reply.value)));
+            message = sent ? sent : message;
+        } else if (text_of(reply.value)) {
             json *said = turn_say(turn, json_to_text(arena, text_of(reply.value)).data);
             if (said && json_slice(json_get(reply.value, "tts")).length)
                 json_set_text(arena, said, "tts", text_copy(arena, json_get_text(reply.value, "tts")));

@@ -5,6 +5,7 @@
 #include "scenario/clients.h"
 #include "scenario/replies.h"
 #include "scenario/services.h"
+#include "conversation/attachments/attachment.h"
 
 #include <math.h>
 
@@ -82,7 +83,7 @@ static void on_output(void *data, const json *output)
     remember(run, output);
     log_notes(run, output);
     if (!turn->is_interrupted)
-        replies_deliver(turn, redact_json(turn->arena, run->scenario->redactor, json_get(output, "replies")));
+        replies_deliver(turn, run->scenario, redact_json(turn->arena, run->scenario->redactor, json_get(output, "replies")));
     if (timer && !turn->is_interrupted)
         alarm_set(turn, (int64_t)fmin(json_number(json_get(timer, "seconds")) * SECOND_MS, MAX_TIMER_MS),
                   json_get(timer, "state"));
@@ -212,6 +213,23 @@ static void greet(struct turn *turn, const struct responder *responder)
     start(run);
 }
 
+static void tell_of_files(struct scenario_turn *run, const json *attachments)
+{
+    static const char *const keys[][2] = {{"id", "id"}, {"name", "name"}, {"type", "kind"}, {"mimeType", "media_type"}, {"size", "size"}, {"problem", "problem"}};
+    struct arena *arena = run->turn->arena;
+    json *data = json_new_object(arena);
+    json_merge(arena, data, json_get(run->request, "data"));
+    json *files = json_set_array(arena, data, "eventData");
+    JSON_EACH (attachment, attachments) {
+        json *file = json_push(arena, files, json_new_object(arena));
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            json_set(arena, file, keys[i][0], json_get(attachment.value, keys[i][1]));
+        json_set(arena, file, "text", json_get_slice(json_get(run->turn->message, "documents"), json_slice(json_get(file, "id"))));
+    }
+    json_set(arena, run->request, "data", data);
+    json_set_text(arena, run->request, "event", "fileEvent");
+}
+
 static void respond(struct turn *turn, const struct responder *responder, const struct cue *cue)
 {
     struct arena *arena = turn->arena;
@@ -230,6 +248,8 @@ static void respond(struct turn *turn, const struct responder *responder, const 
         offer(run, "event", "returned");
     else if (cue->approved_call || (cue->kind == CUE_INPUT && !text))
         offer(run, "event", cue->approved_call ? "approved" : "declined");
+    else if (cue->kind == CUE_INPUT && message_has_more_than_text(turn->message))
+        tell_of_files(run, json_get(turn->message, "attachments"));
     if (cue->approved_call)
         services_run_approved(&run->services, cue->approved_call);
     else

@@ -68,6 +68,16 @@ static const char *pattern_for(struct arena *arena, const char *text)
     return buffer_text(&pattern);
 }
 
+/* By name: the owner puts them beside the test. A voice note is there as its words. */
+static void add_files(struct draft *draft, const json *attachments)
+{
+    json *names = json_new_array(draft->arena);
+    JSON_EACH (attachment, attachments)
+        if (!json_get(attachment.value, "transcribed"))
+            json_push(draft->arena, names, json_get(attachment.value, "name"));
+    json_set(draft->arena, draft->step, "attach", json_count(names) ? names : NULL);
+}
+
 static void add_event(struct draft *draft, const struct event *event)
 {
     struct arena *arena = draft->arena;
@@ -78,7 +88,8 @@ static void add_event(struct draft *draft, const struct event *event)
         json_set(arena, message, "role", json_get(event->data, "role"));
         json_set(arena, message, "text", json_get(event->data, "text"));
     } else if (event_is_from_user(event)) {
-        add_step(draft, json_get(event->data, "text"));
+        add_step(draft, json_slice(json_get(event->data, "text")).length ? json_get(event->data, "text") : NULL);
+        add_files(draft, json_get(event->data, "attachments"));
     } else if (event_is(event, EVENT_APPROVAL_RESOLVED) && !draft->follows_message &&
                !text_equal(json_get_text(event->data, "outcome"), "withdrawn")) {
         add_step(draft, json_new_text(arena, json_is_true(json_get(event->data, "approved")) ? "yes" : "no"));

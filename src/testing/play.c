@@ -5,6 +5,8 @@
 #include "testing/expectations.h"
 #include "testing/helper.h"
 #include "testing/suite.h"
+#include "base/file.h"
+#include "conversation/attachments/attachment.h"
 
 #include <stdlib.h>
 
@@ -22,6 +24,7 @@ struct play {
     json *started_calls; /* by id */
     json *mocked;        /* the names of the functions that a mock has answered for */
     struct error *failure;
+    LIST(struct incoming_file) files; /* of the next message */
     bool is_answered, has_ended;
 };
 
@@ -79,7 +82,7 @@ static void on_event(void *data, const struct event *event)
     struct arena *arena = play->arena;
     struct happenings *happenings = &play->happenings;
     const json *fields = event->seq ? json_clone(arena, event->data) : NULL;
-    const char *text = json_get_text(fields, "text");
+    const char *text = message_plain_text(arena, fields).data;
     if (event_is(event, EVENT_MESSAGE)) {
         note_line(play, event_is_from_user(event) ? "user" : json_get_text(fields, "agent"), text, true);
         if (!event_is_from_user(event))
@@ -116,11 +119,12 @@ static struct error *submit(struct play *play, const struct input_kind *kind, co
                                  play->conversation_id,
                                  fields,
                                  .user_token = getenv("BESEDA_USER_TOKEN"),
-                                 .is_test = true,
+                                 .is_test = true, .files = play->files.items, .file_count = play->files.count,
                                  .on_event = on_event,
                                  .on_done = on_done,
                                  .user = play};
     play->is_answered = false;
+    play->files.count = 0;
     dialog_submit(play->stage->dialog, &input);
     play->conversation_id = text_copy(play->arena, input.conversation_id);
     loop_run_until(play->stage->runtime->loop, &play->is_answered);
@@ -133,6 +137,18 @@ static struct error *say(struct play *play, const char *text)
     json_set_text(play->arena, fields, "text", text);
     struct error *error = tape_note_line(play->tape, text);
     return error ? error : submit(play, &input_message, fields);
+}
+
+static struct error *say_with_files(struct play *play, const json *step)
+{
+    JSON_EACH (path, json_get(step, "attach")) {
+        struct incoming_file file = {.name = json_text(path.value)};
+        struct error *error = file_read(play->arena, file.name, ATTACHMENT_MAX_BYTES, &file.bytes);
+        if (error)
+            return error_at(play->arena, error, "attach");
+        LIST_PUSH(play->arena, play->files, file);
+    }
+    return say(play, json_slice(json_get(step, "user")).data);
 }
 
 static struct error *pursue_goal(struct play *play, const json *step)
@@ -167,10 +183,10 @@ static void clear_happenings(struct play *play)
 static struct error *play_step(struct play *play, const json *step)
 {
     struct arena *arena = play->arena;
-    const char *line = json_get_text(step, "user"), *criterion = json_get_text(step, "judge");
+    const char *criterion = json_get_text(step, "judge");
     play->step = step;
     clear_happenings(play);
-    struct error *errors = line ? say(play, line) : pursue_goal(play, step);
+    struct error *errors = json_get(step, "goal") ? pursue_goal(play, step) : say_with_files(play, step);
     if (errors || (errors = store_write_now(play->stage->runtime->store, arena, read_conversation, play)) ||
         (errors = expectations_check(arena, step, &play->happenings)))
         return errors;

@@ -4,6 +4,9 @@
 #include "base/file.h"
 #include "schema/schema.h"
 
+#include <libgen.h>
+#include <unistd.h>
+
 EMBED(suite_schema, "testing/suite.yaml");
 
 enum { MAX_SUITE_BYTES = 16 * 1024 * 1024 };
@@ -12,6 +15,7 @@ struct checker {
     struct arena *arena;
     const struct catalog *catalog;
     const json *function_names;
+    const char *folder; /* of the suite */
 };
 
 struct error *suite_locate(const struct suite *suite, struct error *errors)
@@ -60,7 +64,23 @@ static struct error *check_functions(const struct checker *checker, const json *
     return error_at(checker->arena, errors, key);
 }
 
-static struct error *check_step(const struct checker *checker, const json *step)
+/* Gives the step's files their whole paths. */
+static struct error *locate_files(const struct checker *checker, json *step)
+{
+    struct arena *arena = checker->arena;
+    json *paths = json_new_array(arena);
+    struct error *errors = NULL;
+    JSON_EACH (name, suite_as_list(arena, json_get(step, "attach"))) {
+        const char *path = text_format(arena, "%s/%s", checker->folder, json_text(name.value));
+        json_push(arena, paths, json_new_text(arena, path));
+        if (access(path, R_OK))
+            error_append(&errors, file_error(arena, "read", path));
+    }
+    json_set(arena, step, "attach", json_count(paths) ? paths : NULL);
+    return error_at(arena, errors, "attach");
+}
+
+static struct error *check_step(const struct checker *checker, json *step)
 {
     static const char *const with_patterns[] = {"says", "not_says", "approval"};
     struct arena *arena = checker->arena;
@@ -68,7 +88,8 @@ static struct error *check_step(const struct checker *checker, const json *step)
     error_append(&errors, check_functions(checker, step, "not_calls"));
     error_append(&errors, check_functions(checker, step, "mocks"));
     error_append(&errors, check_functions(checker, step, "failures"));
-    if (!json_get(step, "user") == !json_get(step, "goal"))
+    error_append(&errors, locate_files(checker, step));
+    if ((json_get(step, "user") || json_count(json_get(step, "attach"))) == (json_get(step, "goal") != NULL))
         error_append(&errors, error_new(arena, ERROR_INVALID, "a step has either \"user\" or \"goal\""));
     for (size_t i = 0; i < COUNT_OF(with_patterns); i++) {
         const struct regex *regex;
@@ -117,7 +138,7 @@ struct error *suite_read(struct arena *arena, const char *path, const struct cat
     file = json_clone(arena, file); /* aliases share their members, and the tests are about to be changed */
     schema_fill_defaults(arena, schema, file);
     out->tests = json_get(file, "tests");
-    struct checker checker = {arena, catalog, function_names};
+    struct checker checker = {.arena = arena, .catalog = catalog, .function_names = function_names, .folder = dirname(text_copy(arena, path))};
     json *names = json_new_object(arena);
     errors = check_functions(&checker, file, "mocks");
     JSON_EACH (test, out->tests) {

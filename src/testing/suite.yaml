@@ -40,6 +40,7 @@ properties:
             additionalProperties: false
             properties:
               user: {type: string, minLength: 1}
+              attach: {type: [string, array], maxItems: 10, items: {type: string}}
               goal: {type: string, minLength: 1}
               max_turns: {type: integer, minimum: 1, maximum: 100, default: 10}
               mocks: {type: object}

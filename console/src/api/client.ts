@@ -59,7 +59,7 @@ export async function send(method: string, to: string, body?: unknown, options: 
   const response = await fetch(urlOf(to), {
     method,
     signal: options.signal,
-    body: body === undefined ? undefined : JSON.stringify(body),
+    body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
     headers: { 'Content-Type': 'application/json', 'X-CSRF-Token': credentials.csrfToken, ...options.headers },
   }).catch((error: unknown) => Promise.reject(options.signal?.aborted ? error : offline()));
   if (response.ok) return response;

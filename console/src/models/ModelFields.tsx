@@ -1,6 +1,6 @@
 import { Text } from '@mantine/core';
 import { NameFields } from '../editor/EditorFrame';
-import { Columns, JsonField, More, NumberField, ResourceField, SelectField, TextField } from '../editor/fields';
+import { Columns, JsonField, More, NumberField, ResourceField, SelectField, SwitchField, TextField } from '../editor/fields';
 import { CertificatesField, FileField } from '../editor/FileField';
 import { type DrawerProps, type Opened, ResourceDrawer } from '../editor/ResourceDrawer';
 import { t as editorText } from '../editor/strings';
@@ -13,7 +13,7 @@ import { t } from './strings';
 export const blankModel = () => modelPresets()[0]?.config;
 
 const folded =
-  'fallback first_token_timeout context_tokens max_concurrent max_retries silence_timeout timeout prices proxy options';
+  'fallback first_token_timeout context_tokens max_concurrent max_retries silence_timeout timeout prices proxy options vision';
 
 export function ModelFields({ editor }: { editor: Editor }) {
   const provider = usePreset(editor, modelPresets());
@@ -74,6 +74,7 @@ export function ModelFields({ editor }: { editor: Editor }) {
           <NumberField at="/prices/cached_input" label={t.cachedPrice} />
           <NumberField at="/prices/cache_write" label={t.cacheWritePrice} />
         </Columns>
+        <SwitchField at="/vision" label={t.vision} byDefault />
         {!isGigachat && <CertificatesField />}
         <JsonField at="/options" label={t.options} />
       </More>

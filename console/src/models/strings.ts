@@ -25,6 +25,7 @@ export const t = strings({
   answers: ['The model answers', 'Модель отвечает'],
   fallback: ['Spare model', 'Запасная модель'],
   fallbackHint: ['Asked when this one fails or is late.', 'Отвечает, если эта недоступна или медлит.'],
+  vision: ['Show it the photos that users send', 'Показывать ей фото от пользователей'],
   context: ['Context, in tokens', 'Контекст, токенов'],
   concurrent: ['Requests at once', 'Одновременных запросов'],
   noLimit: ['No limit', 'Без ограничения'],

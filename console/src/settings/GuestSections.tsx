@@ -12,6 +12,7 @@ const defaults: Record<Measure, { inAll: string; perAddress: string }> = {
   tokens: { inAll: '300000000', perAddress: '5000000' },
   megabytes: { inAll: '2000', perAddress: '20' },
   voice_minutes: { inAll: '10000', perAddress: '240' },
+  file_megabytes: { inAll: '5000', perAddress: '100' },
 };
 
 function AmountsTable({ heading, rows }: { heading: string; rows: [name: string, used: Amounts][] }) {

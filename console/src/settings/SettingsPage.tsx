@@ -8,6 +8,7 @@ import { Versions } from '../editor/Versions';
 import { notify } from '../ui/feedback';
 import { Loaded, Page, Section } from '../ui/Page';
 import { common } from '../ui/strings';
+import { AttachmentSection } from './AttachmentSection';
 import { GuestAlerts } from './GuestAlerts';
 import { GuestSections } from './GuestSections';
 import { PlaceFields } from './PlaceFields';
@@ -38,6 +39,7 @@ function Settings({ stored }: { stored: Stored }) {
         </Columns>
         <TextField at="/operator_delay_message" label={t.delayMessage} description={t.delayMessageHint} />
       </Section>
+      <AttachmentSection />
       <Section title={t.retention} description={t.retentionHint}>
         <Columns>
           <TextField at="/retention" label={t.keepConversations} placeholder={t.forever} />

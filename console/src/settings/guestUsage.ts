@@ -1,6 +1,6 @@
 import { useGet } from '../api/queries';
 
-export const measures = ['tokens', 'megabytes', 'voice_minutes'] as const;
+export const measures = ['tokens', 'megabytes', 'voice_minutes', 'file_megabytes'] as const;
 export type Measure = (typeof measures)[number];
 export type Amounts = Record<Measure, number>;
 

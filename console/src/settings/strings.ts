@@ -85,4 +85,5 @@ export const measureNames = strings({
   tokens: ['Tokens', 'Токены'],
   megabytes: ['Megabytes stored', 'Мегабайты данных'],
   voice_minutes: ['Minutes of voice', 'Минуты голосом'],
+  file_megabytes: ['Megabytes of files', 'Мегабайты файлов'],
 });

@@ -3,6 +3,13 @@
 /** Whole sentences. Each * stands for any text, which is $1, $2 and so on in the Russian. */
 const sentences: Record<string, string> = {
   'must not be empty': 'не может быть пустым',
+  'the file is empty': 'файл пуст',
+  'the file is larger than * MB': 'файл больше $1 МБ',
+  'it is damaged': 'файл повреждён',
+  'it was not read in time': 'файл не удалось прочитать вовремя',
+  'no words were heard in it': 'в записи не слышно слов',
+  'speech recognition failed': 'речь не удалось распознать',
+  'the project has no speech service to transcribe it': 'в проекте нет сервиса распознавания речи',
   'is not allowed': 'здесь недопустимо',
   '"*" is required along with "*"': 'вместе с «$2» нужно указать «$1»',
   '"*" is required': 'нужно указать «$1»',

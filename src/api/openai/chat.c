@@ -219,7 +219,7 @@ static void give_answer(struct chat *chat, const json *answer, const struct erro
     if (json_count(json_get(answer, "actions")) || (!answer && chat->has_run))
         request_set_header(chat->request, "x-should-retry", "false");
     JSON_EACH (message, chat->has_run ? NULL : json_get(answer, "messages"))
-        completion_add_paragraph(&chat->completion, json_get_text(message.value, "text"));
+        completion_add_paragraph(&chat->completion, message_plain_text(arena, message.value).data);
     if (question)
         completion_add_paragraph(&chat->completion, slice_copy(arena, slice_trim(json_slice(question))));
     chat->error = error_copy(arena, error);
@@ -258,7 +258,7 @@ void chat_answer(struct request *request, const struct transcript *transcript, j
                           .transcript = *transcript,
                           .resend = resend_read(request, transcript),
                           .completion = {.request = request, .created = clock_now_ms() / SECOND_MS},
-                          .input = {.fields = fields,
+                          .input = {.fields = fields, .files = transcript->files.list.items, .file_count = transcript->files.list.count,
                                     .traceparent = request_header(request, "traceparent"),
                                     .user_token = request_header(request, "X-User-Token"),
                                     .user = chat}};

@@ -2,6 +2,7 @@
 
 #include "api/core/event_stream.h"
 #include "net/sse.h"
+#include "conversation/attachments/attachment.h"
 
 static bool wants_stream(const struct completion *completion)
 {
@@ -82,7 +83,7 @@ void completion_add_event(struct completion *completion, const struct event *eve
     if (event_is(event, EVENT_TEXT_DELTA) && wants_stream(completion)) {
         add_text(completion, text);
     } else if (event_is(event, EVENT_MESSAGE) && !event_is_from_user(event)) {
-        completion_add_paragraph(completion, text);
+        completion_add_paragraph(completion, message_plain_text(completion->request->arena, event->data).data);
     } else if (event_is(event, EVENT_AUTH_REQUIRED) &&
                json_get_text(event_view(completion->request->arena, event, true), "url")) {
         completion_add_paragraph(completion, json_get_text(event->data, "url"));

@@ -7,7 +7,7 @@
 
 EMBED(openai_schemas, "api/openai/openai_routes.yaml");
 
-enum { MAX_BODY_BYTES = 8 * 1024 * 1024 };
+enum { MAX_BODY_BYTES = 32 * 1024 * 1024 };
 
 static void complete_chat(struct request *request)
 {

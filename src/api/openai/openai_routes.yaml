@@ -19,7 +19,10 @@ ChatCompletionRequest:
           role: {enum: [system, developer, user, assistant, tool, function]}
           content:
             type: [string, array, "null"]
-            items: {type: object, required: [type], properties: {type: {enum: [text, refusal]}, text: {type: string}}}
+            items:
+              type: object
+              required: [type]
+              properties: {type: {enum: [text, refusal, image_url, input_audio, file]}, text: {type: string}}
 ChatCompletion:
   type: object
   required: [id, object, created, model, choices]

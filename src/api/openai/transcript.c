@@ -15,8 +15,23 @@ static const char *text_of(struct arena *arena, const json *content)
     struct buffer text = {.arena = arena};
     buffer_add(&text, json_slice(content));
     JSON_EACH (part, content)
-        buffer_join(&text, "\n", json_get_text(part.value, "text"));
+        if (!content_file_kind(part.value))
+            buffer_join(&text, "\n", json_get_text(part.value, "text"));
     return buffer_text(&text);
+}
+
+/* With a line for each file: its digest, to tell chats apart, or else a note for a history that is imported. */
+static const char *with_files(struct arena *arena, const char *text, const json *content, bool as_digests)
+{
+    if (!json_is_array(content))
+        return text;
+    struct buffer whole = {.arena = arena};
+    buffer_add_text(&whole, text);
+    JSON_EACH (part, content)
+        if (content_file_kind(part.value))
+            buffer_join(&whole, "\n", as_digests ? token_sha256(arena, content_file_source(part.value))
+                : text_format(arena, "[An attached %s, which is no longer available.]", content_file_kind(part.value)));
+    return buffer_text(&whole);
 }
 
 /* An earlier completion may have shown one, and whoever has it can connect an account. */
@@ -67,23 +82,27 @@ struct error *transcript_read(struct request *request, struct transcript *out)
     struct arena *arena = request->arena;
     *out = (struct transcript){.arena = arena, .earlier = json_new_array(arena), .digests.arena = arena};
     json *latest = NULL;
+    size_t latest_index = 0;
     JSON_EACH (message, json_get(request->body, "messages")) {
-        const char *role = json_get_text(message.value, "role"),
-                   *text = text_of(arena, json_get(message.value, "content"));
-        if ((!text_equal(role, "user") && !text_equal(role, "assistant")) || !slice_trim(slice_of(text)).length)
+        const json *content = json_get(message.value, "content");
+        const char *role = json_get_text(message.value, "role"), *text = text_of(arena, content);
+        struct slice whole = slice_of(with_files(arena, text, content, true));
+        if ((!text_equal(role, "user") && !text_equal(role, "assistant")) || !slice_trim(whole).length)
             continue;
-        add_digest(out, role, slice_of(text));
+        add_digest(out, role, whole);
+        latest_index = message.index;
         json_push(arena, out->earlier, latest);
         latest = json_new_object(arena);
         json_set_text(arena, latest, "role", role);
-        json_set_text(arena, latest, "text", out->text = without_sign_in_links(request, text));
+        json_set_text(arena, latest, "text", with_files(arena, out->text = without_sign_in_links(request, text), content, false));
     }
     if (!text_equal(json_get_text(latest, "role"), "user"))
-        return error_new(arena, ERROR_INVALID, "the last message must be the user's, and have text");
+        return error_new(arena, ERROR_INVALID, "the last message must be the user's, and have text or a file");
     if (text_count_characters(slice_of(out->text)) > MAX_MESSAGE_CHARACTERS)
         return error_new(arena, ERROR_INVALID, "the last message is over %d characters", MAX_MESSAGE_CHARACTERS);
     read_sender(request, out);
-    return NULL;
+    const json *content = json_get(json_at(json_get(request->body, "messages"), latest_index), "content");
+    return error_under(arena, content_files_read(arena, content, &out->files), text_format(arena, "/%zu/content", latest_index));
 }
 
 void transcript_add_answer(struct transcript *transcript, struct slice text)

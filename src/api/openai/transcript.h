@@ -1,11 +1,13 @@
 /* The messages that a client brings with a completion, and the digests by which its chat is known. */
 #pragma once
 #include "api/core/route.h"
+#include "api/openai/content_files.h"
 
 struct transcript {
     struct arena *arena;
     json *earlier;         /* [{role, text}] */
     const char *text;      /* of the user's new message */
+    struct content_files files; /* likewise */
     size_t count;          /* with that one */
     const char *sender;    /* a digest of the key, the agent and all that is said of the user */
     bool names_user;       /* so equal senders are one person */

@@ -84,7 +84,7 @@ function Body({ conversation, tab }: { conversation: Conversation; tab: string }
               <Tabs.Tab value="activity">{t.activity}</Tabs.Tab>
             </Tabs.List>
             <Tabs.Panel value="transcript">
-              <Transcript log={log} />
+              <Transcript conversation={conversation.id} log={log} />
             </Tabs.Panel>
             <Tabs.Panel value="activity">
               <Activity events={log.events} />

@@ -2,6 +2,7 @@ import { Alert, Button, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
 import { language, phraseFor } from '../../i18n';
 import { useResponders } from '../data';
+import { Attachments } from './Attachments';
 import { endReasons, happenings, notRun, t } from './strings';
 import type { LogEvent } from './types';
 import type { Log } from './useLog';
@@ -31,7 +32,7 @@ export function noticeOf(event: LogEvent, responders: Titles): string | undefine
   return [phraseFor(happenings, type), event.reason ?? event.text].filter(Boolean).join(': ');
 }
 
-function Bubble({ event, responders }: { event: LogEvent; responders: Titles }) {
+function Bubble({ conversation, event, responders }: { conversation: string; event: LogEvent; responders: Titles }) {
   const { role, agent = '', operator = t.operator } = event;
   const speaker = role === 'user' ? t.customer : role === 'operator' ? operator : phraseFor(responders, agent);
   return (
@@ -42,6 +43,7 @@ function Bubble({ event, responders }: { event: LogEvent; responders: Titles }) 
           .join(' · ')}
       </Text>
       <Text className="plain-text">{event.text}</Text>
+      {event.attachments && <Attachments conversation={conversation} files={event.attachments} />}
     </div>
   );
 }
@@ -57,7 +59,7 @@ export function useLatest<T>(items: T[], step: number) {
   return [items.slice(-count), earlier] as const;
 }
 
-export function Transcript({ log }: { log: Log }) {
+export function Transcript({ conversation, log }: { conversation: string; log: Log }) {
   const responders = useResponders();
   const [shown, earlier] = useLatest(
     log.events.filter((event) => event.type === 'message' || noticeOf(event, responders)),
@@ -68,7 +70,7 @@ export function Transcript({ log }: { log: Log }) {
       {earlier}
       {shown.map((event) =>
         event.type === 'message' ? (
-          <Bubble key={event.seq} event={event} responders={responders} />
+          <Bubble key={event.seq} conversation={conversation} event={event} responders={responders} />
         ) : (
           <Text
             key={event.seq}

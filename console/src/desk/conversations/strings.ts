@@ -1,6 +1,8 @@
 import { strings } from '../../i18n';
 
 export const t = strings({
+  transcribed: ['the text is its transcript', 'текст — его расшифровка'],
+  notRead: [(why: string) => `Not read by the agent: ${why}`, (why: string) => `Агент не прочитал: ${why}`],
   about: ['Every chat and call that your agents have had.', 'Все чаты и звонки ваших агентов.'],
   searchHint: ['Words, a phone number or an id', 'Слова, телефон или идентификатор'],
   filters: ['Filters', 'Фильтры'],

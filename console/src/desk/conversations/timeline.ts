@@ -45,7 +45,7 @@ export function turnsOf(events: LogEvent[]): Turn[] {
       continue;
     }
     if (!turn || event.role === 'user') {
-      const question = event.role === 'user' ? event.text : undefined;
+      const question = event.role === 'user' ? event.text || event.attachments?.[0]?.name : undefined;
       turns.push((turn = { seq: event.seq, at: event.at, question, spans: [], start: at, end: at }));
     }
     if (!unlisted.has(event.type)) addSpan(turn, event);

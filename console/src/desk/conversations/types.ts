@@ -30,6 +30,15 @@ export interface ConversationList {
   indexing?: boolean;
 }
 
+export interface Attachment {
+  id?: string;
+  name: string;
+  kind: string;
+  size: number;
+  transcribed?: boolean;
+  problem?: string;
+}
+
 /** One of the log's events, with those of its members that the pages read. */
 export interface LogEvent {
   [stage: `${string}_ms`]: number | undefined;
@@ -41,6 +50,7 @@ export interface LogEvent {
   operator?: string;
   login?: string;
   text?: string;
+  attachments?: Attachment[];
   interrupted?: boolean;
   message_seq?: number;
   imported?: boolean;

@@ -4,7 +4,7 @@ import { useRef, useState } from 'react';
 import { api, path } from '../../api/client';
 import { type Resource, titleOf, useAction, useResources } from '../../api/queries';
 import { t as editorText } from '../../editor/strings';
-import { formatNumber, translated } from '../../i18n';
+import { formatNumber, formatSize, translated } from '../../i18n';
 import { confirmAction } from '../../ui/feedback';
 import { IconButton } from '../../ui/IconButton';
 import { Empty, Loaded, Page } from '../../ui/Page';
@@ -13,17 +13,6 @@ import { Rows } from '../parts';
 import { desk } from '../strings';
 import { t } from './strings';
 import { type Upload, useUploads } from './useUploads';
-
-function formatSize(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
-  const unit = ['byte', 'kilobyte', 'megabyte', 'gigabyte'][power];
-  return formatNumber(bytes / 1000 ** power, {
-    style: 'unit',
-    unit,
-    unitDisplay: power ? 'short' : 'long',
-    maximumFractionDigits: 1,
-  });
-}
 
 function DropZone({ onFiles }: { onFiles: (files: File[]) => void }) {
   const [isOver, setOver] = useState(false);

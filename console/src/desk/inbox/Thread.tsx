@@ -12,6 +12,7 @@ import { t as words } from '../conversations/strings';
 import { Transcript } from '../conversations/Transcript';
 import type { Conversation } from '../conversations/types';
 import { type Log, useLog } from '../conversations/useLog';
+import { AttachButton, ChosenFiles, uploadFiles } from './files';
 import { t } from './strings';
 
 const post = (id: string, action: string, body?: object) => api.post(path`/v1/conversations/${id}/${action}`, body);
@@ -19,13 +20,19 @@ const refreshes = '/v1/conversations';
 
 function Composer({ id }: { id: string }) {
   const [text, setText] = useState('');
-  useLeaveGuard(Boolean(text.trim()));
+  const [files, setFiles] = useState<File[]>([]);
+  const attach = (more: File[]) => setFiles((now) => [...now, ...more]);
+  const detach = (...gone: File[]) => setFiles((now) => now.filter((file) => !gone.includes(file)));
+  const hasContent = Boolean(text.trim() || files.length);
+  useLeaveGuard(hasContent);
   // What is typed stays until it is stored, and so does what is typed meanwhile.
-  const send = useAction(async (sent: string) => {
-    await post(id, 'messages', { role: 'operator', text: sent.trim() });
-    setText((now) => (now.startsWith(sent) ? now.slice(sent.length) : now));
+  const send = useAction(async (sent: { text: string; files: File[] }) => {
+    const attachments = await uploadFiles(id, sent.files);
+    await post(id, 'messages', { role: 'operator', text: sent.text.trim(), attachments });
+    setText((now) => (now.startsWith(sent.text) ? now.slice(sent.text.length) : now));
+    detach(...sent.files);
   });
-  const submit = () => text.trim() && !send.isPending && send.mutate(text);
+  const submit = () => hasContent && !send.isPending && send.mutate({ text, files });
   const handBack = useAction(() => post(id, 'release').then(() => notify(t.handedBack)), refreshes);
   const end = useAction(() => post(id, 'end', { reason: 'ended_by_operator' }), refreshes);
   return (
@@ -39,12 +46,14 @@ function Composer({ id }: { id: string }) {
         maxRows={6}
         value={text}
         onChange={({ target }) => setText(target.value)}
+        onPaste={({ clipboardData }) => !clipboardData.getData('text/plain') && attach([...clipboardData.files])}
         onKeyDown={(event) => {
           if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
           event.preventDefault();
           submit();
         }}
       />
+      <ChosenFiles files={files} onRemove={detach} />
       <Group mt="xs" gap="xs">
         <Button variant="default" loading={handBack.isPending} onClick={() => handBack.mutate()}>
           {t.handBack}
@@ -56,7 +65,8 @@ function Composer({ id }: { id: string }) {
         >
           {t.end}
         </Button>
-        <Button ml="auto" disabled={!text.trim()} onClick={submit}>
+        <AttachButton onFiles={attach} />
+        <Button disabled={!hasContent} loading={send.isPending && files.length > 0} onClick={submit}>
           {t.send}
         </Button>
       </Group>
@@ -126,7 +136,7 @@ export function Thread({ conversation }: { conversation: Conversation }) {
           (isAtEnd.current = box.scrollHeight - box.scrollTop - box.clientHeight < 120)
         }
       >
-        <Transcript log={log} />
+        <Transcript conversation={conversation.id} log={log} />
       </Box>
       <Divider />
       <Box p="md">

@@ -24,6 +24,8 @@ export const t = strings({
   takeFromTitle: [(name: string) => `Take it from ${name}?`, (name: string) => `Забрать разговор? Его ведёт ${name}.`],
   reply: ['Reply', 'Ответ'],
   replyHint: ['Enter sends, Shift+Enter starts a line', 'Enter — отправить, Shift+Enter — новая строка'],
+  attach: ['Attach a file', 'Прикрепить файл'],
+  detach: [(name: string) => `Remove ${name}`, (name: string) => `Убрать ${name}`],
   send: ['Send', 'Отправить'],
   card: ['Open its card', 'Открыть карточку'],
   queue: ['Queue', 'Очередь'],

@@ -3,6 +3,7 @@ import { sleep } from '../../support/wait.ts';
 import * as approvals from '../episodes/approvals.ts';
 import * as bookings from '../episodes/bookings.ts';
 import * as errands from '../episodes/errands.ts';
+import * as files from '../episodes/files.ts';
 import * as leaving from '../episodes/leaving.ts';
 import * as people from '../episodes/people.ts';
 import { formNames, type FormName } from '../project.ts';
@@ -12,7 +13,7 @@ import type { World } from '../world.ts';
 const [userCount, visitsPerUser, episodesPerVisit] = [48, 2, 3];
 
 /** Every export of these files is an episode. */
-const episodes: Episode[] = [approvals, bookings, errands, people].flatMap(Object.values);
+const episodes: Episode[] = [approvals, bookings, errands, files, people].flatMap(Object.values);
 const endings: Episode[] = Object.values(leaving);
 
 async function visit(world: World, name: string, form: FormName, course: Episode[]): Promise<void> {
