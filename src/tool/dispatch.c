@@ -9,6 +9,7 @@
 #include "tool/cap.h"
 #include "tool/failure_limit.h"
 #include "tool/reply/failure.h"
+#include "tool/file_arguments.h"
 
 #include <string.h>
 
@@ -28,6 +29,8 @@ struct dispatch {
     struct timer deadline;
     struct error *(*read)(struct tool_call *call, const json **out);
     struct work reading;
+    struct file_arguments files;
+    const json *stated_arguments; /* as the call's, with the ids of attachments in place of their content */
 };
 
 METRIC(call_time, METRIC_HISTOGRAM, "beseda_tool_call_duration_seconds", "Calls of functions, whoever made them.",
@@ -225,7 +228,7 @@ void dispatch_proceed(struct dispatch *dispatch, const struct error *error)
     } else if (dispatch->is_interrupted) {
         finish_cancelled(call);
     } else if (stand_in &&
-               stand_in->answer(stand_in, call->arena, call->function, call->arguments, &mocked, &mocked_error)) {
+               stand_in->answer(stand_in, call->arena, call->function, dispatch->stated_arguments, &mocked, &mocked_error)) {
         tool_call_finish(call, mocked, mocked_error);
     } else {
         dispatch->state = RUNNING;
@@ -246,7 +249,10 @@ static struct error *admit(struct tool_call *call, const json *given, json **val
     struct error *error = arguments_validate(call->arena, function, given, valid);
     if (error)
         return error;
-    call->arguments = arguments_bind(call->arena, function, call->caller, *valid);
+    struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
+    dispatch->stated_arguments = call->arguments = arguments_bind(call->arena, function, call->caller, *valid);
+    if ((error = file_arguments_fill(&dispatch->files)))
+        return error;
     return function->tool->kind->prepare ? function->tool->kind->prepare(call) : NULL;
 }
 
@@ -273,7 +279,7 @@ static void record_intent(struct dispatch *dispatch)
     const struct dispatch_request *request = &dispatch->request;
     dispatch->state = RECORDING;
     if (request->record_intent && !dispatch->is_interrupted)
-        request->record_intent(request->user, dispatch, dispatch->call.arguments);
+        request->record_intent(request->user, dispatch, dispatch->stated_arguments);
     else
         dispatch_proceed(dispatch, NULL);
 }
@@ -341,7 +347,9 @@ struct dispatch *dispatch_start(const struct dispatch_request *request)
                                         .trace = is_traced ? json_new_object(arena) : NULL};
     span_begin(&dispatch->call.span, request->caller->span);
     redactor_add(arena, &dispatch->call.redactor, request->caller->user_token);
-    task_defer(&dispatch->next_step, request->runtime->loop, check, dispatch);
+    dispatch->files = (struct file_arguments){.call = &dispatch->call, .on_loaded = check, .user = dispatch};
+    if (!file_arguments_load(&dispatch->files, request->arguments))
+        task_defer(&dispatch->next_step, request->runtime->loop, check, dispatch);
     return dispatch;
 }
 

@@ -61,6 +61,7 @@ export const t = strings({
     'Если пусто, телом станут аргументы. Иначе подставляйте их так: "{{ args.имя }}".',
   ],
   bodyFormat: ['Body format', 'Формат тела'],
+  multipart: ['Form with files', 'Форма с файлами'],
   form: ['Form', 'Форма'],
   result: ['What to keep of the reply (JSON)', 'Что оставить из ответа (JSON)'],
   resultHint: ['Such as {"status": "/order/status"}.', 'Например, {"status": "/order/status"}.'],

@@ -5,6 +5,7 @@
 #include "tool/claims.h"
 #include "tool/http/url_template.h"
 #include "tool/http/xml_body.h"
+#include "tool/http/multipart.h"
 
 #include <string.h>
 #include <strings.h>
@@ -172,6 +173,10 @@ static struct error *build_url(struct arena *arena, const struct endpoint *endpo
 static void build_body(struct arena *arena, const struct endpoint *endpoint, const json *body,
                        struct web_request *request)
 {
+    if (text_equal(json_get_text(endpoint->config, "body_format"), "multipart")) {
+        multipart_write(arena, body, request);
+        return;
+    }
     bool is_form = text_equal(json_get_text(endpoint->config, "body_format"), "form");
     headers_set(arena, &request->headers, "Content-Type",
                 is_form ? "application/x-www-form-urlencoded" : "application/json");

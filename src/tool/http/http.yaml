@@ -36,7 +36,7 @@ properties:
           description: The whole body, in place of the arguments; each string in it may be a template.
         body_format:
           description: How the body is written. With `xml` it is one template, whose values are escaped.
-          enum: [json, form, xml]
+          enum: [json, form, multipart, xml]
           default: json
         result:
           description: What to keep of the reply. One JSON pointer, or names that each have one.
