@@ -1,6 +1,7 @@
 // Files through the API: keeping, serving, limits and erasure.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { bot } from '../scenario/support.ts';
@@ -56,6 +57,7 @@ test('a file outlasts a crash, is only for its own conversation, and is erased w
   const backup = join(temporaryFolder(), 'backup');
   const made = await beseda(['backup', backup, '--data', server.data]);
   assert.equal(made.status, 0, made.stderr);
+  assert.ok(statSync(backup).size > bytes.length, 'a backup has the file');
   await server.ok('DELETE', talk.path);
   assert.deepEqual([count('attachments', talk), count('uploads', talk)], [0, 0]);
 });
