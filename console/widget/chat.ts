@@ -193,7 +193,8 @@ export class Chat {
 
   private whyNotSent(error: unknown, hasFiles: boolean): string {
     const status = error instanceof Refusal && error.status;
-    if (hasFiles && (status === 413 || status === 403)) return this.strings[status === 413 ? 'filesTooLarge' : 'noFiles'];
+    if (hasFiles && (status === 413 || status === 403))
+      return this.strings[status === 413 ? 'filesTooLarge' : 'noFiles'];
     return this.strings[status === 413 ? 'tooLong' : status === 503 ? 'unavailable' : 'notSent'];
   }
 

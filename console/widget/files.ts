@@ -43,9 +43,17 @@ export function fileNode({ id, name, kind }: Attachment, download: Download, onR
     player.onerror = () => (player.replaceWith(node), save(src));
     node.replaceWith(player);
   };
-  const open = () => void load().then((loaded) => loaded && (kind === 'audio' ? play : save)(URL.createObjectURL(loaded)));
+  const open = () =>
+    void load().then((loaded) => loaded && (kind === 'audio' ? play : save)(URL.createObjectURL(loaded)));
   const node = button({ class: 'file' }, open, icon('attach'), name);
   const show = (picture?: Node) => picture && (node.replaceChildren(picture), onResize());
-  if (kind === 'image') whenSeen(node, () => void load().then((loaded) => loaded && preview(loaded, name)).then(show, () => {}));
+  if (kind === 'image')
+    whenSeen(
+      node,
+      () =>
+        void load()
+          .then((loaded) => loaded && preview(loaded, name))
+          .then(show, () => {}),
+    );
   return node;
 }

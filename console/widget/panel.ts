@@ -57,7 +57,11 @@ export class Panel {
       placeholder: strings.placeholder,
     });
     this.form = element('form', {}, this.input, element('button', labelled(strings.send, 'send'), icon('send')));
-    this.tray = new Tray(strings, (text) => this.setStatus(text), () => this.focus());
+    this.tray = new Tray(
+      strings,
+      (text) => this.setStatus(text),
+      () => this.focus(),
+    );
     if (look.recordsVoice && isSecureContext) this.input.after(this.tray.recordButton());
     if (look.takesFiles) this.takeFiles();
     const header = element('div', { class: 'header' }, element('h2', {}, title));
@@ -133,7 +137,10 @@ export class Panel {
       if (!event.clipboardData?.types.includes('text/html') || !event.clipboardData.getData('text/plain'))
         take(event, event.clipboardData);
     });
-    this.host.addEventListener('dragover', (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault());
+    this.host.addEventListener(
+      'dragover',
+      (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault(),
+    );
     this.host.addEventListener('drop', (event) => take(event, event.dataTransfer));
   }
 

@@ -150,7 +150,8 @@ export class Transcript {
         : element('p', { class: 'unseen' }, `${isOwn ? strings.you : strings.assistant}:`);
     const files = (attachments ?? []).map((file) => fileNode(file, this.choices.download, () => this.redraw()));
     const content = [...(text ? (isOwn ? plainText : markdown)(text) : []), ...files];
-    if (content.length) this.log.append(element('div', { class: `message ${isOwn ? 'user' : 'assistant'}` }, author, ...content));
+    if (content.length)
+      this.log.append(element('div', { class: `message ${isOwn ? 'user' : 'assistant'}` }, author, ...content));
     if (buttons) this.addButtons(buttons);
   }
 

@@ -51,7 +51,9 @@ export class Tray {
   recordButton(): HTMLElement {
     const { record } = this.strings;
     const toggle = () =>
-      this.recorder ? this.stopRecording() : void this.record(node).catch(() => this.setStatus(this.strings.noMicrophone));
+      this.recorder
+        ? this.stopRecording()
+        : void this.record(node).catch(() => this.setStatus(this.strings.noMicrophone));
     const attributes = { class: 'tool', 'aria-label': record, title: record, 'aria-pressed': 'false' };
     const node = button(attributes, toggle, icon('microphone'));
     return node;

@@ -1,12 +1,12 @@
 #include "agent/history.h"
 
+#include "agent/history_files.h"
 #include "agent/history_fit.h"
 #include "agent/history_time.h"
 #include "base/clock.h"
 #include "base/token.h"
 #include "conversation/call/call_control.h"
 #include "conversation/usage.h"
-#include "agent/history_files.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -137,7 +137,8 @@ static void add_message(struct history *history, const struct event *event)
                           .turn_seq = is_user && !history->open_calls ? event->seq : 0};
     if (json_get(event->data, "attachments"))
         history_add_files(history->arena, history->turn, event->data, &entry);
-    entry.tokens = model_estimate_tokens(entry.message.text) + (is_user ? history_count_time_note(history, event->created_at) : 0);
+    entry.tokens =
+        model_estimate_tokens(entry.message.text) + (is_user ? history_count_time_note(history, event->created_at) : 0);
     LIST_PUSH(history->arena, history->entries, entry);
 }
 

@@ -25,7 +25,8 @@ static void shorten(struct arena *arena, struct entry *entry, size_t max_bytes)
     }
     const char *start = slice_copy(arena, text_shorten(entry->message.text, max_bytes));
     entry->message.text = slice_of(text_format(arena, "%s\n[The rest of this message is too long to show.]", start));
-    entry->tokens = model_estimate_tokens(entry->message.text) + ((int64_t)entry->message.pictures.count * MODEL_PICTURE_TOKENS);
+    entry->tokens =
+        model_estimate_tokens(entry->message.text) + ((int64_t)entry->message.pictures.count * MODEL_PICTURE_TOKENS);
 }
 
 static int64_t tokens_from(const struct history *history, size_t first)

@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "scenario/scenario.h"
 #include "conversation/attachments/attachment.h"
+#include "scenario/scenario.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -60,7 +60,10 @@ unsigned adjustment_after(const struct model *model, unsigned adjustments, const
 
 unsigned adjustment_for_pictures(int status, const char *words)
 {
-    static const char *const blindness[] = {"only supported by certain models", "unknown variant `image_url`", "not a multimodal model", "image input is not supported", "not support image", "that support image input", "required for image input"};
+    static const char *const blindness[] = {
+        "only supported by certain models", "unknown variant `image_url`", "not a multimodal model",
+        "image input is not supported",     "not support image",           "that support image input",
+        "required for image input"};
     for (size_t i = 0; i < COUNT_OF(blindness); i++)
         if (strcasestr(words, blindness[i]))
             return ADJUST_BLIND;

@@ -3,12 +3,12 @@
 #include "base/clock.h"
 #include "model/adjustment.h"
 #include "model/answer_reader.h"
+#include "model/picture_upload.h"
 #include "model/refusal.h"
 #include "model/request.h"
 #include "model/slot.h"
 #include "model/token_source.h"
 #include "net/retry.h"
-#include "model/picture_upload.h"
 
 #include <sys/param.h>
 
@@ -58,7 +58,9 @@ static void stop_request(struct model_attempt *attempt)
         attempt->is_billed = fetch_cancel(attempt->fetch);
     attempt->fetch = NULL;
     if (attempt->is_billed) {
-        struct model_usage usage = model_stream_usage(&attempt->reader.stream, attempt->body_bytes - MIN(attempt->body_bytes, attempt->written.picture_bytes), attempt->written.picture_count);
+        struct model_usage usage = model_stream_usage(
+            &attempt->reader.stream, attempt->body_bytes - MIN(attempt->body_bytes, attempt->written.picture_bytes),
+            attempt->written.picture_count);
         model_usage_add(&attempt->usage, &usage);
     }
     attempt->is_billed = false;
@@ -289,8 +291,12 @@ static bool must_store_pictures(struct model_attempt *attempt, const struct mode
         return false;
     LIST_EACH (message, attempt->request->messages)
         if (message->pictures.count && !attempt->upload.request)
-            attempt->upload = (struct picture_upload){.arena = attempt->arena, .fetcher = attempt->fetcher, .model = model,
-                .request = request_clone(attempt->arena, attempt->request), .on_done = on_pictures_stored, .user = attempt};
+            attempt->upload = (struct picture_upload){.arena = attempt->arena,
+                                                      .fetcher = attempt->fetcher,
+                                                      .model = model,
+                                                      .request = request_clone(attempt->arena, attempt->request),
+                                                      .on_done = on_pictures_stored,
+                                                      .user = attempt};
     return attempt->upload.request && !picture_upload_is_done(&attempt->upload);
 }
 
@@ -308,7 +314,8 @@ static void send_request(void *data, const char *token, const struct error *erro
         return;
     }
     struct buffer body = {0};
-    attempt->written = request_write(attempt->arena, model, attempt->adjustments, attempt->upload.request ? attempt->upload.request : attempt->request, &body);
+    attempt->written = request_write(attempt->arena, model, attempt->adjustments,
+                                     attempt->upload.request ? attempt->upload.request : attempt->request, &body);
     attempt->body_bytes = body.length;
     struct fetch_request request = {.method = "POST",
                                     .url = model->url,

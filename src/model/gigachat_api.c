@@ -40,8 +40,10 @@ static void render_pictures(struct arena *arena, const struct model_message *mes
 {
     for (size_t i = 0; i < message->pictures.count; i++) {
         json *rendered = api_push_tagged(arena, messages, "role", "user");
-        json_set_text(arena, rendered, "content", i + 1 < message->pictures.count ? "[An image of the next message.]" : message->text.data);
-        json_push(arena, json_set_array(arena, rendered, "attachments"), json_new_text(arena, message->pictures.items[i].stored_id));
+        json_set_text(arena, rendered, "content",
+                      i + 1 < message->pictures.count ? "[An image of the next message.]" : message->text.data);
+        json_push(arena, json_set_array(arena, rendered, "attachments"),
+                  json_new_text(arena, message->pictures.items[i].stored_id));
     }
 }
 

@@ -51,10 +51,12 @@ static void mark_for_cache(struct arena *arena, json *message)
 static json *render_content(struct arena *arena, const struct model_message *message)
 {
     if (!message->pictures.count)
-        return message->calls.count && !message->text.length ? json_new_null(arena) : json_new_slice(arena, message->text);
+        return message->calls.count && !message->text.length ? json_new_null(arena)
+                                                             : json_new_slice(arena, message->text);
     json *parts = json_new_array(arena);
     LIST_EACH (picture, message->pictures)
-        json_set_text(arena, json_set_object(arena, api_push_tagged(arena, parts, "type", "image_url"), "image_url"), "url", api_picture_url(arena, picture));
+        json_set_text(arena, json_set_object(arena, api_push_tagged(arena, parts, "type", "image_url"), "image_url"),
+                      "url", api_picture_url(arena, picture));
     json_set(arena, api_push_tagged(arena, parts, "type", "text"), "text", json_new_slice(arena, message->text));
     return parts;
 }

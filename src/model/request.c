@@ -117,8 +117,12 @@ static void adapt_pictures(struct writing *writing, const struct model_message *
         writing->picture_bytes += picture->stored_id ? 0 : strlen(picture->jpeg);
     if (!adapted->hidden_pictures)
         return;
-    const char *which = adapted->pictures.count ? text_format(writing->scratch, "first %zu of the ", adapted->hidden_pictures) : "";
-    adapted->text = slice_of(text_format(writing->scratch, "%s\n[You cannot see the %simages of this message. Do not guess what they show; if it matters, ask the user.]", adapted->text.data, which));
+    const char *which =
+        adapted->pictures.count ? text_format(writing->scratch, "first %zu of the ", adapted->hidden_pictures) : "";
+    adapted->text = slice_of(text_format(
+        writing->scratch,
+        "%s\n[You cannot see the %simages of this message. Do not guess what they show; if it matters, ask the user.]",
+        adapted->text.data, which));
 }
 
 static bool may_echo_reasoning(struct writing *writing, const json *reasoning)
@@ -186,7 +190,9 @@ struct written_request request_write(struct arena *arena, const struct model *mo
     adjustments_apply(scratch, model, adjustments, rendered);
     json_write(body, rendered);
     arena_free(scratch);
-    return (struct written_request){.renamings = writing.renamings, .picture_count = writing.picture_count, .picture_bytes = writing.picture_bytes,
+    return (struct written_request){.renamings = writing.renamings,
+                                    .picture_count = writing.picture_count,
+                                    .picture_bytes = writing.picture_bytes,
                                     .digest = model->is_claude ? digest_so_far(arena, &writing.digest) : NULL};
 }
 
@@ -227,7 +233,8 @@ struct model_message model_message_clone(struct arena *arena, const struct model
                                   .time = text_copy(arena, message->time),
                                   .model = text_copy(arena, message->model),
                                   .reasoning = json_clone(arena, message->reasoning),
-                                  .call_id = text_copy(arena, message->call_id), .hidden_pictures = message->hidden_pictures};
+                                  .call_id = text_copy(arena, message->call_id),
+                                  .hidden_pictures = message->hidden_pictures};
     LIST_EACH (picture, message->pictures)
         LIST_PUSH(arena, clone.pictures, (struct model_picture){.jpeg = text_copy(arena, picture->jpeg)});
     LIST_EACH (call, message->calls)

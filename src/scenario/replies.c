@@ -1,9 +1,9 @@
 #include "scenario/replies.h"
 
 #include "base/clock.h"
+#include "conversation/attachments/keeping.h"
 #include "conversation/call/transfer.h"
 #include "conversation/handover/operator.h"
-#include "conversation/attachments/keeping.h"
 
 #include <math.h>
 
@@ -35,16 +35,19 @@ static const json *text_of(const json *reply)
 /* Only from this one folder, so that a name made of a user's words cannot fetch a script or a table. */
 static bool names_own_file(const json *reply)
 {
-    return !text_equal(json_get_text(reply, "type"), "text") && text_starts_with(json_text(text_of(reply)), "attachments/");
+    return !text_equal(json_get_text(reply, "type"), "text") &&
+           text_starts_with(json_text(text_of(reply)), "attachments/");
 }
 
 /* Returns the message, or NULL. */
 static json *send_own_file(struct turn *turn, const struct scenario *scenario, const char *name)
 {
     struct arena *arena = turn->arena;
-    const struct project_file *file = turn->catalog->find(turn->catalog, "files", text_format(arena, "%s%s", scenario->prefix, name));
+    const struct project_file *file =
+        turn->catalog->find(turn->catalog, "files", text_format(arena, "%s%s", scenario->prefix, name));
     json *message = NULL;
-    const struct error *error = file ? attachments_send_project_file(turn, file, &message) : error_new(arena, ERROR_NOT_FOUND, "the scenario has no such file");
+    const struct error *error = file ? attachments_send_project_file(turn, file, &message)
+                                     : error_new(arena, ERROR_NOT_FOUND, "the scenario has no such file");
     if (error)
         scenario_log_failure(turn, scenario, text_format(arena, "%s was not sent: %s", name, error->message));
     return message;

@@ -1,11 +1,11 @@
 /* A scenario's answer to one cue. state.scenarios[NAME] is {memory, client}, as script/js/turn.js gave them. */
 #include "base/clock.h"
 #include "conversation/alarm.h"
+#include "conversation/attachments/attachment.h"
 #include "conversation/handover/switch.h"
 #include "scenario/clients.h"
 #include "scenario/replies.h"
 #include "scenario/services.h"
-#include "conversation/attachments/attachment.h"
 
 #include <math.h>
 
@@ -83,7 +83,8 @@ static void on_output(void *data, const json *output)
     remember(run, output);
     log_notes(run, output);
     if (!turn->is_interrupted)
-        replies_deliver(turn, run->scenario, redact_json(turn->arena, run->scenario->redactor, json_get(output, "replies")));
+        replies_deliver(turn, run->scenario,
+                        redact_json(turn->arena, run->scenario->redactor, json_get(output, "replies")));
     if (timer && !turn->is_interrupted)
         alarm_set(turn, (int64_t)fmin(json_number(json_get(timer, "seconds")) * SECOND_MS, MAX_TIMER_MS),
                   json_get(timer, "state"));
@@ -215,7 +216,9 @@ static void greet(struct turn *turn, const struct responder *responder)
 
 static void tell_of_files(struct scenario_turn *run, const json *attachments)
 {
-    static const char *const keys[][2] = {{"id", "id"}, {"name", "name"}, {"type", "kind"}, {"mimeType", "media_type"}, {"size", "size"}, {"problem", "problem"}};
+    static const char *const keys[][2] = {{"id", "id"},     {"name", "name"},
+                                          {"type", "kind"}, {"mimeType", "media_type"},
+                                          {"size", "size"}, {"problem", "problem"}};
     struct arena *arena = run->turn->arena;
     json *data = json_new_object(arena);
     json_merge(arena, data, json_get(run->request, "data"));
@@ -224,7 +227,8 @@ static void tell_of_files(struct scenario_turn *run, const json *attachments)
         json *file = json_push(arena, files, json_new_object(arena));
         for (size_t i = 0; i < COUNT_OF(keys); i++)
             json_set(arena, file, keys[i][0], json_get(attachment.value, keys[i][1]));
-        json_set(arena, file, "text", json_get_slice(json_get(run->turn->message, "documents"), json_slice(json_get(file, "id"))));
+        json_set(arena, file, "text",
+                 json_get_slice(json_get(run->turn->message, "documents"), json_slice(json_get(file, "id"))));
     }
     json_set(arena, run->request, "data", data);
     json_set_text(arena, run->request, "event", "fileEvent");

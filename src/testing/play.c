@@ -1,12 +1,12 @@
 #include "testing/play.h"
 
 #include "agent/agent.h"
+#include "base/file.h"
+#include "conversation/attachments/attachment.h"
 #include "conversation/view.h"
 #include "testing/expectations.h"
 #include "testing/helper.h"
 #include "testing/suite.h"
-#include "base/file.h"
-#include "conversation/attachments/attachment.h"
 
 #include <stdlib.h>
 
@@ -119,7 +119,9 @@ static struct error *submit(struct play *play, const struct input_kind *kind, co
                                  play->conversation_id,
                                  fields,
                                  .user_token = getenv("BESEDA_USER_TOKEN"),
-                                 .is_test = true, .files = play->files.items, .file_count = play->files.count,
+                                 .is_test = true,
+                                 .files = play->files.items,
+                                 .file_count = play->files.count,
                                  .on_event = on_event,
                                  .on_done = on_done,
                                  .user = play};

@@ -138,7 +138,10 @@ struct error *suite_read(struct arena *arena, const char *path, const struct cat
     file = json_clone(arena, file); /* aliases share their members, and the tests are about to be changed */
     schema_fill_defaults(arena, schema, file);
     out->tests = json_get(file, "tests");
-    struct checker checker = {.arena = arena, .catalog = catalog, .function_names = function_names, .folder = dirname(text_copy(arena, path))};
+    struct checker checker = {.arena = arena,
+                              .catalog = catalog,
+                              .function_names = function_names,
+                              .folder = dirname(text_copy(arena, path))};
     json *names = json_new_object(arena);
     errors = check_functions(&checker, file, "mocks");
     JSON_EACH (test, out->tests) {

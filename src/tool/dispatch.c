@@ -8,8 +8,8 @@
 #include "tool/auth.h"
 #include "tool/cap.h"
 #include "tool/failure_limit.h"
-#include "tool/reply/failure.h"
 #include "tool/file_arguments.h"
+#include "tool/reply/failure.h"
 
 #include <string.h>
 
@@ -30,7 +30,6 @@ struct dispatch {
     struct error *(*read)(struct tool_call *call, const json **out);
     struct work reading;
     struct file_arguments files;
-    const json *stated_arguments; /* as the call's, with the ids of attachments in place of their content */
 };
 
 METRIC(call_time, METRIC_HISTOGRAM, "beseda_tool_call_duration_seconds", "Calls of functions, whoever made them.",
@@ -227,8 +226,8 @@ void dispatch_proceed(struct dispatch *dispatch, const struct error *error)
         tool_call_finish(call, NULL, error_copy(call->arena, error));
     } else if (dispatch->is_interrupted) {
         finish_cancelled(call);
-    } else if (stand_in &&
-               stand_in->answer(stand_in, call->arena, call->function, dispatch->stated_arguments, &mocked, &mocked_error)) {
+    } else if (stand_in && stand_in->answer(stand_in, call->arena, call->function, call->stated_arguments, &mocked,
+                                            &mocked_error)) {
         tool_call_finish(call, mocked, mocked_error);
     } else {
         dispatch->state = RUNNING;
@@ -250,7 +249,7 @@ static struct error *admit(struct tool_call *call, const json *given, json **val
     if (error)
         return error;
     struct dispatch *dispatch = CONTAINER_OF(call, struct dispatch, call);
-    dispatch->stated_arguments = call->arguments = arguments_bind(call->arena, function, call->caller, *valid);
+    call->stated_arguments = call->arguments = arguments_bind(call->arena, function, call->caller, *valid);
     if ((error = file_arguments_fill(&dispatch->files)))
         return error;
     return function->tool->kind->prepare ? function->tool->kind->prepare(call) : NULL;
@@ -266,7 +265,7 @@ static const char *describe_terms(const struct tool_call *call)
     json_push(arena, terms, json_new_text(arena, function->tool->name));
     json_push(arena, terms, function->tool->config);
     json_push(arena, terms, function->signature.parameters);
-    json_push(arena, terms, call->arguments);
+    json_push(arena, terms, call->stated_arguments);
     json_push(arena, terms, call->caller->trusted);
     json_push(arena, terms, json_pointer(call->trace, "/request/method"));
     json_push(arena, terms,
@@ -279,7 +278,7 @@ static void record_intent(struct dispatch *dispatch)
     const struct dispatch_request *request = &dispatch->request;
     dispatch->state = RECORDING;
     if (request->record_intent && !dispatch->is_interrupted)
-        request->record_intent(request->user, dispatch, dispatch->stated_arguments);
+        request->record_intent(request->user, dispatch, dispatch->call.stated_arguments);
     else
         dispatch_proceed(dispatch, NULL);
 }

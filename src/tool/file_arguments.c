@@ -2,6 +2,7 @@
 
 #include "base/token.h"
 #include "store/rows/attachments.h"
+#include "tool/arguments.h"
 
 #include <string.h>
 
@@ -48,7 +49,17 @@ static struct search search_in(const struct tool_call *call, const json *argumen
 {
     struct search search = {.arena = call->arena, .root = call->function->signature.parameters};
     find_places(&search, search.root, arguments, 0);
+    LIST_EACH (binding, call->function->bindings)
+        find_places(&search, binding->schema, json_get(arguments, binding->name), 0);
     return search;
+}
+
+static bool may_bind_files(const struct function *function)
+{
+    LIST_EACH (binding, function->bindings)
+        if (json_get(binding->schema, "format") || json_get(binding->schema, "items"))
+            return true;
+    return false;
 }
 
 static const char *conversation_of(const struct tool_call *call)
@@ -82,12 +93,13 @@ static void read_files(struct transaction *transaction, void *data)
 static void on_read(void *data, struct error *error)
 {
     struct file_arguments *loading = data;
-    loading->error = error && error->code == ERROR_NOT_FOUND
-                         ? error_new(loading->call->arena, ERROR_INVALID_ARGUMENTS,
-                                     "%s; give the id of a file that the user has attached, such as " ATTACHMENT_ID_PREFIX
-                                     "1, or ask them to attach one",
-                                     error->message)
-                         : error;
+    loading->error =
+        error && error->code == ERROR_NOT_FOUND
+            ? error_new(loading->call->arena, ERROR_INVALID_ARGUMENTS,
+                        "%s; give the id of a file that the user has attached, such as " ATTACHMENT_ID_PREFIX
+                        "1, or ask them to attach one",
+                        error->message)
+            : error;
     loading->on_loaded(loading->user);
 }
 
@@ -98,13 +110,16 @@ static void write_nothing([[maybe_unused]] struct transaction *transaction, [[ma
 static void start_reading(void *data, [[maybe_unused]] struct error *error)
 {
     struct file_arguments *loading = data;
-    loading->job = (struct store_job){.arena = loading->call->arena, .run = read_files, .done = on_read, .user = loading};
+    loading->job =
+        (struct store_job){.arena = loading->call->arena, .run = read_files, .done = on_read, .user = loading};
     store_search(loading->call->runtime->store, &loading->job);
 }
 
 bool file_arguments_load(struct file_arguments *loading, const json *arguments)
 {
     struct tool_call *call = loading->call;
+    if (json_is_object(arguments) && may_bind_files(call->function))
+        arguments = arguments_bind(call->arena, call->function, call->caller, arguments);
     struct search search = search_in(call, arguments);
     if (!search.places.count)
         return false;
@@ -117,7 +132,8 @@ bool file_arguments_load(struct file_arguments *loading, const json *arguments)
     LIST_EACH (place, search.places)
         json_set_object(call->arena, loading->files, json_text(*place));
     /* A write under way may hold the very message that brought the file, and one that is empty ends after it. */
-    loading->job = (struct store_job){.arena = call->arena, .run = write_nothing, .done = start_reading, .user = loading, .is_concurrent = true};
+    loading->job = (struct store_job){
+        .arena = call->arena, .run = write_nothing, .done = start_reading, .user = loading, .is_concurrent = true};
     store_write(call->runtime->store, &loading->job);
     return true;
 }

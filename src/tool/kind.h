@@ -11,10 +11,11 @@ struct tool_call {
     const struct tool_runtime *runtime;
     const struct function *function;
     const struct caller *caller;
-    json *arguments;          /* valid, and with the bound ones in place */
-    struct redactor redactor; /* the tool's secrets; a kind adds those that it gets while it runs */
-    json *trace;              /* if set, an object in which the kind shows the owner what it sent and got */
-    void *state;              /* the kind's own */
+    json *arguments;              /* valid, and with the bound ones in place */
+    const json *stated_arguments; /* the same, with the ids of attachments in place of their content */
+    struct redactor redactor;     /* the tool's secrets; a kind adds those that it gets while it runs */
+    json *trace;                  /* if set, an object in which the kind shows the owner what it sent and got */
+    void *state;                  /* the kind's own */
     struct span span;
 
     /* Optional. What went out and came back, where that is more than the arguments and the result. */

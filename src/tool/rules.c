@@ -78,7 +78,7 @@ static const json *context_after(struct tool_call *call, const json *result)
 {
     struct arena *arena = call->arena;
     json *context = json_copy(arena, claims_verified_context(arena, call->caller));
-    json_set(arena, context, "args", call->arguments);
+    json_set(arena, context, "args", call->stated_arguments);
     json_set(arena, context, "result", result);
     json_set(arena, context, "row", first_row(arena, result));
     json_set(arena, context, "reply",

@@ -1,6 +1,15 @@
 import { Text } from '@mantine/core';
 import { NameFields } from '../editor/EditorFrame';
-import { Columns, JsonField, More, NumberField, ResourceField, SelectField, SwitchField, TextField } from '../editor/fields';
+import {
+  Columns,
+  JsonField,
+  More,
+  NumberField,
+  ResourceField,
+  SelectField,
+  SwitchField,
+  TextField,
+} from '../editor/fields';
 import { CertificatesField, FileField } from '../editor/FileField';
 import { type DrawerProps, type Opened, ResourceDrawer } from '../editor/ResourceDrawer';
 import { t as editorText } from '../editor/strings';

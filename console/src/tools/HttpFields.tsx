@@ -38,7 +38,12 @@ function Endpoint() {
         <PairsField at="/headers" label={t.headers} description={t.headersHint} addLabel={t.addHeader} />
         <PairsField at="/query" label={t.query} addLabel={t.addParameter} />
         <JsonField at="/body" label={t.body} description={t.bodyHint} />
-        <SelectField at="/body_format" label={t.bodyFormat} choices={{ json: 'JSON', form: t.form, multipart: t.multipart }} byDefault="json" />
+        <SelectField
+          at="/body_format"
+          label={t.bodyFormat}
+          choices={{ json: 'JSON', form: t.form, multipart: t.multipart }}
+          byDefault="json"
+        />
         <JsonField at="/result" label={t.result} description={t.resultHint} />
         <SwitchField at="/read_only" label={t.readOnly} byDefault={isGet} />
       </More>

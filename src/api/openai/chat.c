@@ -258,7 +258,9 @@ void chat_answer(struct request *request, const struct transcript *transcript, j
                           .transcript = *transcript,
                           .resend = resend_read(request, transcript),
                           .completion = {.request = request, .created = clock_now_ms() / SECOND_MS},
-                          .input = {.fields = fields, .files = transcript->files.list.items, .file_count = transcript->files.list.count,
+                          .input = {.fields = fields,
+                                    .files = transcript->files.list.items,
+                                    .file_count = transcript->files.list.count,
                                     .traceparent = request_header(request, "traceparent"),
                                     .user_token = request_header(request, "X-User-Token"),
                                     .user = chat}};

@@ -1,8 +1,8 @@
 #include "api/openai/completion.h"
 
 #include "api/core/event_stream.h"
-#include "net/sse.h"
 #include "conversation/attachments/attachment.h"
+#include "net/sse.h"
 
 static bool wants_stream(const struct completion *completion)
 {

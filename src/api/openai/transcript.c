@@ -29,8 +29,10 @@ static const char *with_files(struct arena *arena, const char *text, const json 
     buffer_add_text(&whole, text);
     JSON_EACH (part, content)
         if (content_file_kind(part.value))
-            buffer_join(&whole, "\n", as_digests ? token_sha256(arena, content_file_source(part.value))
-                : text_format(arena, "[An attached %s, which is no longer available.]", content_file_kind(part.value)));
+            buffer_join(&whole, "\n",
+                        as_digests ? token_sha256(arena, content_file_source(part.value))
+                                   : text_format(arena, "[An attached %s, which is no longer available.]",
+                                                 content_file_kind(part.value)));
     return buffer_text(&whole);
 }
 
@@ -94,7 +96,8 @@ struct error *transcript_read(struct request *request, struct transcript *out)
         json_push(arena, out->earlier, latest);
         latest = json_new_object(arena);
         json_set_text(arena, latest, "role", role);
-        json_set_text(arena, latest, "text", with_files(arena, out->text = without_sign_in_links(request, text), content, false));
+        json_set_text(arena, latest, "text",
+                      with_files(arena, out->text = without_sign_in_links(request, text), content, false));
     }
     if (!text_equal(json_get_text(latest, "role"), "user"))
         return error_new(arena, ERROR_INVALID, "the last message must be the user's, and have text or a file");
@@ -102,7 +105,8 @@ struct error *transcript_read(struct request *request, struct transcript *out)
         return error_new(arena, ERROR_INVALID, "the last message is over %d characters", MAX_MESSAGE_CHARACTERS);
     read_sender(request, out);
     const json *content = json_get(json_at(json_get(request->body, "messages"), latest_index), "content");
-    return error_under(arena, content_files_read(arena, content, &out->files), text_format(arena, "/%zu/content", latest_index));
+    return error_under(arena, content_files_read(arena, content, &out->files),
+                       text_format(arena, "/%zu/content", latest_index));
 }
 
 void transcript_add_answer(struct transcript *transcript, struct slice text)

@@ -5,13 +5,13 @@
 
 struct transcript {
     struct arena *arena;
-    json *earlier;         /* [{role, text}] */
-    const char *text;      /* of the user's new message */
+    json *earlier;              /* [{role, text}] */
+    const char *text;           /* of the user's new message */
     struct content_files files; /* likewise */
-    size_t count;          /* with that one */
-    const char *sender;    /* a digest of the key, the agent and all that is said of the user */
-    bool names_user;       /* so equal senders are one person */
-    struct buffer digests; /* of each message */
+    size_t count;               /* with that one */
+    const char *sender;         /* a digest of the key, the agent and all that is said of the user */
+    bool names_user;            /* so equal senders are one person */
+    struct buffer digests;      /* of each message */
 };
 
 [[nodiscard]] struct error *transcript_read(struct request *request, struct transcript *out);

@@ -3,9 +3,9 @@
 #include "net/form.h"
 #include "net/url.h"
 #include "tool/claims.h"
+#include "tool/http/multipart.h"
 #include "tool/http/url_template.h"
 #include "tool/http/xml_body.h"
-#include "tool/http/multipart.h"
 
 #include <string.h>
 #include <strings.h>

@@ -12,9 +12,10 @@ static void add_part(struct buffer *body, const char *boundary, const char *name
                    base64_decode(arena, json_slice(json_get(value, "base64")), BASE64_STANDARD, &part.bytes) &&
                    part.bytes.length;
     if (!is_file)
-        part = (struct form_part){.name = name,
-                                  .media_type = json_is_object(value) || json_is_array(value) ? "application/json" : NULL,
-                                  .bytes = json_to_text(arena, value)};
+        part =
+            (struct form_part){.name = name,
+                               .media_type = json_is_object(value) || json_is_array(value) ? "application/json" : NULL,
+                               .bytes = json_to_text(arena, value)};
     if (!json_is_nothing(value))
         form_add_part(body, boundary, &part);
 }

@@ -22,7 +22,8 @@ static const struct detail {
 };
 
 static const char file_schema[] =
-    "{\"format\":\"binary\",\"anyOf\":[{\"type\":\"string\",\"description\":\"An attached file's id, or the content as text.\"},"
+    "{\"format\":\"binary\",\"anyOf\":[{\"type\":\"string\",\"description\":\"An attached file's id, or the content as "
+    "text.\"},"
     "{\"type\":\"object\",\"additionalProperties\":false,\"properties\":{\"text\":{\"type\":\"string\"},"
     "\"base64\":{\"type\":\"string\",\"contentEncoding\":\"base64\",\"description\":\"In place of text.\"},"
     "\"filename\":{\"type\":\"string\"},\"content_type\":{\"type\":\"string\"}}}]}";

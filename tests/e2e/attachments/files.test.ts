@@ -31,7 +31,6 @@ const server = await startServer({
   files: {
     ...bot('desk', states),
     ...bot('plain', '\n    state: Other\n        event!: noMatch\n        a: Heard "{{ $request.query }}"\n'),
-    'desk/attachments/prices.pdf': sample('prices.pdf', 'documents'),
   },
 });
 const note: [string, Buffer] = ['note.txt', Buffer.from('Order 1042')];
@@ -100,6 +99,7 @@ test('an operator sends a file, and the agent later knows of it', async () => {
 });
 
 test('a scenario sends only the files of its attachments folder, and hears of a file if it expects one', async () => {
+  await server.ok('PUT', '/v1/admin/files/desk%2Fattachments%2Fprices.pdf', sample('prices.pdf', 'documents'));
   const talk = await server.talkTo('desk');
   const [file] = (await talk.asGuest.say('send attachments/prices.pdf')).messages[0].attachments;
   assert.deepEqual([file.name, file.media_type], ['prices.pdf', 'application/pdf']);

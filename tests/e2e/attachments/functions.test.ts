@@ -7,7 +7,7 @@ import { startServer } from '../support/server.ts';
 import { objectOf } from '../support/shop.ts';
 import { bytesOf, formOf, sample, send } from './support.ts';
 
-const [model, backend] = await Promise.all([startModel(), startBackend()]);
+const [model, backend] = await Promise.all([startModel(), startBackend(() => ({ best: 'file_1' }))]);
 const [text, photo] = [{ type: 'string' }, { type: 'string', format: 'attachment' }];
 const post = (properties: Record<string, object>, more = {}) => ({
   description: 'Posts.',
@@ -21,6 +21,8 @@ const functions = {
     { order: text, photos: { type: 'array', items: photo } },
     { body_format: 'multipart', confirm: 'Return {{ args.order }}?' },
   ),
+  keep: post({ photo }, { set: { kept: 'result.best' }, success_if: 'args.photo == "file_1"' }),
+  resend: post({ photo }, { bind: { photo: 'variables.kept' } }),
   as_json: post({ note: text, photo }),
   as_template: post({ photo }, { body: { file: ['{{ args.photo.filename }}', '{{ args.photo.base64 }}'] } }),
 };
@@ -29,7 +31,11 @@ const spec = JSON.stringify({
   openapi: '3.0.3',
   info: { title: 'Shop', version: '1' },
   servers: [{ url: backend.url }],
-  paths: { '/scans': { post: { operationId: 'add_scan', requestBody: { content }, responses: { 200: { description: 'OK' } } } } },
+  paths: {
+    '/scans': {
+      post: { operationId: 'add_scan', requestBody: { content }, responses: { 200: { description: 'OK' } } },
+    },
+  },
 });
 const server = await startServer({
   project: {
@@ -66,6 +72,14 @@ test("in JSON, in a template and in an OpenAPI operation's form, within the turn
   });
   assert.deepEqual(JSON.parse(template!.body), { file: ['a.txt', base64] });
   assert.deepEqual(await bytesOf((await formOf(imported!)).get('scan')), bytes);
+});
+
+test('rules read the id, and bind sends the file that a variable names', async () => {
+  const talk = await server.talkTo('shop');
+  model.script(calls(['keep', { photo: 'file_1' }]), calls(['resend']));
+  await send(talk, 'Here', ['a.txt', Buffer.from('Order 1042')]);
+  assert.deepEqual((await talk.read()).variables, { kept: 'file_1' });
+  assert.equal(atob(JSON.parse(backend.requests[1]!.body).photo.base64), 'Order 1042');
 });
 
 test("a made-up file, or another conversation's, sends nothing", async () => {

@@ -12,7 +12,11 @@ import { picturesIn, sample } from './support.ts';
 
 const [model, speech] = await Promise.all([startModel(), startSpeech()]);
 const server = await startServer({
-  project: { models: { main: model.config }, speech: speech.config, agents: { shop: { model: 'main', greeting: 'Hello!' } } },
+  project: {
+    models: { main: model.config },
+    speech: speech.config,
+    agents: { shop: { model: 'main', greeting: 'Hello!' } },
+  },
 });
 const file = (name: string, buffer = sample(name)) => ({ name, buffer, mimeType: '' });
 
@@ -23,7 +27,13 @@ const cornersOf = (addresses: string[]) =>
       const bytes = Uint8Array.from(atob(address.split(',')[1]!), (letter) => letter.charCodeAt(0));
       const context = new OffscreenCanvas(8, 8).getContext('2d')!;
       context.drawImage(await createImageBitmap(new Blob([bytes])), 0, 0, 8, 8);
-      return [1, 6].map((at) => context.getImageData(at, at, 1, 1).data.slice(0, 3).map((value) => value >> 7).join(''));
+      return [1, 6].map((at) =>
+        context
+          .getImageData(at, at, 1, 1)
+          .data.slice(0, 3)
+          .map((value) => value >> 7)
+          .join(''),
+      );
     }),
   );
 
@@ -34,7 +44,9 @@ browserTest('a visitor sends photos and a voice note, and an operator answers wi
   await page.getByRole('button', { name: /^Open the chat/ }).click();
   const chooser = page.waitForEvent('filechooser');
   await visitor.press('Attach a file');
-  await (await chooser).setFiles([file('sideways.jpg'), file('small.gif'), file('clear.png'), file('empty', Buffer.of())]);
+  await (
+    await chooser
+  ).setFiles([file('sideways.jpg'), file('small.gif'), file('clear.png'), file('empty', Buffer.of())]);
   await visitor.see('empty: the file is empty');
   await visitor.press('Remove: small.gif');
   await visitor.check('widget with files to send');

@@ -39,7 +39,14 @@ const lastRequest = () => model.requests.at(-1);
 
 test('a photo reaches the model upright and small, and is still there in later turns', async () => {
   const talk = await server.talkTo('main');
-  await send(talk, 'Is it broken?', ['sideways.jpg'], ['clear.png'], ['small.webp'], ['wrong.pdf', sample('small.gif')]);
+  await send(
+    talk,
+    'Is it broken?',
+    ['sideways.jpg'],
+    ['clear.png'],
+    ['small.webp'],
+    ['wrong.pdf', sample('small.gif')],
+  );
   const pictures = picturesIn(lastRequest());
   assert.deepEqual(pictures.map(jpegSize).join(' '), '1045,1568 64,32 64,32 64,32');
   assert.match(lastText(lastRequest()), /^Is it broken\?\n\[Attached image "sideways.jpg"; .* file_1\.\]/);
@@ -79,11 +86,16 @@ test('a model that cannot see gets a note, and one refused picture does not blin
   const shown = async (agent: string, ...steps: Parameters<typeof model.script>) => {
     model.script(...steps);
     assert.equal((await send(await server.talkTo(agent), 'See?', ['small.gif'])).messages[0].text, 'OK');
-    return model.requests.map((request) => (picturesIn(request).length ? 'picture' : /cannot see/.test(lastText(request)) && 'note'));
+    return model.requests.map((request) =>
+      picturesIn(request).length ? 'picture' : /cannot see/.test(lastText(request)) && 'note',
+    );
   };
   assert.deepEqual(await shown('blind'), ['note']);
   assert.deepEqual(await shown('learning', fails(400, 'Could not process image')), ['picture', 'note']);
-  assert.deepEqual(await shown('learning', fails(404, 'No endpoints found that support image input')), ['picture', 'note']);
+  assert.deepEqual(await shown('learning', fails(404, 'No endpoints found that support image input')), [
+    'picture',
+    'note',
+  ]);
   assert.deepEqual(await shown('learning'), ['note']);
 
   await send(await server.talkTo('small'), 'All three', ['small.gif'], ['small.gif'], ['small.gif']);
@@ -136,7 +148,10 @@ test('a spoken yes approves, and a photo does not', async () => {
 
 test('a message waits behind a voice note, and an end does not', async () => {
   const [talk, heard] = [await server.talkTo('main'), gate()];
-  speech.script(() => heard.opened.then(() => 'first'), () => {});
+  speech.script(
+    () => heard.opened.then(() => 'first'),
+    () => {},
+  );
   const sent: Promise<unknown>[] = [send(talk, undefined, ['voice.ogg'])];
   await until(() => speech.heard.length);
   sent.push(talk.say('second'));
@@ -167,7 +182,8 @@ test("a document's text is read, and the model is told why another's is not", as
 });
 
 test("OpenAI's API takes image, audio and file parts, and the chat goes on in its conversation", async () => {
-  const complete = (...messages: object[]) => server.request('POST', '/v1/chat/completions', { model: 'main', messages });
+  const complete = (...messages: object[]) =>
+    server.request('POST', '/v1/chat/completions', { model: 'main', messages });
   const image = (url: string) => ({ type: 'image_url', image_url: { url } });
   const content = [
     image(`data:image/png;base64,${sample('clear.png').toString('base64')}`),
@@ -184,10 +200,18 @@ test("OpenAI's API takes image, audio and file parts, and the chat goes on in it
 });
 
 test('a dialog test attaches files', async () => {
-  const suite = (attach: string) => stringify({ agent: 'main', tests: [{ name: 'it', steps: [{ attach, says: 'OK' }] }] });
-  const files = { 'tests/a.yaml': suite('a.png'), 'tests/b.yaml': suite('gone.png'), 'tests/a.png': sample('clear.png') };
+  const suite = (attach: string) =>
+    stringify({ agent: 'main', tests: [{ name: 'it', steps: [{ attach, says: 'OK' }] }] });
+  const files = {
+    'tests/a.yaml': suite('a.png'),
+    'tests/b.yaml': suite('gone.png'),
+    'tests/a.png': sample('clear.png'),
+  };
   model.script();
   const { stdout, stderr } = await beseda(['test', writeProject(project, files)]);
-  assert.deepEqual(model.requests.map((request) => picturesIn(request).length), [1]);
+  assert.deepEqual(
+    model.requests.map((request) => picturesIn(request).length),
+    [1],
+  );
   assert.match(stdout + stderr, /cannot read .*gone\.png/);
 });

@@ -91,7 +91,8 @@ export function answerAsModel(world: World): Step {
     const [, agent, id] = /You are (\w+) in (\w+)/.exec(body.messages[0].content)!;
     const visit = world.visits.get(id!)!;
     if (!moods.has(visit)) moods.set(visit, { soundFor: 0, spell: [] });
-    for (const message of body.messages) if (Array.isArray(message.content)) message.content = message.content.at(-1).text;
+    for (const message of body.messages)
+      if (Array.isArray(message.content)) message.content = message.content.at(-1).text;
     for (const { role, content } of body.messages) if (role === 'user') visit.readByModel.add(content);
     if (visit.forbiddenText && request.body.includes(visit.forbiddenText)) {
       visit.note('model refuses the request for what it holds');

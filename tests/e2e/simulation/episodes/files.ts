@@ -4,9 +4,11 @@ import type { Visit } from '../visit.ts';
 
 export async function attachesAFileAndClicksTwice(visit: Visit) {
   const text = `Order cake R${visit.newNumber()}`;
-  const [name, bytes] = (visit.dice.user.oneIn(4)
-    ? ['cake.png', sample('clear.png')]
-    : ['wishes.txt', Buffer.from(`No nuts, for ${visit.name}`)]) satisfies File;
+  const [name, bytes] = (
+    visit.dice.user.oneIn(4)
+      ? ['cake.png', sample('clear.png')]
+      : ['wishes.txt', Buffer.from(`No nuts, for ${visit.name}`)]
+  ) satisfies File;
   const uploaded = await upload(visit.talk, [name, bytes]);
   if (uploaded.status !== 201) {
     visit.checkEqual('an upload is refused only after the end', uploaded.body.error.code, 'conversation_ended');
@@ -21,6 +23,10 @@ export async function attachesAFileAndClicksTwice(visit: Visit) {
   });
   if (!isAccepted) return;
   const { attachments } = (await visit.read()).messages.find((message: any) => message.text === text);
-  visit.checkEqual('a message has its file once', attachments.map((file: any) => file.name), [name]);
+  visit.checkEqual(
+    'a message has its file once',
+    attachments.map((file: any) => file.name),
+    [name],
+  );
   visit.check('a file comes back as it was sent', (await download(visit.talk, attachments[0].id)).bytes.equals(bytes));
 }
