@@ -3,7 +3,7 @@
 # conversation's state is set only by the file that owns it.
 set -euo pipefail
 cd "$(dirname "$0")/../src"
-layers=(base "store schema locale" "net process" "work document" "model speech" "embedding search" tool conversation dialling "agent scenario"
+layers=(base "store schema locale" "net process" "work document" "model speech" embedding search tool conversation dialling "agent scenario"
     "call hooks archive" "project testing" telephony api cli)
 declare -A level
 for i in "${!layers[@]}"; do

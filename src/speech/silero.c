@@ -1,21 +1,15 @@
 #include "speech/silero.h"
 
+#include "base/onnx.h"
 #include "base/shipped.h"
 
-#include <dlfcn.h>
-#include <onnxruntime_c_api.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_WINDOW = 512, WINDOWS_PER_CONTEXT = 8 };
-enum { INPUT_AUDIO, INPUT_STATE, INPUT_RATE, OUTPUT_PROBABILITY, OUTPUT_STATE, TENSOR_COUNT };
-static const char *const tensor_names[TENSOR_COUNT] = {"input", "state", "sr", "output", "stateN"};
 
 struct silero {
-    const OrtApi *api;
-    OrtEnv *environment;
-    OrtSession *session;
-    OrtMemoryInfo *memory;
+    struct onnx_model model;
 
     float audio[SILERO_MAX_BATCH * (SILERO_MAX_CONTEXT + MAX_WINDOW)], probabilities[SILERO_MAX_BATCH];
     /* Ordered by layer, then by stream. */
@@ -23,86 +17,36 @@ struct silero {
     float next_state[SILERO_LAYERS * SILERO_MAX_BATCH][SILERO_UNITS];
 };
 
-static struct error *explain(struct arena *arena, const OrtApi *api, OrtStatus *status)
-{
-    if (!status)
-        return NULL;
-    struct error *error =
-        error_new(arena, ERROR_INTERNAL, "the speech detector failed: %s", api->GetErrorMessage(status));
-    api->ReleaseStatus(status);
-    return error;
-}
-
-static OrtStatus *open_session(struct silero *silero, const char *path)
-{
-    const OrtApi *api = silero->api;
-    OrtSessionOptions *options = NULL;
-    OrtStatus *status = api->CreateEnv(ORT_LOGGING_LEVEL_FATAL, "beseda", &silero->environment);
-    status = status ?: api->DisableTelemetryEvents(silero->environment);
-    status = status ?: api->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &silero->memory);
-    status = status ?: api->CreateSessionOptions(&options);
-    /* The model is too small to gain from more threads, and they would spin between windows. */
-    status = status ?: api->SetIntraOpNumThreads(options, 1);
-    status = status ?: api->CreateSession(silero->environment, path, options, &silero->session);
-    api->ReleaseSessionOptions(options);
-    return status;
-}
-
 struct error *silero_open(struct arena *arena, struct silero **out)
 {
-    void *library = dlopen(shipped_path(arena, "detector/libonnxruntime.so"), RTLD_LAZY);
-    const OrtApiBase *(*get_base)(void) = library ? (__typeof__(get_base))dlsym(library, "OrtGetApiBase") : NULL;
-    const OrtApi *api = get_base ? get_base()->GetApi(ORT_API_VERSION) : NULL;
-    if (!api)
-        return error_new(arena, ERROR_INTERNAL, "speech detection needs ONNX Runtime 1.%d or later: %s",
-                         ORT_API_VERSION, get_base ? "this one is older" : dlerror());
     struct silero *silero = memory_zeroed(sizeof *silero);
-    silero->api = api;
-    struct error *error = explain(arena, api, open_session(silero, shipped_path(arena, "detector/silero_vad.onnx")));
+    struct error *error = onnx_open(arena, shipped_path(arena, "detector/silero_vad.onnx"), &silero->model);
     if (error)
-        silero_close(silero);
+        free(silero);
     else
         *out = silero;
-    return error;
+    return error_prefix(arena, error, "speech detection");
 }
 
 void silero_close(struct silero *silero)
 {
     if (!silero)
         return;
-    silero->api->ReleaseSession(silero->session);
-    silero->api->ReleaseMemoryInfo(silero->memory);
-    silero->api->ReleaseEnv(silero->environment);
+    onnx_close(&silero->model);
     free(silero);
 }
 
-static OrtStatus *run(struct silero *silero, int64_t sample_rate, int64_t count, int64_t width)
+static struct error *run(struct arena *arena, struct silero *silero, int64_t sample_rate, int64_t count, int64_t width)
 {
-    const struct {
-        void *data;
-        size_t bytes, rank;
-        int64_t shape[3];
-    } layouts[TENSOR_COUNT] = {
-        [INPUT_AUDIO] = {silero->audio, sizeof silero->audio, 2, {count, width}},
-        [INPUT_STATE] = {silero->state, sizeof silero->state, 3, {SILERO_LAYERS, count, SILERO_UNITS}},
-        [INPUT_RATE] = {&sample_rate, sizeof sample_rate},
-        [OUTPUT_PROBABILITY] = {silero->probabilities, sizeof silero->probabilities, 2, {count, 1}},
-        [OUTPUT_STATE] = {silero->next_state, sizeof silero->next_state, 3, {SILERO_LAYERS, count, SILERO_UNITS}},
+    enum { INPUTS = 3 };
+    const struct onnx_tensor tensors[] = {
+        {.name = "input", .data = silero->audio, .rank = 2, .shape = {count, width}},
+        {.name = "state", .data = silero->state, .rank = 3, .shape = {SILERO_LAYERS, count, SILERO_UNITS}},
+        {.name = "sr", .data = &sample_rate, .is_integer = true},
+        {.name = "output", .data = silero->probabilities, .rank = 2, .shape = {count, 1}},
+        {.name = "stateN", .data = silero->next_state, .rank = 3, .shape = {SILERO_LAYERS, count, SILERO_UNITS}},
     };
-    const OrtApi *api = silero->api;
-    OrtValue *tensors[TENSOR_COUNT] = {0};
-    OrtStatus *status = NULL;
-    for (size_t i = 0; i < TENSOR_COUNT && !status; i++)
-        status = api->CreateTensorWithDataAsOrtValue(
-            silero->memory, layouts[i].data, layouts[i].bytes, layouts[i].shape, layouts[i].rank,
-            i == INPUT_RATE ? ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64 : ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &tensors[i]);
-    if (!status)
-        status = api->Run(silero->session, NULL, tensor_names, (const OrtValue *const *)tensors, OUTPUT_PROBABILITY,
-                          tensor_names + OUTPUT_PROBABILITY, TENSOR_COUNT - OUTPUT_PROBABILITY,
-                          tensors + OUTPUT_PROBABILITY);
-    for (size_t i = 0; i < TENSOR_COUNT; i++)
-        api->ReleaseValue(tensors[i]);
-    return status;
+    return onnx_run(arena, &silero->model, tensors, INPUTS, COUNT_OF(tensors));
 }
 
 struct error *silero_judge(struct arena *arena, struct silero *silero, unsigned sample_rate,
@@ -119,11 +63,11 @@ struct error *silero_judge(struct arena *arena, struct silero *silero, unsigned 
         for (size_t layer = 0; layer < SILERO_LAYERS; layer++)
             memcpy(silero->state[layer * count + i], memory->state[layer], sizeof memory->state[layer]);
     }
-    OrtStatus *status = run(silero, sample_rate, (int64_t)count, (int64_t)(context + length));
-    for (size_t i = 0; i < count && !status; i++) {
+    struct error *error = run(arena, silero, sample_rate, (int64_t)count, (int64_t)(context + length));
+    for (size_t i = 0; i < count && !error; i++) {
         *windows[i].probability = silero->probabilities[i];
         for (size_t layer = 0; layer < SILERO_LAYERS; layer++)
             memcpy(windows[i].memory->state[layer], silero->next_state[layer * count + i], sizeof silero->state[0]);
     }
-    return explain(arena, silero->api, status);
+    return error_prefix(arena, error, "speech detection");
 }

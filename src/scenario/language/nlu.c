@@ -124,6 +124,7 @@ static void read_intent(const struct nlu *nlu, size_t index, const json *written
     json *examples = json_set_array(arena, shown, "examples");
     JSON_EACH (phrase, json_get(written, "phrases")) {
         classifier_add(arena, &program->classifier, json_slice(json_get(phrase.value, "text")));
+        LIST_PUSH(arena, intent.phrases, slice_copy(arena, json_slice(json_get(phrase.value, "text"))));
         const char *as_pattern = phrase_as_pattern(nlu->loader, json_slice(json_get(phrase.value, "text")).data);
         if (as_pattern)
             LIST_PUSH(arena, intent.patterns, grammar_compile(program->grammar, as_pattern, place));

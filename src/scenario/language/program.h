@@ -39,7 +39,8 @@ struct intent {
     const char *path;
     unsigned first_phrase, phrase_count;
     LIST(const struct pattern *) patterns;
-    bool is_example; /* of an "e:" tag, which ranks above the project's intents */
+    bool is_example;            /* of an "e:" tag, which ranks above the project's intents */
+    LIST(const char *) phrases; /* unless it is an example */
 };
 
 struct program {
@@ -51,6 +52,7 @@ struct program {
     struct rules pattern_rules, named_rules;
     LIST(struct intent) intents;
     struct classifier classifier;
+    struct training *training; /* see intent_scores.h */
 
     /* What the scripts' side loads: {units, converters, intents, …}. See script/js/load.js. */
     json *manifest;

@@ -1,5 +1,6 @@
 #include "scenario/language/select.h"
 
+#include "scenario/language/intent_scores.h"
 #include "scenario/pattern/match.h"
 
 #include <stdlib.h>
@@ -151,19 +152,18 @@ static double threshold(const struct program *program, const char *key)
     return json_is_number(value) ? json_number(value) : DEFAULT_THRESHOLD;
 }
 
-json *select_by_intent(const struct program *program, struct message *message, const char *context_path)
+json *select_by_intent(const struct program *program, struct message *message, const char *context_path,
+                       const json *vector)
 {
     struct arena *arena = message->arena;
     struct context context = context_at(program, context_path);
     struct matcher *matcher = matcher_new(message, program->grammar);
-    const float *scores = classifier_score(&program->classifier, message);
+    const float *scores = intents_score(program, message, vector);
     double for_phrases = threshold(program, "phrases"), for_patterns = threshold(program, "patterns");
     struct candidates candidates = {0};
     LIST_EACH (intent, program->intents) {
-        struct match best = {0}, match;
-        for (unsigned i = intent->first_phrase; i < intent->first_phrase + intent->phrase_count; i++)
-            if (scores[i] >= for_phrases && scores[i] > best.score)
-                best.score = scores[i];
+        float score = scores[intent - program->intents.items];
+        struct match best = {.score = score >= for_phrases ? score : 0}, match;
         LIST_EACH (pattern, intent->patterns)
             if (matcher_run(matcher, *pattern, &match) && match.score >= for_patterns && match.score >= best.score)
                 best = match;

@@ -8,8 +8,8 @@
 /* The best rule of each state, for at most limit states. */
 json *select_by_pattern(const struct program *program, struct message *message, const char *context, size_t limit);
 
-/* Also {intent, isExample}. An intent that no state claims here has no clazz. */
-json *select_by_intent(const struct program *program, struct message *message, const char *context);
+/* Also {intent, isExample}. An intent that no state claims here has no clazz. vector is as in intent_scores.h. */
+json *select_by_intent(const struct program *program, struct message *message, const char *context, const json *vector);
 
 /* The nearest rule for an event or an intent, as {clazz, distance}, or NULL. */
 json *select_by_name(struct arena *arena, const struct program *program, enum rule_kind kind, const char *name,

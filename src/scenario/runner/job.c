@@ -109,6 +109,20 @@ void job_refuse(struct job *job, const struct error *error)
     answer_question(job, NULL, error);
 }
 
+static void embed(struct work *work, [[maybe_unused]] void **thread_state)
+{
+    struct job *job = CONTAINER_OF(work, struct job, embedding);
+    job->vector = loading_embed(job->message_arena, job->embedded_text);
+}
+
+static void on_embedded(struct work *work)
+{
+    struct job *job = CONTAINER_OF(work, struct job, embedding);
+    json *vectors = json_new_array(job->message_arena);
+    json_push(job->message_arena, vectors, json_new_text(job->message_arena, job->vector));
+    answer_question(job, vectors, NULL);
+}
+
 static void take_question(struct job *job, const struct question *question)
 {
     job->state = JOB_ASKING;
@@ -116,6 +130,12 @@ static void take_question(struct job *job, const struct question *question)
         json *offset = NULL;
         const struct error *error = protocol_zone_offset(question->arena, question->request, &offset);
         answer_question(job, offset, error);
+        return;
+    }
+    if (text_equal(question->service, "embed")) {
+        job->embedded_text = json_slice(json_pointer(question->request, "/texts/0"));
+        job->embedding = (struct work){.run = embed, .done = on_embedded};
+        workers_submit(job->embedders, &job->embedding);
         return;
     }
     job->is_repeatable = false;

@@ -1,5 +1,6 @@
 /* One turn's talk with the worker that runs it, and what becomes of it when that fails. */
 #pragma once
+#include "base/workers.h"
 #include "scenario/runner/loading.h"
 #include "scenario/runner/shares.h"
 
@@ -21,6 +22,10 @@ struct job {
 
     struct runner *runner;
     struct loop *loop;
+    struct workers *embedders;
+    struct work embedding;
+    struct slice embedded_text;
+    const char *vector;
     const struct loaded_project *project;
     struct child *child; /* its worker's, while it has one */
     enum { JOB_QUEUED, JOB_COMPUTING, JOB_ASKING, JOB_CLAIMING } state;

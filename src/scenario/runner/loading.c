@@ -1,6 +1,9 @@
 #include "scenario/runner/loading.h"
 
 #include "base/clock.h"
+#include "base/token.h"
+#include "embedding/local.h"
+#include "scenario/pattern/learner.h"
 #include "scenario/script/engine.h"
 #include "scenario/script/protocol.h"
 
@@ -31,6 +34,36 @@ static const char *file_named_by(struct arena *arena, const json *question)
                : NULL;
 }
 
+const char *loading_embed(struct arena *arena, struct slice text)
+{
+    struct slice vector;
+    return local_embedding_model() && !local_embed(arena, text, &vector) ? base64_encode(arena, vector, BASE64_STANDARD)
+                                                                         : NULL;
+}
+
+static const json *texts_named_by(const json *question)
+{
+    return text_equal(json_get_text(question, "ask"), "embed") ? json_pointer(question, "/request/texts") : NULL;
+}
+
+/* Scripts can ask too, by matching in their init blocks. */
+static void keep_vectors(struct arena *arena, struct loaded_project *project, const json *texts)
+{
+    JSON_EACH (text, texts) {
+        struct slice words = json_slice(text.value);
+        if (project->vectors->count < 2UL * LEARNER_MAX_PHRASES && !map_get(project->vectors, words.data))
+            map_put(project->vectors, slice_copy(arena, words), (void *)loading_embed(arena, words));
+    }
+}
+
+static json *recall_vectors(struct arena *arena, const struct loaded_project *project, const json *texts)
+{
+    json *vectors = json_new_array(arena);
+    JSON_EACH (text, texts)
+        json_push(arena, vectors, json_new_text(arena, map_get(project->vectors, json_slice(text.value).data)));
+    return vectors;
+}
+
 void loading_answer(struct arena *arena, const struct loaded_project *project, struct child *worker,
                     const json *question)
 {
@@ -41,6 +74,8 @@ void loading_answer(struct arena *arena, const struct loaded_project *project, s
         error = error_new(arena, ERROR_NOT_FOUND, "there is no file %s", file);
     else if (text_equal(json_get_text(question, "ask"), "zone"))
         error = protocol_zone_offset(arena, json_get(question, "request"), &answer);
+    else if (texts_named_by(question))
+        answer = recall_vectors(arena, project, texts_named_by(question));
     else if (!file)
         error = error_new(arena, ERROR_INVALID, "requests cannot be sent while the project loads");
     child_send(worker, protocol_answer(arena, answer, error));
@@ -82,7 +117,8 @@ static struct error *take_report(struct arena *arena, const json *report, struct
 struct error *loading_check(struct arena *arena, const struct sources *sources, const json *settings,
                             struct loaded_project *out, struct error **advice)
 {
-    *out = (struct loaded_project){.settings = settings, .files = map_new(arena), .states = map_new(arena)};
+    *out = (struct loaded_project){
+        .settings = settings, .files = map_new(arena), .vectors = map_new(arena), .states = map_new(arena)};
     struct child *worker = NULL;
     struct error *errors = loading_start(arena, out, &worker);
     while (!errors && !out->facts) {
@@ -95,6 +131,7 @@ struct error *loading_check(struct arena *arena, const struct sources *sources, 
         struct arena *scratch = arena_new();
         const json *message = json_parse_or_null(scratch, text);
         const struct error *unread = keep_file(arena, scratch, sources, out, file_named_by(scratch, message));
+        keep_vectors(arena, out, texts_named_by(message));
         if (unread)
             child_send(worker, protocol_answer(scratch, NULL, unread));
         else if (json_get(message, "ask"))

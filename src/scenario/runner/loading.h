@@ -5,11 +5,12 @@
 
 struct loaded_project {
     const json *settings;
-    struct map *files;  /* the texts that the worker read, to load another from */
-    const json *facts;  /* as engine_facts */
-    const json *tests;  /* that part of chatbot.yaml */
-    struct map *states; /* by path, with the themes */
-    size_t image_bytes; /* of the runtime after init, of which each worker has a copy */
+    struct map *files;   /* the texts that the worker read, to load another from */
+    struct map *vectors; /* likewise, the embeddings that it asked for: in Base64, by their text */
+    const json *facts;   /* as engine_facts */
+    const json *tests;   /* that part of chatbot.yaml */
+    struct map *states;  /* by path, with the themes */
+    size_t image_bytes;  /* of the runtime after init, of which each worker has a copy */
 };
 
 /* Blocks. settings is {env, secrets, hasModel}, and must last as long as arena. The worker is gone afterwards. */
@@ -21,6 +22,9 @@ struct loaded_project {
                                           struct child **out);
 void loading_answer(struct arena *arena, const struct loaded_project *project, struct child *worker,
                     const json *question);
+
+/* Blocks. A text's vector as a worker takes it, or NULL where there is no model. */
+const char *loading_embed(struct arena *arena, struct slice text);
 
 /* Why a worker that has gone did not finish. */
 const char *loading_explain_ending(struct arena *arena, struct child_ending ending);

@@ -31,6 +31,7 @@ struct script_worker {
 struct runner {
     const struct loaded_project *project;
     struct loop *loop; /* NULL until the first job */
+    struct workers *embedders;
     struct child *original;
     bool is_loaded, lacks_room;
     TAILQ_HEAD(, script_worker) workers; /* the first idle one is used, so that the later ones end */
@@ -316,10 +317,13 @@ static void requeue(struct job *job)
 
 void runner_submit(struct runner *runner, struct loop *loop, struct job *job)
 {
-    if (!runner->loop)
+    if (!runner->loop) {
         LIST_INSERT_HEAD(&runners, runner, link);
+        runner->embedders = workers_new(loop, &(struct workers_options){.max_threads = 2});
+    }
     runner->loop = loop;
     job->runner = runner;
+    job->embedders = runner->embedders;
     job->queued_at_ms = loop_now_ms(loop);
     job_open(job, loop, runner->project, requeue);
     TAILQ_INSERT_TAIL(&runner->queue, job, link);
@@ -333,6 +337,7 @@ static void free_runner(void *data)
     if (!runner->loop)
         return;
     LIST_REMOVE(runner, link);
+    workers_free(runner->embedders);
     end_idle_workers(runner, 0);
     end_original(runner);
     timer_close(&runner->patience);

@@ -1,5 +1,6 @@
 #include "scenario/script/engine.h"
 
+#include "scenario/language/intent_scores.h"
 #include "scenario/script/heap.h"
 #include "scenario/script/natives.h"
 #include "scenario/script/protocol.h"
@@ -293,6 +294,16 @@ static struct error *run_init(struct engine *engine, struct arena *arena, struct
     return error;
 }
 
+static void train_intents(struct program *program, struct engine_host *host)
+{
+    struct arena *scratch = arena_new();
+    json *request = json_new_object(scratch), *vectors = NULL;
+    const json *texts = json_set(scratch, request, "texts", intents_plan_training(scratch, program));
+    if (json_count(texts) && !host->ask(host, scratch, "embed", request, &vectors))
+        intents_train(program, texts, vectors);
+    arena_free(scratch);
+}
+
 struct error *engine_load(struct arena *arena, const struct sources *sources, const json *settings,
                           struct engine_host *host, struct engine **out, struct error **advice)
 {
@@ -302,6 +313,8 @@ struct error *engine_load(struct arena *arena, const struct sources *sources, co
     if (!engine->program->config)
         return errors;
     json_merge(arena, engine->program->manifest, settings);
+    if (!errors)
+        train_intents(engine->program, host);
     make_runtime(engine);
     json *report = NULL;
     error_append(&errors, run_init(engine, arena, host, &report));

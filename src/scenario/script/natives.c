@@ -30,10 +30,10 @@ static json *by_pattern(struct native *native)
                              json_integer(json_at(native->arguments, 2)));
 }
 
-/* (text, context) */
+/* (text, context, vector) */
 static json *by_intent(struct native *native)
 {
-    return select_by_intent(native->program, message_of(native), text_at(native, 1));
+    return select_by_intent(native->program, message_of(native), text_at(native, 1), json_at(native->arguments, 2));
 }
 
 /* (event, context) */

@@ -118,7 +118,8 @@ function matchRules(text, context, limit) {
 export function classify(text, context, wantsAll) {
   const patterns = matchRules(text, context, wantsAll ? RANKED_STATES : 1);
   if (!patterns || (patterns.length && !wantsAll)) return patterns && { patterns, intents: [] };
-  const intents = project.intentCount ? native('byIntent', text, context) : [];
+  const vector = project.isTrained ? ask('embed', { texts: [text] })?.[0] : null;
+  const intents = project.intentCount ? native('byIntent', text, context, vector) : [];
   return intents && { patterns, intents: withModel(text, context, intents) };
 }
 

@@ -39,6 +39,7 @@ interface Project {
   converters: Record<string, Converter>;
   intents: Record<string, Intent>;
   intentCount: number;
+  isTrained?: boolean;
   entities: string[];
   timezone?: string;
   env: Fields;
