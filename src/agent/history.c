@@ -129,6 +129,9 @@ static void add_message(struct history *history, const struct event *event)
 {
     bool is_user = event_is_from_user(event);
     struct slice text = json_slice(json_get(event->data, "text"));
+    /* A later message holds it. */
+    if (is_user && json_get(event->data, "interrupted") && !text.length)
+        return;
     if (text_equal(json_get_text(event->data, "role"), "operator"))
         text = slice_of(text_format(history->arena, "[A human operator wrote this] %s", text.data));
     history->is_suspect |= is_user && json_get(event->data, "imported");

@@ -44,6 +44,7 @@ static void close_call(struct voice_call *call)
         recorder_store_rest(call->recorder);
     recorder_free(call->recorder);
     echo_free(&call->echo);
+    exchange_free(&call->exchange);
     struct call_ending ending = {
         .reason = reason, .duration_ms = loop_now_ms(call->loop) - call->opened_at_ms, .heard_seq = call->heard_seq};
     call_control_close(call->control, &ending);
@@ -65,6 +66,8 @@ static void abandon(struct voice_call *call)
 {
     call_control_stop_turn(call->control);
     struct speaker_cut cut = speaker_abandon(call->speaker);
+    if (cut.after_seq >= call->exchange.remark_seq && *cut.heard)
+        exchange_settle_remark(&call->exchange);
     /* A message that the store has lost is recorded in the same way. */
     if (!cut.is_whole || cut.after_seq >= call_control_told_seq(call->control))
         call_control_cut(call->control, cut.after_seq, cut.heard);
@@ -73,10 +76,16 @@ static void abandon(struct voice_call *call)
 static void answer(struct voice_call *call, const char *text)
 {
     stopwatch_enter(&call->stopwatch, STAGE_SERVER);
-    if (call->line.admits_remark(call->line.user))
-        call_control_submit(call->control, &input_message, CALL_FIELDS("text", text));
-    else
+    if (!call->line.admits_remark(call->line.user)) {
         voice_call_tell(call, (struct floor_event){.type = FLOOR_TURN_FAILED});
+        return;
+    }
+    if (call->floor.partner != PARTNER_RESPONDER)
+        exchange_settle_remark(&call->exchange);
+    struct joined_remark remark = exchange_take_remark(&call->exchange, text, loop_now_ms(call->loop));
+    if (remark.earlier_seq)
+        call_control_withdraw_remark(call->control, remark.earlier_seq);
+    call_control_submit(call->control, &input_message, CALL_FIELDS("text", remark.text));
 }
 
 static void display(struct voice_call *call)
@@ -99,6 +108,7 @@ static void do_to_conversation(struct voice_call *call, const struct floor_actio
         break;
     case DO_DRAFT:
     case DO_DROP_DRAFT:
+        speaker_drop_rehearsal(call->speaker);
         call_control_expect(control, action->text);
         break;
     case DO_ANSWER:

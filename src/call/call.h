@@ -5,6 +5,7 @@
 #pragma once
 #include "base/map.h"
 #include "call/echo.h"
+#include "call/exchange.h"
 #include "call/floor.h"
 #include "call/health.h"
 #include "call/hearing.h"
@@ -49,6 +50,7 @@ struct voice_call {
     int64_t heard_seq;        /* the line was gone before any later event */
     bool is_message_streamed; /* the speaker has had the text of the next message event */
     bool sounds_russian;
+    struct exchange exchange;
 
     struct hearing *hearings[SIDE_COUNT];
     struct speaker *speaker;

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "call/backchannel.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 enum { TRANSFER_SLACK_MS = 15 * SECOND_MS };
@@ -136,18 +135,12 @@ static void drop_draft(struct step *step)
     step->floor->has_draft = false;
 }
 
-/* A draft that is dropped is still paid for, so there is none for words that trail off. */
-static bool is_whole_sentence(const char *text)
-{
-    return *text && strchr(".?!", text[strlen(text) - 1]) && !text_ends_with(text, "..");
-}
-
-/* Over an answer there is none either: the history is not known until that answer is cut. */
+/* Over an answer there is no draft: the history is not known until that answer is cut. */
 static void take_early_words(struct step *step)
 {
     drop_draft(step);
     if (!is_talking(step) || is_answering(step) || step->scene.is_scripted ||
-        step->floor->partner != PARTNER_RESPONDER || !is_whole_sentence(step->event.text))
+        step->floor->partner != PARTNER_RESPONDER || !*step->event.text)
         return;
     step->floor->has_draft = true;
     act(step, DO_DRAFT)->text = step->event.text;

@@ -10,6 +10,9 @@ enum {
     MAX_KEYS = 64,
     STALL_MS = 200,
     FILLING_MS = 40,
+    /* Beyond the pause. With it, the first outlasts a hesitation of a second and a half. */
+    WAIT_FOR_PHRASE_MS = 1100,
+    WAIT_FOR_VALUE_MS = 2000,
 };
 
 /* An utterance, or a run of keys. */
@@ -19,17 +22,20 @@ struct part {
     struct recognition *recognition;
     struct buffer text;
     const struct error *error;
+    bool is_typed;
     TAILQ_ENTRY(part) link;
 };
 
 struct hearing {
     struct hearing_options options;
     struct detector *detector;
-    int64_t pause_ms, fed_at_ms;
+    int64_t pause_ms, fed_at_ms, lull_at_ms, paused_at_ms;
     TAILQ_HEAD(, part) parts;
     size_t part_count;
     struct part *spoken, *typed; /* those that are still growing */
-    struct timer stall, next_key;
+    enum { MORE_MAY_COME, MORE_IS_AWAITED, MORE_WILL_NOT_COME } more;
+    struct timer stall, next_key, patience;
+    struct task early_end;
 };
 
 static struct part *add_part(struct hearing *hearing)
@@ -39,6 +45,8 @@ static struct part *add_part(struct hearing *hearing)
     *part = (struct part){arena, hearing, .text.arena = arena};
     TAILQ_INSERT_TAIL(&hearing->parts, part, link);
     hearing->part_count++;
+    hearing->more = MORE_MAY_COME;
+    timer_stop(&hearing->patience);
     return part;
 }
 
@@ -51,26 +59,84 @@ static void drop_first_part(struct hearing *hearing)
     arena_free(part->arena);
 }
 
+/* An owner who has set the pause gets just that. */
+static bool listens_to_words(const struct hearing *hearing)
+{
+    return hearing->options.question && !hearing->options.voice->has_own_pause;
+}
+
+static void hand_over_if_whole(struct hearing *hearing);
+
+static void stop_awaiting(void *data)
+{
+    struct hearing *hearing = data;
+    timer_stop(&hearing->patience);
+    hearing->more = MORE_WILL_NOT_COME;
+    hearing->options.on_pause(hearing->options.user,
+                              hearing->pause_ms + loop_now_ms(hearing->options.loop) - hearing->paused_at_ms);
+    hand_over_if_whole(hearing);
+}
+
+/* next is the part that follows the text, or NULL. */
+static bool awaits_more(struct hearing *hearing, const char *text, const struct part *next)
+{
+    if (!listens_to_words(hearing) || hearing->more == MORE_WILL_NOT_COME ||
+        hearing->part_count >= MAX_PARTS_IN_RECOGNITION)
+        return false;
+    enum completion completion = completion_judge(text, hearing->options.question);
+    if (!completion_is_open(completion) || next)
+        return completion_is_open(completion);
+    int64_t left_ms = hearing->paused_at_ms - loop_now_ms(hearing->options.loop) +
+                      (completion == COMPLETION_OPEN_VALUE ? WAIT_FOR_VALUE_MS : WAIT_FOR_PHRASE_MS);
+    if (left_ms <= 0)
+        return false;
+    hearing->more = MORE_IS_AWAITED;
+    timer_start(&hearing->patience, hearing->options.loop, left_ms, stop_awaiting, hearing);
+    return true;
+}
+
 static void hand_over_if_whole(struct hearing *hearing)
 {
-    size_t ready = 0;
-    const struct part *part = TAILQ_FIRST(&hearing->parts);
-    for (; part && !part->recognition && part != hearing->spoken && part != hearing->typed;
-         part = TAILQ_NEXT(part, link))
-        ready++;
-    if (!ready || (part && ready < MAX_PARTS))
-        return;
     struct arena *arena = arena_new();
     struct buffer text = {.arena = arena};
     const struct error *error = NULL;
-    for (; ready--; drop_first_part(hearing)) {
-        part = TAILQ_FIRST(&hearing->parts);
+    size_t ready = 0;
+    bool ends_in_keys = false;
+    const struct part *part = TAILQ_FIRST(&hearing->parts);
+    for (; part && !part->recognition && part != hearing->spoken && part != hearing->typed;
+         part = TAILQ_NEXT(part, link), ready++) {
         if (part->text.length)
             buffer_join(&text, " ", part->text.data);
         error = error ? error : error_copy(arena, part->error);
+        ends_in_keys = part->is_typed;
     }
-    hearing->options.on_remark(hearing->options.user, buffer_text(&text), error);
+    if (ready && (!part || ready >= MAX_PARTS) &&
+        (error || ends_in_keys || !awaits_more(hearing, buffer_text(&text), part))) {
+        while (ready--)
+            drop_first_part(hearing);
+        hearing->options.on_remark(hearing->options.user, buffer_text(&text), error);
+    }
     arena_free(arena);
+}
+
+static void end_speech(struct hearing *hearing, int64_t silence_ms)
+{
+    struct recognition *recognition = hearing->spoken->recognition;
+    hearing->spoken = NULL;
+    hearing->paused_at_ms = loop_now_ms(hearing->options.loop);
+    task_cancel(&hearing->early_end);
+    hearing->options.on_pause(hearing->options.user, silence_ms);
+    if (recognition)
+        recognition_finish(recognition);
+    else
+        hand_over_if_whole(hearing);
+}
+
+/* The detector is still in the utterance, so whatever more it gives begins another. */
+static void end_speech_early(void *data)
+{
+    struct hearing *hearing = data;
+    end_speech(hearing, DETECTOR_LULL_MS + loop_now_ms(hearing->options.loop) - hearing->lull_at_ms);
 }
 
 static void on_recognised(void *data, const char *text, const struct error *error)
@@ -85,7 +151,7 @@ static void on_recognised(void *data, const char *text, const struct error *erro
 static void on_early(void *data, const char *words)
 {
     const struct part *last = data;
-    const struct hearing *hearing = last->hearing;
+    struct hearing *hearing = last->hearing;
     struct buffer text = {0};
     bool is_known = *words && !hearing->typed;
     for (const struct part *part = TAILQ_FIRST(&hearing->parts); part != last; part = TAILQ_NEXT(part, link)) {
@@ -94,8 +160,14 @@ static void on_early(void *data, const char *words)
             buffer_join(&text, " ", part->text.data);
     }
     buffer_join(&text, " ", words);
-    if (hearing->options.on_early_words)
-        hearing->options.on_early_words(hearing->options.user, is_known ? buffer_text(&text) : "");
+    enum completion completion =
+        is_known ? completion_judge(buffer_text(&text), hearing->options.question) : COMPLETION_OPEN_PHRASE;
+    task_cancel(&hearing->early_end);
+    if (completion == COMPLETION_CERTAIN && listens_to_words(hearing))
+        task_defer(&hearing->early_end, hearing->options.loop, end_speech_early, hearing);
+    else if (hearing->options.on_early_words)
+        hearing->options.on_early_words(hearing->options.user,
+                                        completion_is_open(completion) ? "" : buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -132,29 +204,27 @@ static void on_speech_start(void *data)
 
 static void on_speech_audio(void *data, struct slice audio)
 {
-    const struct part *part = ((struct hearing *)data)->spoken;
-    if (part->recognition)
-        recognition_feed(part->recognition, audio);
+    struct hearing *hearing = data;
+    if (!hearing->spoken)
+        on_speech_start(hearing);
+    if (hearing->spoken->recognition)
+        recognition_feed(hearing->spoken->recognition, audio);
+    hearing->lull_at_ms = loop_now_ms(hearing->options.loop);
 }
 
 static void on_speech_lull(void *data)
 {
     const struct part *part = ((struct hearing *)data)->spoken;
-    if (part->recognition)
+    if (part && part->recognition)
         recognition_anticipate(part->recognition);
 }
 
 static void on_speech_end(void *data)
 {
     struct hearing *hearing = data;
-    struct recognition *recognition = hearing->spoken->recognition;
-    hearing->spoken = NULL;
     timer_stop(&hearing->stall);
-    hearing->options.on_pause(hearing->options.user, hearing->pause_ms);
-    if (recognition)
-        recognition_finish(recognition);
-    else
-        hand_over_if_whole(hearing);
+    if (hearing->spoken)
+        end_speech(hearing, hearing->pause_ms);
 }
 
 static void on_detector_error(void *data, const struct error *error)
@@ -192,6 +262,7 @@ void hearing_take_key(struct hearing *hearing, char key)
     const struct hearing_options *options = &hearing->options;
     if (!hearing->typed)
         hearing->typed = add_part(hearing);
+    hearing->typed->is_typed = true;
     struct buffer *keys = &hearing->typed->text;
     options->on_start(options->user, true);
     if (key != '#' || !keys->length)
@@ -208,8 +279,10 @@ void hearing_finish(struct hearing *hearing)
         return;
     detector_free(hearing->detector);
     hearing->detector = NULL;
-    if (hearing->spoken)
-        on_speech_end(hearing);
+    if (hearing->more == MORE_IS_AWAITED)
+        stop_awaiting(hearing);
+    hearing->more = MORE_WILL_NOT_COME;
+    on_speech_end(hearing);
     if (hearing->typed)
         end_keys(hearing);
 }
@@ -226,7 +299,7 @@ bool hearing_is_busy(const struct hearing *hearing)
 
 bool hearing_awaits_words(const struct hearing *hearing)
 {
-    return hearing->part_count && !hearing->spoken && !hearing->typed;
+    return hearing->part_count && !hearing->spoken && !hearing->typed && hearing->more != MORE_IS_AWAITED;
 }
 
 struct hearing *hearing_new(const struct hearing_options *options)
@@ -246,5 +319,7 @@ void hearing_free(struct hearing *hearing)
     detector_free(hearing->detector);
     timer_close(&hearing->stall);
     timer_close(&hearing->next_key);
+    timer_close(&hearing->patience);
+    task_cancel(&hearing->early_end);
     free(hearing);
 }

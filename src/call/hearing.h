@@ -1,5 +1,9 @@
-/* What one party says and types. Utterances that overlap each other's recognition make one remark. */
+/*
+ * What one party says and types. Utterances make one remark if they overlap each other's recognition, or if the words
+ * so far are plainly unfinished and the next comes soon enough.
+ */
 #pragma once
+#include "call/completion.h"
 #include "conversation/call/voice_settings.h"
 #include "net/fetch.h"
 #include "speech/detector.h"
@@ -11,10 +15,11 @@ struct hearing_options {
     struct detectors *detectors;
     unsigned sample_rate;
     const struct voice_settings *voice; /* borrowed */
+    const struct question *question;    /* borrowed; with NULL the words never change a pause */
 
     void (*on_start)(void *user, bool is_key);        /* of each utterance, and at each key */
-    void (*on_pause)(void *user, int64_t silence_ms); /* the wait for more is over; keys count no silence */
-    /* Optional. What the remark will be if this pause lasts; empty once it has not. */
+    void (*on_pause)(void *user, int64_t silence_ms); /* and again after a longer wait; keys count no silence */
+    /* Optional. What the remark will be if this pause lasts; empty once it has not, or if it is unfinished. */
     void (*on_early_words)(void *user, const char *text);
     /* Ends a remark. It is empty after a noise. With an error, words are missing from it. */
     void (*on_remark)(void *user, const char *text, const struct error *error);

@@ -1,6 +1,7 @@
 /* What its conversation tells a call. */
 #include "call/call.h"
 
+#include "call/warming.h"
 #include "conversation/handover/responder.h"
 
 #include <string.h>
@@ -16,6 +17,7 @@ static void take_voice_of(struct voice_call *call, const char *name)
     call->responder = responder_in(call->catalog, name);
     if (call->responder && call->responder->voice)
         call->settings = call->responder->voice;
+    exchange_take_responder(&call->exchange, call->responder);
     if (call->hearings[SIDE_CALLER])
         hearing_set_voice(call->hearings[SIDE_CALLER], call->settings);
 }
@@ -26,6 +28,7 @@ static void on_open(void *data, const char *agent, const struct catalog *catalog
     catalog->ref(call->catalog = catalog);
     take_voice_of(call, agent);
     speaker_set_zone(call->speaker, settings_of(catalog)->timezone);
+    warming_start(call->voice->runtime->fetcher, call->responder);
     if (call->settings->records)
         call->recorder =
             recorder_new(call->loop, call->voice->runtime->store, call->line.conversation_id, call->line.sample_rate);
@@ -39,6 +42,12 @@ static void on_text(void *data, struct slice text)
     call->is_message_streamed = true;
     if (tell(call, FLOOR_WORDS))
         speaker_add(call->speaker, call->settings, call_control_told_seq(call->control), text);
+}
+
+static void on_draft_text(void *data, struct slice text)
+{
+    struct voice_call *call = data;
+    speaker_rehearse(call->speaker, call->settings, text);
 }
 
 /* A picture or a file comes as its address alone. */
@@ -116,6 +125,7 @@ static void on_event(void *data, const struct event *event)
 {
     struct voice_call *call = data;
     struct stopwatch *watch = &call->stopwatch;
+    exchange_take_event(&call->exchange, call->responder, event);
     take_event(call, event);
     if (watch->stage != STAGE_RECOGNITION && (watch->stage != STAGE_SERVER || event_is_from_user(event)))
         stopwatch_enter(watch, call->floor.open_tools         ? STAGE_TOOLS
@@ -146,6 +156,7 @@ static void on_turn_over(void *data, const struct error *loss)
     call->is_message_streamed = false;
     if (loss) {
         voice_call_note_health(call, SERVICE_RESPONDER, loss->message);
+        exchange_settle_remark(&call->exchange);
         tell(call, FLOOR_TURN_LOST);
     }
     /* A message that will never be logged must not keep the speaker waiting for its end. */
@@ -163,6 +174,7 @@ static void on_erased(void *data)
 const struct call_listener news_listener = {.on_open = on_open,
                                             .on_event = on_event,
                                             .on_text = on_text,
+                                            .on_draft_text = on_draft_text,
                                             .on_done = on_done,
                                             .on_turn_over = on_turn_over,
                                             .on_erased = on_erased};

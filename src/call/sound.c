@@ -28,8 +28,10 @@ static void note_recognition(struct voice_call *call, const struct error *error)
 
 /* The caller */
 
-static void on_start(void *call, bool is_key)
+static void on_start(void *data, bool is_key)
 {
+    struct voice_call *call = data;
+    exchange_take_sound(&call->exchange, is_key, loop_now_ms(call->loop));
     tell(call, is_key ? FLOOR_KEY : FLOOR_SOUND);
 }
 
@@ -88,6 +90,7 @@ static void listen_if(struct voice_call *call, enum side side, bool listens)
                                                   .detectors = call->voice->detectors,
                                                   .sample_rate = call->line.sample_rate,
                                                   .voice = call->settings,
+                                                  .question = is_caller ? &call->exchange.question : NULL,
                                                   .on_start = is_caller ? on_start : ignore_start,
                                                   .on_early_words = is_caller ? on_early_words : NULL,
                                                   .on_pause = is_caller ? on_pause : ignore_pause,
@@ -134,8 +137,10 @@ static void on_mark(void *call, int64_t id)
     line_send_format(call, "{\"type\":\"mark\",\"id\":%lld}", (long long)id);
 }
 
-static void on_progress(void *call)
+static void on_progress(void *data)
 {
+    struct voice_call *call = data;
+    exchange_settle_remark(&call->exchange);
     voice_call_review(call);
 }
 

@@ -46,7 +46,8 @@ struct source {
 struct speaker {
     struct speaker_options options;
     TAILQ_HEAD(, phrase) phrases; /* those that have not been heard to their end */
-    struct source stream;
+    struct source stream, draft;
+    struct phrase *rehearsed; /* the draft's first clause, which is not among the phrases */
     const char *zone;
     enum spoken_language language; /* of the last clause */
     bool is_streaming, is_paused;
@@ -75,12 +76,17 @@ static double length_ms(const struct speaker *speaker, size_t bytes)
     return (double)bytes * 1000 / SAMPLE_BYTES / speaker->options.sample_rate;
 }
 
-static void drop(struct speaker *speaker, struct phrase *phrase)
+static void free_phrase(struct phrase *phrase)
 {
-    TAILQ_REMOVE(&speaker->phrases, phrase, link);
     synthesis_cancel(phrase->synthesis);
     buffer_free(&phrase->audio);
     arena_free(phrase->arena);
+}
+
+static void drop(struct speaker *speaker, struct phrase *phrase)
+{
+    TAILQ_REMOVE(&speaker->phrases, phrase, link);
+    free_phrase(phrase);
 }
 
 static void note_heard(struct speaker *speaker, int64_t after_seq, struct slice text)
@@ -206,11 +212,17 @@ void speaker_note_mark(struct speaker *speaker, int64_t id)
     advance_soon(speaker);
 }
 
-static struct phrase *add_phrase(struct speaker *speaker, int64_t after_seq, struct slice text)
+static struct phrase *phrase_new(struct speaker *speaker, struct slice text)
 {
     struct arena *arena = arena_new();
     struct phrase *phrase = ARENA_NEW(arena, struct phrase);
-    *phrase = (struct phrase){arena, speaker, .text = slice_copy(arena, text), .after_seq = after_seq};
+    *phrase = (struct phrase){arena, speaker, .text = slice_copy(arena, text)};
+    return phrase;
+}
+
+static struct phrase *add_phrase(struct speaker *speaker, int64_t after_seq, struct phrase *phrase)
+{
+    phrase->after_seq = after_seq;
     TAILQ_INSERT_TAIL(&speaker->phrases, phrase, link);
     if (after_seq != SPEAKER_ASIDE)
         speaker->options.on_clause(speaker->options.user);
@@ -218,11 +230,10 @@ static struct phrase *add_phrase(struct speaker *speaker, int64_t after_seq, str
     return phrase;
 }
 
-static void on_clause(void *data, struct slice text)
+static struct phrase *phrase_of_clause(const struct source *source, struct slice text)
 {
-    const struct source *source = data;
     struct speaker *speaker = source->speaker;
-    struct phrase *phrase = add_phrase(speaker, source->after_seq, text);
+    struct phrase *phrase = phrase_new(speaker, text);
     const struct voice_settings *voice = phrase->voice = source->voice;
     speaker->language = spoken_language_of(voice->language, phrase->text, speaker->language);
     phrase->spoken = spoken_write_out(
@@ -232,6 +243,47 @@ static void on_clause(void *data, struct slice text)
         phrase->cache_key =
             text_format(phrase->arena, "%s %s %u %s", speech_fingerprint(voice->synthesiser),
                         voice->language ? voice->language : "", speaker->options.sample_rate, phrase->spoken);
+    return phrase;
+}
+
+static void on_clause(void *data, struct slice text)
+{
+    const struct source *source = data;
+    struct speaker *speaker = source->speaker;
+    struct phrase *rehearsed = speaker->rehearsed;
+    bool is_rehearsed = rehearsed && rehearsed->state != PHRASE_FAILED && rehearsed->voice == source->voice &&
+                        slice_equal(slice_of(rehearsed->text), text);
+    if (is_rehearsed)
+        speaker->rehearsed = NULL;
+    add_phrase(speaker, source->after_seq, is_rehearsed ? rehearsed : phrase_of_clause(source, text));
+}
+
+static void on_draft_clause(void *data, struct slice text)
+{
+    struct speaker *speaker = data;
+    if (!speaker->rehearsed)
+        synthesise(speaker->rehearsed = phrase_of_clause(&speaker->draft, text));
+}
+
+void speaker_rehearse(struct speaker *speaker, const struct voice_settings *voice, struct slice text)
+{
+    if (!speaker->draft.speaker)
+        speaker->draft = (struct source){{on_draft_clause, speaker}, speaker, voice};
+    if (speaker->draft.clauses.has_begun)
+        return;
+    clauses_add(&speaker->draft.clauses, text);
+    /* A wrong guess at the end of a sentence is only not used. */
+    if (!speaker->rehearsed && clauses_may_be_complete(&speaker->draft.clauses))
+        clauses_pause(&speaker->draft.clauses);
+}
+
+void speaker_drop_rehearsal(struct speaker *speaker)
+{
+    if (speaker->rehearsed)
+        free_phrase(speaker->rehearsed);
+    speaker->rehearsed = NULL;
+    clauses_discard(&speaker->draft.clauses);
+    speaker->draft = (struct source){0};
 }
 
 void speaker_set_zone(struct speaker *speaker, const char *zone)
@@ -241,7 +293,7 @@ void speaker_set_zone(struct speaker *speaker, const char *zone)
 
 void speaker_play(struct speaker *speaker, const struct networks *allowed, int64_t after_seq, const char *url)
 {
-    add_phrase(speaker, after_seq, slice_of(url))->allowed_networks = allowed;
+    add_phrase(speaker, after_seq, phrase_new(speaker, slice_of(url)))->allowed_networks = allowed;
 }
 
 static void on_full_stop_wait_over(void *data)
@@ -363,6 +415,7 @@ static void close_speaker(void *data)
 {
     struct speaker *speaker = data;
     forget(speaker);
+    speaker_drop_rehearsal(speaker);
     task_cancel(&speaker->step);
     timer_close(&speaker->wake);
     timer_close(&speaker->full_stop);

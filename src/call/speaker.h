@@ -36,6 +36,10 @@ void speaker_set_zone(struct speaker *speaker, const char *zone);
 void speaker_add(struct speaker *speaker, const struct voice_settings *voice, int64_t after_seq, struct slice text);
 void speaker_end_message(struct speaker *speaker);
 
+/* Likewise of a draft. Its first clause is synthesised, and is sent only if a message comes to start with it. */
+void speaker_rehearse(struct speaker *speaker, const struct voice_settings *voice, struct slice text);
+void speaker_drop_rehearsal(struct speaker *speaker);
+
 /* A whole message, or an aside. Its audio is cached. */
 void speaker_say(struct speaker *speaker, const struct voice_settings *voice, int64_t after_seq, const char *text);
 

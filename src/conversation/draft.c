@@ -13,6 +13,8 @@
 struct drafter {
     struct dialog *dialog;
     const char *conversation_id, *user_token;
+    void (*on_text)(void *user, struct slice text);
+    void *user;
     struct draft *draft;
     struct model_usage uncounted;
 };
@@ -89,6 +91,8 @@ static void on_text(void *data, struct slice text)
 {
     struct draft *draft = data;
     buffer_add(&draft->text, text);
+    if (draft->drafter)
+        draft->drafter->on_text(draft->drafter->user, text);
     tell_soon(draft);
 }
 
@@ -162,10 +166,15 @@ static void on_loaded(void *data, struct error *error)
 
 /* The drafter */
 
-struct drafter *drafter_open(struct dialog *dialog, const char *conversation_id, const char *user_token)
+struct drafter *drafter_open(struct dialog *dialog, const char *conversation_id, const char *user_token,
+                             void (*on_draft_text)(void *user, struct slice text), void *user)
 {
     struct drafter *drafter = memory_zeroed(sizeof *drafter);
-    *drafter = (struct drafter){.dialog = dialog, .conversation_id = conversation_id, .user_token = user_token};
+    *drafter = (struct drafter){.dialog = dialog,
+                                .conversation_id = conversation_id,
+                                .user_token = user_token,
+                                .on_text = on_draft_text,
+                                .user = user};
     map_put(&dialog->drafters, conversation_id, drafter);
     return drafter;
 }

@@ -11,8 +11,10 @@
 
 struct drafter;
 
-/* The texts are borrowed; user_token may be NULL. */
-struct drafter *drafter_open(struct dialog *dialog, const char *conversation_id, const char *user_token);
+/* The texts are borrowed; user_token may be NULL. on_draft_text gets a draft's words as they come, to prepare and not
+ * to show. */
+struct drafter *drafter_open(struct dialog *dialog, const char *conversation_id, const char *user_token,
+                             void (*on_draft_text)(void *user, struct slice text), void *user);
 
 /* Drops the earlier draft. There is none where the message would not go straight to an agent's model. */
 void drafter_expect(struct drafter *drafter, const char *text);

@@ -17,7 +17,7 @@ enum {
     MAX_WAITING_WINDOWS = 4,   /* so that a streaming recogniser is not kept waiting either */
     MAX_WINDOWS_PER_ROUND = 8, /* of one call, so that a burst does not hold up the others */
     MAX_BACKLOG_MS = 60000,
-    LULL_WINDOWS = 6,          /* 192 ms: longer than the gaps between words, and than a word's fading end */
+    LULL_WINDOWS = DETECTOR_LULL_MS / SILERO_WINDOW_MS,
     MAX_WINDOWS_PAST_LULL = 31 /* in a long pause, a second's head start is enough for a recogniser */
 };
 

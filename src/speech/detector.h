@@ -36,6 +36,9 @@ struct detector_options {
 /* The shortest limit of the recognisers is 30 s. */
 enum { DETECTOR_MAX_UTTERANCE_MS = 29000 };
 
+/* Longer than most gaps between words. */
+enum { DETECTOR_LULL_MS = 192 };
+
 struct detector;
 
 struct detector *detector_new(struct detectors *detectors, const struct detector_options *options);

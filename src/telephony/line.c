@@ -3,6 +3,7 @@
 #include "base/metrics.h"
 #include "base/token.h"
 #include "call/ticket.h"
+#include "call/warming.h"
 #include "conversation/call/call_control.h"
 #include "telephony/orphan_call.h"
 #include "telephony/queue.h"
@@ -150,6 +151,8 @@ static void dial(struct line *line)
     json_set_text(arena, command, "trunk", trunks_id_of(arena, line->telephone, line->row.trunk));
     json_set_text(arena, command, "to",
                   trunk_dial_string(arena, line->trunk, json_get_text(line->start, "phone_number")));
+    warming_start(line->telephone->options.runtime->fetcher,
+                  responder_in(line->catalog, json_get_text(line->start, "agent")));
     json_set_integer(arena, command, "patience_ms", line->trunk->ring_timeout_ms);
     sip_process_send(process_of(line), command);
 }

@@ -255,8 +255,7 @@ static const struct {
     {"a draft is dropped when the caller goes on", "", "sound early:One. early early:Two. key",
      "draft:One. undraft draft:Two. undraft"},
     {"or when the remark is not heard after all", "", "sound early:One. pause misheard", "draft:One. apology undraft"},
-    {"words that trail off get none", "", "sound early:Well, early:Well... early:Well", ""},
-    {"nor do those over the voice", "", "words sound early:Stop.", "clear"},
+    {"words over the voice get none", "", "words sound early:Stop.", "clear"},
     {"nor those for a script", "script", "sound early:Hi.", ""},
     {"nor those for an operator", "", "operator sound early:Hi.", ""},
 

@@ -20,9 +20,10 @@ struct call_input {
 
 struct note {
     struct arena *arena;
-    const char *type; /* NULL for a cut */
+    const char *type; /* NULL for a cut or a withdrawal */
     const json *data;
     struct heard_cut cut;
+    int64_t withdrawn_seq;
     TAILQ_ENTRY(note) link;
 };
 
@@ -177,7 +178,8 @@ bool call_control_is_busy(const struct call_control *control)
 void call_control_expect(struct call_control *control, const char *text)
 {
     if (!control->drafter && control->is_attached)
-        control->drafter = drafter_open(control->dialog, control->conversation_id, control->user_token);
+        control->drafter = drafter_open(control->dialog, control->conversation_id, control->user_token,
+                                        control->listener->on_draft_text, control->user);
     if (control->drafter && text)
         drafter_expect(control->drafter, text);
     else if (control->drafter)
@@ -250,6 +252,11 @@ void call_control_cut(struct call_control *control, int64_t after_seq, const cha
     call_control_flush(control);
 }
 
+void call_control_withdraw_remark(struct call_control *control, int64_t seq)
+{
+    add_note(control)->withdrawn_seq = seq;
+}
+
 static void log_notes(struct call_control *control, struct turn *turn)
 {
     const struct note *note;
@@ -257,6 +264,8 @@ static void log_notes(struct call_control *control, struct turn *turn)
     TAILQ_FOREACH (note, &control->notes, link) {
         if (note->type)
             turn_log(turn, note->type, json_clone(turn->arena, note->data));
+        else if (note->withdrawn_seq)
+            heard_withdraw_remark(turn, note->withdrawn_seq);
         else
             heard_cut_log(turn, &note->cut);
         control->logged_notes++;

@@ -37,6 +37,8 @@ struct call_listener {
     void (*on_event)(void *user, const struct event *event);
     /* A part of a message, whose event follows. */
     void (*on_text)(void *user, struct slice text);
+    /* Likewise of a draft, which may never become a message. */
+    void (*on_draft_text)(void *user, struct slice text);
     /* With a loss, the store has not taken the end of that turn, though the call may have heard it. */
     void (*on_turn_over)(void *user, const struct error *loss);
     /* The start, or an input of call_control_submit, is done. A loss is not told again as a refusal, but the start's.
@@ -83,6 +85,9 @@ void call_control_flush(struct call_control *control);
 
 /* Notes and flushes that of the first message after this event only this was heard, and nothing of the rest so far. */
 void call_control_cut(struct call_control *control, int64_t after_seq, const char *heard);
+
+/* Notes that this message of the user's is taken back, because the next one will hold it. */
+void call_control_withdraw_remark(struct call_control *control, int64_t seq);
 
 /* Whether an agent's turn runs, and has not been stopped. A scenario or a listener always runs on. */
 bool call_control_can_stop_turn(const struct call_control *control);

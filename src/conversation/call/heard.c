@@ -94,11 +94,20 @@ static void shorten(struct turn *turn, size_t index, const char *heard)
     json_set_text(arena, data, "text", heard);
     json_set_boolean(arena, data, "interrupted", true);
     json_remove(data, "tts");
-    if (event_is(&event, EVENT_MESSAGE))
-        shorten_in_answer(turn, index, data);
-    else
+    if (!event_is(&event, EVENT_MESSAGE))
         drop_question_from_answer(turn, index);
+    else if (!event_is_from_user(&event))
+        shorten_in_answer(turn, index, data);
     amend(turn, index, data);
+}
+
+void heard_withdraw_remark(struct turn *turn, int64_t seq)
+{
+    for (size_t i = 0, count = turn->inner->journal.events.count; i < count; i++) {
+        const struct event *event = &turn->inner->journal.events.items[i];
+        if (event->seq == seq && event_is_from_user(event))
+            shorten(turn, i, "");
+    }
 }
 
 void heard_cut_log(struct turn *turn, const struct heard_cut *cut)

@@ -13,3 +13,6 @@ void heard_cut_log(struct turn *turn, const struct heard_cut *cut);
 
 /* Else a "yes" to something else, such as "Are you still there?", would approve the call. */
 void heard_withdraw_question(struct turn *turn, const char *why);
+
+/* Empties this message of the user's, as one that was never heard is emptied. */
+void heard_withdraw_remark(struct turn *turn, int64_t seq);

@@ -7,6 +7,8 @@
 
 EMBED(voice_settings_schema, "conversation/call/voice_settings.yaml");
 
+enum { USUAL_PAUSE_MS = 500 };
+
 static struct error *check_span(struct arena *arena, const json *config, const char *key, int64_t least_ms,
                                 int64_t most_ms)
 {
@@ -35,7 +37,9 @@ struct error *voice_settings_compile(struct compilation *compilation, const json
     *settings = (struct voice_settings){.config = config,
                                         .language = json_get_text(config, "language"),
                                         .filler = json_get_text(config, "filler"),
-                                        .pause_ms = config_duration_ms(config, "pause"),
+                                        .has_own_pause = json_get(config, "pause") != NULL,
+                                        .pause_ms = json_get(config, "pause") ? config_duration_ms(config, "pause")
+                                                                              : USUAL_PAUSE_MS,
                                         .filler_after_ms = config_duration_ms(config, "filler_after"),
                                         .silence_timeout_ms = config_duration_ms(config, "silence_timeout"),
                                         .keypad_timeout_ms = config_duration_ms(config, "keypad_timeout"),
@@ -46,7 +50,8 @@ struct error *voice_settings_compile(struct compilation *compilation, const json
     *out = settings;
     struct error *errors = require(compilation, config, "stt", SPEECH_RECOGNISE, &settings->recogniser);
     error_append(&errors, require(compilation, config, "tts", SPEECH_SYNTHESISE, &settings->synthesiser));
-    error_append(&errors, check_span(arena, config, "pause", 100, 5 * SECOND_MS));
+    if (settings->has_own_pause)
+        error_append(&errors, check_span(arena, config, "pause", 100, 5 * SECOND_MS));
     error_append(&errors, check_span(arena, config, "max_duration", SECOND_MS, 4 * HOUR_MS));
     return errors;
 }

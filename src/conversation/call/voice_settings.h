@@ -10,7 +10,7 @@ struct voice_settings {
     const char *language, *filler; /* either may be NULL */
     int64_t pause_ms, filler_after_ms, silence_timeout_ms, keypad_timeout_ms, max_duration_ms;
     int64_t silence_prompts;
-    bool allows_barge_in, records;
+    bool has_own_pause, allows_barge_in, records;
 };
 
 extern const char voice_settings_schema[];

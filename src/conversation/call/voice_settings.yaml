@@ -16,10 +16,9 @@ properties:
         type: string
         pattern: "^[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{2,8})*$"
       pause:
-        description: The silence after which the caller is taken to have finished, from 100ms to 5s.
+        description: A fixed silence after which the caller is taken to have finished, from 100ms to 5s. Without it the wait [depends on their words](voice.md#when-the-caller-has-finished).
         type: string
         format: time-span
-        default: 500ms
       barge_in:
         description: Whether the caller's voice interrupts. If not, what ends while the agent speaks is ignored.
         type: boolean

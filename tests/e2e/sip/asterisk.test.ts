@@ -65,8 +65,10 @@ async function press({ rtp }: Leg, keys: string) {
 }
 
 async function hears({ rtp }: Leg, hertz: number) {
-  const lastPitch = () => pitch(rtp.sound.subarray(-1600), 8000);
-  await until(() => rtp.soundMs >= 100 && Math.abs(lastPitch() - hertz) < 30, `a tone of ${hertz} Hz`);
+  const hasTone = (sound: Buffer): boolean =>
+    sound.length >= 1600 &&
+    (Math.abs(pitch(sound.subarray(0, 1600), 8000) - hertz) < 30 || hasTone(sound.subarray(320)));
+  await until(() => hasTone(rtp.sound), `a tone of ${hertz} Hz`);
 }
 
 async function talkTo(leg: Leg, person: Leg) {

@@ -47,7 +47,7 @@ test('the early transcript is used, but only when the pause is over', async () =
 
 test('when the caller goes on, early requests are dropped, and there are at most two', async () => {
   const dropped = gate();
-  speech.script('Send the parcel', (response) => void response.on('close', dropped.open), 'All of it');
+  speech.script('Send the parcel to', (response) => void response.on('close', dropped.open), 'All of it');
   model.script(says('Sent.'));
   const call = await dialPatient();
   await hesitate(call, phrases[0]!, 1);

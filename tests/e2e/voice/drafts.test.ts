@@ -1,10 +1,11 @@
-// The model is asked during the caller's pause, as soon as early recognition has given a whole sentence.
+// The model is asked during the caller's pause, as soon as early recognition has given words that may be all.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { saves } from '../dialog/support.ts';
-import { silence, spoken } from '../support/audio.ts';
+import { durationMs, silence, spoken } from '../support/audio.ts';
 import { type Call, startCall } from '../support/call.ts';
 import { calls, endStream, fails, says, sendDelta, type Step } from '../support/model.ts';
+import { MS_PER_CHARACTER } from '../support/speech.ts';
 import { gate, until } from '../support/wait.ts';
 import { history, startVoiceStage, transcript, voice } from './support.ts';
 
@@ -35,13 +36,15 @@ const finish = (call: Call, more: Buffer = Buffer.of()) =>
 const usages = async (call: Call) => (await call.conversation.events('turn.done')).map(({ usage }) => usage);
 
 test('an answer that is ready when the pause ends is said then, and the model is asked once', async () => {
-  speech.script('Send the parcel.');
+  speech.script('send the parcel');
   const call = await dialPatient();
   const before = await call.conversation.events();
   await hesitate(call, says('It is on its way.'));
-  assert.deepEqual([await call.conversation.events(), speech.said], [before, []]);
+  await until(() => speech.said.length);
+  assert.deepEqual([await call.conversation.events(), call.audio.length], [before, 0]);
   await finish(call);
-  assert.deepEqual(transcript(await call.hangUp()), ['user: Send the parcel.', 'assistant: It is on its way.']);
+  assert.deepEqual(transcript(await call.hangUp()), ['user: send the parcel', 'assistant: It is on its way.']);
+  assert.ok(call.audio.length);
   assert.deepEqual([speech.said, model.requests.length], [['It is on its way.'], 1]);
   assert.deepEqual(await usages(call), [{ input_tokens: 11, cached_tokens: 0, output_tokens: 7 }]);
 });
@@ -56,7 +59,7 @@ test('one that is still coming goes on, and can be interrupted', async () => {
     more.opened.then(() => sendDelta(response, { content: 'it leaves today. And' }));
   });
   call.sendAudio(silence(5500));
-  await until(() => speech.said.length);
+  await until(() => call.audio.length);
   more.open();
   await until(() => speech.said.length === 2);
   assert.deepEqual([speech.said, model.requests.length], [['Of course,', 'it leaves today.'], 1]);
@@ -97,7 +100,7 @@ test('when the caller goes on, the draft leaves no trace but its cost', async ()
   await finish(call, phrase);
   assert.deepEqual(transcript(await call.hangUp()), ['user: Send the parcel back', 'assistant: Sent back.']);
   assert.deepEqual(history(model.requests[1]), ['user: Send the parcel back']);
-  assert.deepEqual([speech.said, sent('/book')], [['Sent back.'], []]);
+  assert.deepEqual([durationMs(call.audio), sent('/book')], ['Sent back.'.length * MS_PER_CHARACTER, []]);
   assert.doesNotMatch(JSON.stringify(await call.conversation.events()), /UNSEEN|book/);
   assert.deepEqual(await usages(call), [{ input_tokens: 22, cached_tokens: 0, output_tokens: 14 }]);
 });
@@ -113,7 +116,7 @@ for (const [name, change] of Object.entries({
     await change(call);
     await finish(call);
     assert.deepEqual(transcript(await call.hangUp()).slice(-2), ['user: Send the parcel.', 'assistant: OK']);
-    assert.ok(!speech.said.includes('Stale.'));
+    assert.ok(durationMs(call.audio) < 'Stale.'.length * MS_PER_CHARACTER);
   });
 
 test('a draft that fails costs the caller nothing', async () => {
