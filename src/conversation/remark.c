@@ -191,8 +191,10 @@ static bool begins_question(struct slice previous, struct slice word)
            (!previous.length || text_has_word(agreeing, previous) || text_has_word("and so well um uh oh", previous));
 }
 
-static void read_verb(struct reading *reading, enum verb_sense sense, const struct subject *subject)
+static void read_verb(struct reading *reading, struct slice word, enum verb_sense sense, const struct subject *subject)
 {
+    /* «Отменяйте» says to go on with it, which «отмените» and "cancel" do not. */
+    reading->agrees |= sense == SENSE_UNDO && memmem(word.data, word.length, "й", strlen("й"));
     /* A bare "cancel" may mean the order or the question, "send it" may ask for details, and "my order" is no verb. */
     reading->agrees |= sense < SENSE_UNDO && (sense != SENSE_SEND || subject->has_sense[sense]) &&
                        !text_has_word("a an the my this that", reading->previous);
@@ -212,7 +214,7 @@ static void read_word(struct reading *reading, struct slice word, const struct s
     } else if (has_digit(word)) {
         reading->objects |= !repeats_number(reading->previous, word, subject->words);
     } else if (find_verb(word, &sense) && fits(sense, subject)) {
-        read_verb(reading, sense, subject);
+        read_verb(reading, word, sense, subject);
     } else {
         reading->objects |= sense >= SENSE_MOVE;
         bool names_deed = reading->agrees && text_has_word(deeds, word);

@@ -22,7 +22,8 @@ static void agreement_in_a_persons_own_words([[maybe_unused]] void **state)
            "Yep, all correct.");
     EXPECT(REMARK_AGREEMENT, ordering, "Да, оформляйте", "ну да", "ДА", "да-да", "дааа", "оформляйте",
            "Всё верно, спасибо", "да, оформите заказ, пожалуйста", "не возражаю", "+", "да, доставка");
-    EXPECT(REMARK_AGREEMENT, cancelling, "yes, cancel it", "да, отменяйте", "Yes, cancel order 1042", "да, отмените");
+    EXPECT(REMARK_AGREEMENT, cancelling, "yes, cancel it", "да, отменяйте", "Yes, cancel order 1042", "да, отмените",
+           "отменяй");
 }
 
 static void a_condition_or_a_change_objects([[maybe_unused]] void **state)

@@ -88,6 +88,15 @@ static void refuse_behind_approval(struct call *call)
                      "not run, because another call was waiting for the user's approval; call it again if needed"));
 }
 
+/* While a server is down, its function's name may pass to another server, about which the model never asked. */
+static const json *pin_tool(struct arena *arena, const struct call *call)
+{
+    json *pinned = json_copy(arena, call->request);
+    if (!builtin_of(call->function) && call->function->tool->kind->list)
+        json_set_text(arena, pinned, "tool", text_copy(arena, call->function->tool->name));
+    return pinned;
+}
+
 static void proceed(void *dispatch, const struct error *error)
 {
     dispatch_proceed(dispatch, error);
@@ -135,7 +144,7 @@ static void settle(struct call *call, const struct tool_outcome *outcome)
     else if (state_get(turn->state, STATE_APPROVAL))
         refuse_behind_approval(call);
     else
-        approval_request(turn, call->request, outcome->question, outcome->terms);
+        approval_request(turn, pin_tool(turn->arena, call), outcome->question, outcome->terms);
     if (outcome->error && call->function->is_write && calls_may_have_acted(outcome->error->code))
         turn->inner->has_news = true;
     task_defer(&calls->next_step, turn->runtime->loop, advance, calls);
@@ -284,6 +293,10 @@ static struct error *understand(struct call *call, bool was_cut_off)
     struct slice arguments = json_slice(json_get(call->request, "arguments"));
     if (!(call->function = functions_find(call->calls->functions, name)))
         return functions_not_found(arena, call->calls->functions, name);
+    const char *pinned = json_get_text(call->request, "tool");
+    if (pinned && !text_equal(pinned, call->function->tool->name))
+        return error_new(arena, ERROR_CONFLICT, "not run: %s was approved for the tool %s, which does not offer it now",
+                         name, pinned);
     struct error *error = dispatch_parse_arguments(arena, arguments, &call->arguments);
     if (was_cut_off && (error || !arguments.length))
         return error_new(arena, ERROR_INVALID_ARGUMENTS,

@@ -229,6 +229,8 @@ static void begin_operator_gone(struct turn *turn)
         if (operator_release(turn, NULL))
             leave(turn);
         operator_request(turn, NULL);
+        if (has_left_unanswered(turn))
+            waiting_owe_answer(turn);
     }
     turn_finish(turn, NULL);
 }
