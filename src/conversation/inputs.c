@@ -2,6 +2,7 @@
 #include "conversation/alarm.h"
 #include "conversation/attachments/attachment.h"
 #include "conversation/attachments/intake.h"
+#include "conversation/call/call_control.h"
 #include "conversation/conversation.h"
 #include "conversation/functions/approval.h"
 #include "conversation/handover/operator.h"
@@ -101,20 +102,29 @@ static bool is_answered(const struct turn *turn, const struct event *message)
     return false;
 }
 
+static bool is_still_owed(const struct turn *turn, const struct responder *responder, const struct event *message)
+{
+    if (state_get(turn->state, STATE_APPROVAL) || (operator_is_talking(turn) && !responder->is_listener))
+        return false;
+    /* The log cannot tell this: a part of the answer may be in it, and a greeting answers no message. */
+    if (turn->input->kind == &input_call_resume)
+        return true;
+    return message && (responder->is_listener || !is_answered(turn, message));
+}
+
 static void begin_resume(struct turn *turn)
 {
     const struct event *message = turn_last_message(turn, "user");
     const struct responder *responder;
-    if (!message || responder_find(turn, turn->row.agent, &responder) || state_get(turn->state, STATE_APPROVAL) ||
-        (!responder->is_listener && (operator_is_talking(turn) || is_answered(turn, message)))) {
+    if (responder_find(turn, turn->row.agent, &responder) || !is_still_owed(turn, responder, message)) {
         turn_finish(turn, NULL);
         return;
     }
-    turn->message = message->data;
+    turn->message = message ? message->data : NULL;
     respond(turn, responder, &(struct cue){.kind = CUE_INPUT});
 }
 
-const struct input_kind input_resume = {.begin = begin_resume};
+const struct input_kind input_resume = {.begin = begin_resume}, input_call_resume = {.begin = begin_resume};
 
 static void begin_approval(struct turn *turn)
 {

@@ -186,16 +186,6 @@ static void begin_say(struct turn *turn)
 
 const struct input_kind input_call_say = {.begin = begin_say};
 
-static void begin_resume(struct turn *turn)
-{
-    if (state_get(turn->state, STATE_APPROVAL))
-        turn_finish(turn, NULL);
-    else
-        responder_prompt(turn, &(struct cue){CUE_INPUT});
-}
-
-const struct input_kind input_call_resume = {.begin = begin_resume};
-
 static void begin_silence(struct turn *turn)
 {
     raise_event(turn, "speechNotRecognized");

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { saves } from '../dialog/support.ts';
+import { bot } from '../scenario/support.ts';
 import { durationMs, silence, spoken, tone } from '../support/audio.ts';
 import { startCall } from '../support/call.ts';
 import { calls, endStream, fails, says, sendDelta } from '../support/model.ts';
@@ -151,6 +152,24 @@ test('speech cancels the model; after a noise it is asked again, and after words
   assert.equal(cancelled, 2);
   assert.match(history(model.requests[2]).join(), /A table.*for two/s);
   assert.deepEqual(await call.conversation.events('error'), []);
+});
+
+test('an answer that a noise has stopped still hands the words of the caller to a scenario', async () => {
+  const states = `
+    state: Echo
+        q!: *
+        a: You said {{ $request.query }}.
+`;
+  for (const [name, text] of Object.entries(bot('echo', states)))
+    await server.ok('PUT', `/v1/admin/files/${encodeURIComponent(name)}`, text);
+  await server.ok('PUT', '/v1/admin/scenarios/echo', { path: 'echo', voice });
+  speech.script('a pizza', '');
+  model.script(never, calls(['transfer_to_echo']));
+  const call = await dial({ handoffs: [{ to: 'echo', when: 'food' }] });
+  call.speak();
+  await until(() => model.requests.length === 1);
+  await call.exchange();
+  assert.deepEqual(speech.said, ['You said a pizza.']);
 });
 
 test('utterances that overlap their recognition make one message', async () => {
