@@ -30,6 +30,8 @@ static int cpu_seconds_of(const struct document_source *source)
 
 static struct error *explain(struct arena *arena, const struct document_source *source, struct child_ending ending)
 {
+    if (ending.cause == CHILD_CANCELLED)
+        return error_new(arena, ERROR_CANCELLED, "reading it was cancelled");
     if (ending.cause == CHILD_DIED)
         return error_new(arena, ERROR_INVALID, "it is damaged, or needs too much memory to read");
     if (ending.cause == CHILD_MESSAGE_TOO_LARGE)
@@ -47,8 +49,6 @@ static struct error *hear(struct reading *reading, struct child *reader)
         struct child_ending ending;
         if (!child_await(reader, &line, &ending))
             return explain(arena, reading->source, ending);
-        if (reading->source->is_cancelled && *reading->source->is_cancelled)
-            return error_new(arena, ERROR_CANCELLED, "reading it was cancelled");
         if (line.length > reading->bytes_left)
             return error_new(arena, ERROR_INVALID, "it holds too much text; divide it into smaller files");
         reading->bytes_left -= line.length;
@@ -70,7 +70,8 @@ struct error *reading_run(struct reading *reading)
     struct child_options options = {.name = "the reader of documents",
                                     .program = shipped_path(arena, reading->program ? reading->program : SHIPPED_NAME),
                                     .command = reading->job,
-                                    .max_message_bytes = MAX_MESSAGE_BYTES};
+                                    .max_message_bytes = MAX_MESSAGE_BYTES,
+ .is_cancelled = reading->source->is_cancelled};
     struct child *reader = NULL;
     struct error *error = open_source(arena, reading->source, &options.file);
     error = error ? error : child_start(arena, &options, &reader);

@@ -20,6 +20,7 @@ enum { CHECK_MS = 250, LAST_WORDS_BYTES = 4000, BLOCK_BYTES = 65536 };
 struct child {
     const char *name;
     size_t max_message_bytes;
+    const _Atomic bool *is_cancelled;
     pid_t pid; /* 0 for a copy that has not spoken yet */
     int socket;
     enum { RUNNING, KILLED, REAPED } state;
@@ -107,7 +108,7 @@ static struct error *finish_start(struct arena *arena, struct child child, const
 
 struct error *child_start(struct arena *arena, const struct child_options *options, struct child **out)
 {
-    struct child child = {.name = options->name, .max_message_bytes = options->max_message_bytes};
+    struct child child = {.name = options->name, .max_message_bytes = options->max_message_bytes, .is_cancelled = options->is_cancelled};
     int sockets[2];
     if (open_sockets(sockets))
         return file_error(arena, "start", child.name);
@@ -347,6 +348,8 @@ bool child_await(struct child *child, struct slice *message, struct child_ending
             *ending = child->ending;
             return false;
         }
+        if (child->is_cancelled && *child->is_cancelled)
+            kill_for(child, CHILD_CANCELLED, "it was cancelled");
         poll(&(struct pollfd){.fd = child->socket, .events = POLLIN | (child->unsent.length ? POLLOUT : 0)}, 1,
              CHECK_MS);
         send_unsent(child);

@@ -18,10 +18,11 @@ struct child_options {
     const char *const *kept_variables; /* optional; the starts of the variables that it inherits, and then NULL */
     int file;                          /* optional; becomes its CHILD_FILE */
     size_t max_message_bytes;          /* a child that sends more is killed */
+    const _Atomic bool *is_cancelled;  /* optional; any thread sets it, and a child that is awaited is killed */
 };
 
 struct child_ending {
-    enum child_cause { CHILD_DIED, CHILD_OVER_CPU, CHILD_SILENT, CHILD_MESSAGE_TOO_LARGE } cause;
+    enum child_cause { CHILD_DIED, CHILD_OVER_CPU, CHILD_SILENT, CHILD_MESSAGE_TOO_LARGE, CHILD_CANCELLED } cause;
     const char *words; /* static */
 };
 
