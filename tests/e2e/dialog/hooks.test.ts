@@ -125,6 +125,21 @@ test("a conversation's second event does not overtake a first that is being retr
   );
 });
 
+test('a refusal in bytes that are not UTF-8 is recorded, and holds up no delivery', async () => {
+  await webhook('moved', 'conversation.started');
+  await webhook('refused', 'conversation.started');
+  await hook('called', { on: 'conversation.started', call: 'book' });
+  const windows1251 = '\xee\xf8\xe8\xe1\xea\xe0';
+  backend.handler = ({ url }, response) =>
+    url === '/moved'
+      ? response.writeHead(301, { location: `/${windows1251}` }).end()
+      : response.writeHead(400).end(Buffer.from(`${windows1251}\0`, 'latin1'));
+  const talk = await server.talkTo('other');
+  await until(async () => (await deliveries(talk)).filter(({ status }) => status === 'failed').length === 3);
+  const errors = (await deliveries(talk)).map(({ error }) => /HTTP \d+/.exec(error)?.[0]);
+  assert.deepEqual(errors.sort(), ['HTTP 301', 'HTTP 400', 'HTTP 400']);
+});
+
 test('a receiver that hangs delays no other hook, nor a stop', async () => {
   await webhook('stuck', 'conversation.started', { timeout: '10m' });
   await webhook('quick', 'conversation.started');
