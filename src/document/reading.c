@@ -71,7 +71,7 @@ struct error *reading_run(struct reading *reading)
                                     .program = shipped_path(arena, reading->program ? reading->program : SHIPPED_NAME),
                                     .command = reading->job,
                                     .max_message_bytes = MAX_MESSAGE_BYTES,
- .is_cancelled = reading->source->is_cancelled};
+                                    .is_cancelled = reading->source->is_cancelled};
     struct child *reader = NULL;
     struct error *error = open_source(arena, reading->source, &options.file);
     error = error ? error : child_start(arena, &options, &reader);

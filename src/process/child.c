@@ -108,7 +108,8 @@ static struct error *finish_start(struct arena *arena, struct child child, const
 
 struct error *child_start(struct arena *arena, const struct child_options *options, struct child **out)
 {
-    struct child child = {.name = options->name, .max_message_bytes = options->max_message_bytes, .is_cancelled = options->is_cancelled};
+    struct child child = {
+        .name = options->name, .max_message_bytes = options->max_message_bytes, .is_cancelled = options->is_cancelled};
     int sockets[2];
     if (open_sockets(sockets))
         return file_error(arena, "start", child.name);
