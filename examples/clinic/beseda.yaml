@@ -1,6 +1,6 @@
-# A clinic's phone line: it answers from the timetable, takes a booking, reaches the front desk, and calls to remind.
+# A clinic's phone line: it answers from the timetable, books a free slot, reaches the front desk, and calls to remind.
 # Each booking is posted to CRM_URL as a lead; examples/bitrix24 and examples/amocrm have the requests of those two.
-#   scripts/local_speech/whisper.sh 8093 & scripts/local_speech/espeak.py 8094 &
+#   scripts/local_speech/whisper.sh 8093 & scripts/local_speech/espeak.py 8094 & python3 examples/clinic/backend.py &
 #   build/beseda serve --project examples/clinic --sip 127.0.0.1:5060
 # Then dial sip:+74951112233@127.0.0.1 from a softphone on this machine. docs/telephone.md shows a carrier's trunk.
 
@@ -26,6 +26,31 @@ trunks:
 
 tools:
   doctors: {kind: duckdb, file: doctors.csv, about: "Врачи клиники: специальность, дни приёма и цена в рублях."}
+  timetable:
+    kind: http
+    functions:
+      free_times:
+        description: Lists a doctor's free times on a day.
+        url: &visits {env: TIMETABLE_URL, default: "http://127.0.0.1:8096/visits"}
+        parameters: {type: object, properties: {doctor: {type: string}, date: {type: string}}}
+      book_visit:
+        description: Books a visit.
+        method: POST
+        url: *visits
+        parameters: {type: object}
+        set: {visit: result.id}
+      move_visit:
+        description: Moves a visit.
+        method: PUT
+        url: *visits
+        parameters: {type: object}
+        bind: {id: variables.visit}
+      cancel_visit:
+        description: Cancels a visit.
+        method: DELETE
+        url: *visits
+        bind: {id: variables.visit}
+        confirm: Отменить запись?
   crm:
     kind: http
     functions:
@@ -42,7 +67,7 @@ hooks:
     on: form.completed
     call: create_lead
     with:
-      title: "Запись: {{ fields.doctor }}, {{ fields.date }}"
+      title: "Запись: {{ fields.doctor }}, {{ fields.date }} {{ fields.time }}"
       phone: "{{ fields.phone }}"
       card: "{{ fields.card }}"
       notes: "{{ transcript }}"
@@ -66,15 +91,21 @@ agents:
   booking:
     model: main
     voice: *voice
-    prompt: Ты принимаешь заявку на приём в клинику «Липа». Номер карты предложи набрать на телефоне и нажать решётку.
+    prompt: Ты записываешь на приём в клинику «Липа». Номер карты предложи набрать на телефоне и нажать решётку.
     form:
       fields:
         - {name: doctor, type: enum, values: [терапевт, лор, кардиолог], question: К какому врачу, required: true}
         - {name: date, type: date, question: На какой день, required: true, min: today, max: today+60}
+        - {name: time, type: time, question: На какое время, required: true, choices: {call: free_times}}
         - {name: card, type: integer, question: "Номер карты пациента, или 0, если её нет", required: true, min: 0}
         - {name: phone, type: phone, question: Телефон для связи, required: true, from: phone_number}
-      closing: Заявка принята. Регистратура перезвонит и назовёт время. Всего доброго!
-      end_call: true
+      confirm: '{{ fields.doctor }}, {{ fields.date | date("d MMMM") }} в {{ fields.time | time }}. Всё верно?'
+      submit: {call: book_visit}
+      closing: Вы записаны. Что-нибудь ещё?
+      change: {call: move_visit, closing: Запись перенесена.}
+      cancel: {call: cancel_visit, closing: Запись отменена.}
+    builtins:
+      end_call: {}
 
   # POST /v1/calls {"agent": "reminder", "to": "…", "call_parameters": {"time": "10:30"}, "hours": "desk"}
   reminder:

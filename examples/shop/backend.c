@@ -3,10 +3,12 @@
  * Usage: example-shop HOST:PORT [BESEDA_URL PUBLISHABLE_KEY]
  */
 #include "base/json.h"
+#include "base/token.h"
 #include "net/server.h"
 #include "net/url.h"
 
 #include <signal.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -27,10 +29,13 @@ static const char first_orders[] =
     "  data-actions='{\"get_order\": \"Looked up the order\", \"query_catalog\": \"Searched the catalogue\"}'\n" \
     "  async></script>\n"
 
+enum { MAX_TRIES = 3 };
+
 struct shop {
     const char *page;
     struct arena *arena;
     json *orders;
+    json *challenges; /* the latest of each order: {id, code, tries} */
 };
 
 static void reply(struct exchange *exchange, int status, const json *body)
@@ -45,11 +50,46 @@ static void refuse(struct exchange *exchange, int status, const char *reason)
     reply(exchange, status, body);
 }
 
+static void send_code(struct shop *shop, struct exchange *exchange, const json *order)
+{
+    json *challenge = json_set_object(shop->arena, shop->challenges, json_get_text(order, "id")),
+         *body = json_new_object(exchange->arena);
+    json_set_text(shop->arena, challenge, "code", text_format(shop->arena, "%06u", randombytes_uniform(1000000)));
+    json_set(shop->arena, challenge, "customer", json_get(order, "customer"));
+    json_set(exchange->arena, body, "challenge",
+             json_set_text(shop->arena, challenge, "id", token_new_secret(shop->arena, "")));
+    json_set_boolean(exchange->arena, body, "sent", true);
+    printf("SMS to %s: your code is %s\n", json_get_text(order, "customer"), json_get_text(challenge, "code"));
+    fflush(stdout);
+    reply(exchange, 200, body);
+}
+
+/* A code works once, and stands three tries. */
+static void check_code(struct shop *shop, struct exchange *exchange, const char *id)
+{
+    json *body = json_new_object(exchange->arena);
+    json_set_boolean(exchange->arena, body, "valid", false);
+    JSON_EACH (challenge, shop->challenges) {
+        int64_t tries = json_get_integer(challenge.value, "tries");
+        if (!text_equal(json_get_text(challenge.value, "id"), id) || tries >= MAX_TRIES)
+            continue;
+        bool is_right =
+            text_equal(json_get_text(challenge.value, "code"), url_query_get(exchange->arena, exchange->query, "code"));
+        json_set_integer(shop->arena, challenge.value, "tries", is_right ? MAX_TRIES : tries + 1);
+        json_set_boolean(exchange->arena, body, "valid", is_right);
+        json_set(exchange->arena, body, "customer", is_right ? json_get(challenge.value, "customer") : NULL);
+    }
+    reply(exchange, 200, body);
+}
+
 static void on_request(void *data, struct exchange *exchange)
 {
     struct shop *shop = data;
     const char *customer = url_query_get(exchange->arena, exchange->query, "customer");
     const char *id = text_starts_with(exchange->path, "/orders/") ? exchange->path + strlen("/orders/") : NULL;
+    bool wants_code = text_ends_with(id, "/code");
+    if (wants_code)
+        id = slice_copy(exchange->arena, (struct slice){id, strlen(id) - strlen("/code")});
     json *own_orders = json_new_array(exchange->arena), *order = NULL;
     JSON_EACH (entry, shop->orders) {
         if (text_equal(json_get_text(entry.value, "customer"), customer))
@@ -63,8 +103,12 @@ static void on_request(void *data, struct exchange *exchange)
         refuse(exchange, 401, "the API key is wrong");
     } else if (text_equal(exchange->path, "/orders")) {
         reply(exchange, 200, own_orders);
+    } else if (text_starts_with(exchange->path, "/codes/")) {
+        check_code(shop, exchange, exchange->path + strlen("/codes/"));
     } else if (!order) {
         refuse(exchange, 404, "there is no such order");
+    } else if (wants_code) {
+        send_code(shop, exchange, order);
     } else if (!text_equal(exchange->method, "DELETE")) {
         reply(exchange, 200, order);
     } else if (!text_equal(json_get_text(order, "customer"), customer)) {
@@ -78,8 +122,9 @@ static void on_request(void *data, struct exchange *exchange)
     }
 }
 
-static void on_head([[maybe_unused]] void *shop, [[maybe_unused]] struct exchange *exchange)
+static void on_head([[maybe_unused]] void *shop, struct exchange *exchange)
 {
+    exchange->max_body_bytes = 1024;
 }
 
 static void on_bad_request([[maybe_unused]] void *shop, struct exchange *exchange, const struct error *error)
@@ -93,6 +138,7 @@ int main(int count, char **words)
     static struct shop shop;
     shop.arena = arena_new();
     shop.orders = json_parse_or_null(shop.arena, slice_of(first_orders));
+    shop.challenges = json_new_object(shop.arena);
     shop.page = count > 3 ? text_format(shop.arena, PAGE, words[2], words[3]) : NULL;
     struct loop *loop = loop_new();
     struct server *server;

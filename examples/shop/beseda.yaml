@@ -34,7 +34,35 @@ tools:
         # Anybody may track an order, so the model is not told whose it is.
         result: {item: /item, status: /status, location: /location, arrives: /arrives}
 
-      # These two are offered only when your backend has said who the customer is.
+      # A guest proves who they are with a code. The example's backend prints it in place of an SMS.
+      send_code:
+        description: Texts a code to the owner of an order. Needed before orders can be listed or cancelled.
+        method: POST
+        url: "http://127.0.0.1:8090/orders/{order_id}/code"
+        parameters:
+          type: object
+          properties:
+            order_id: {type: string, description: The order's number.}
+          required: [order_id]
+        if: not customer_id
+        set: {challenge: reply.challenge}
+        result: {sent: /sent}
+      check_code:
+        description: Checks the code that the customer has received.
+        method: POST
+        url: "http://127.0.0.1:8090/codes/{challenge}?code={code}"
+        parameters:
+          type: object
+          properties:
+            code: {type: string, description: The code's six digits.}
+          required: [code]
+        bind: {challenge: variables.challenge}
+        if: not customer_id
+        success_if: result.valid
+        identify: result.customer
+        max_failures: 3
+
+      # These two are offered only once the code, or your backend, has said who the customer is.
       my_orders:
         description: Lists all the orders of the customer who is writing.
         url: "http://127.0.0.1:8090/orders"

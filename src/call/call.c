@@ -205,6 +205,9 @@ static struct floor_scene scene_of(const struct voice_call *call)
     const struct speaker *speaker = call->speaker;
     return (struct floor_scene){.now_ms = loop_now_ms(call->loop),
                                 .settings = call->settings,
+                                .barge_in = !call->barge_in_from_ms                             ? BARGE_IN_AS_SET
+                                            : loop_now_ms(call->loop) >= call->barge_in_from_ms ? BARGE_IN_ALLOWED
+                                                                                                : BARGE_IN_FORBIDDEN,
                                 .caller = ear_of(call->hearings[SIDE_CALLER]),
                                 .person = ear_of(call->hearings[SIDE_COMPANY]),
                                 .voice = speaker_is_audible(speaker)  ? VOICE_AUDIBLE

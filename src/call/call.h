@@ -51,6 +51,7 @@ struct voice_call {
     bool is_message_streamed; /* the speaker has had the text of the next message event */
     bool sounds_russian;
     struct exchange exchange;
+    int64_t barge_in_from_ms; /* for the answer of a script that has said when it may be interrupted; else 0 */
 
     struct hearing *hearings[SIDE_COUNT];
     struct speaker *speaker;

@@ -37,6 +37,12 @@ static bool is_answering(const struct step *step)
     return step->scene.turn != TURN_NONE || step->scene.voice != VOICE_SILENT;
 }
 
+static bool allows_barge_in(const struct step *step)
+{
+    return step->scene.barge_in == BARGE_IN_AS_SET ? step->scene.settings->allows_barge_in
+                                                   : step->scene.barge_in == BARGE_IN_ALLOWED;
+}
+
 static bool is_voice_held(const struct floor *floor)
 {
     return floor->claim == CLAIM_HOLDS || floor->claim == CLAIM_CUT_IN;
@@ -150,8 +156,7 @@ static void take_sound(struct step *step)
 {
     drop_draft(step);
     /* The filler always gives way, or a "hello?" over it would have the remark that it covers ignored. */
-    bool interrupts = step->event.type == FLOOR_KEY || step->scene.settings->allows_barge_in ||
-                      step->floor->filled == WAIT_RECOGNITION;
+    bool interrupts = step->event.type == FLOOR_KEY || allows_barge_in(step) || step->floor->filled == WAIT_RECOGNITION;
     if (!is_talking(step) || !interrupts)
         return;
     hold_voice(step);
@@ -162,7 +167,7 @@ static void take_pause(struct step *step)
 {
     if (!is_talking(step))
         return;
-    if (step->scene.voice == VOICE_AUDIBLE && !step->scene.settings->allows_barge_in && !is_voice_held(step->floor)) {
+    if (step->scene.voice == VOICE_AUDIBLE && !allows_barge_in(step) && !is_voice_held(step->floor)) {
         step->floor->claim = CLAIM_IGNORED;
         return;
     }
@@ -442,7 +447,7 @@ static void tick(struct step *step)
     } else {
         listen_as_phase_asks(step);
         /* One that has begun since the caller did, as that of a remark which waited behind a write. */
-        if (is_talking(step) && is_voice_held(floor) && step->scene.settings->allows_barge_in)
+        if (is_talking(step) && is_voice_held(floor) && allows_barge_in(step))
             stop_turn(step);
         if (step->actions.count)
             return;

@@ -74,6 +74,7 @@ struct floor_scene {
     enum floor_voice voice;
     enum floor_turn turn;
     bool is_scripted;
+    enum { BARGE_IN_AS_SET, BARGE_IN_ALLOWED, BARGE_IN_FORBIDDEN } barge_in; /* a script may decide for its answer */
 };
 
 /* Each names the members of floor_event that it has. */

@@ -1,10 +1,12 @@
 /* What its conversation tells a call. */
+#include "base/clock.h"
 #include "call/call.h"
 
 #include "call/warming.h"
 #include "conversation/handover/responder.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static bool tell(struct voice_call *call, enum floor_event_type type)
 {
@@ -91,6 +93,9 @@ static void take_turn_end(struct voice_call *call, const json *answer)
 static void take_event(struct voice_call *call, const struct event *event)
 {
     const json *data = event->data, *timeout = json_get(json_get(data, "analytics"), "no_input_timeout_ms");
+    const json *barge_in = json_pointer(data, "/analytics/barge_in_after_ms");
+    if (barge_in || event_is_from_user(event))
+        call->barge_in_from_ms = barge_in ? loop_now_ms(call->loop) + MIN(MAX(json_integer(barge_in), 0), HOUR_MS) : 0;
     if (event_is(event, EVENT_MESSAGE)) {
         take_message(call, event);
     } else if (event_is(event, EVENT_APPROVAL_REQUESTED)) {

@@ -5,9 +5,11 @@
 #include "conversation/guests/ledger.h"
 #include "conversation/joining.h"
 #include "conversation/peers.h"
+#include "conversation/pushes.h"
 #include "conversation/recovery.h"
 #include "conversation/turn_inner.h"
 #include "conversation/waiting.h"
+#include "work/queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,7 @@ struct dialog *dialog_new(const struct tool_runtime *runtime, const struct catal
 void dialog_start_alarms(struct dialog *dialog)
 {
     dialog->alarms = alarms_start(dialog);
+    dialog->pushes = pushes_start(dialog);
 }
 
 void dialog_observe(struct dialog *dialog, struct dialog_observer *observer)
@@ -239,6 +242,8 @@ void dialog_free(struct dialog *dialog)
     peers_stop(dialog);
     recovery_sweep_stop(dialog->recovery);
     alarms_stop(dialog->alarms);
+    if (dialog->pushes)
+        work_queue_stop(dialog->pushes);
     while (dialog->conversations.count)
         loop_run_once(dialog->runtime->loop);
     workers_free(dialog->file_readers);

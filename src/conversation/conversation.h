@@ -13,6 +13,7 @@ struct dialog {
     STAILQ_HEAD(, dialog_observer) observers;
     void (*before_erasure)(struct transaction *transaction, const char *id);
     struct alarms *alarms;
+    struct work_queue *pushes; /* like them, only in a process that stays running */
     struct recovery_sweep *recovery;
     struct guest_ledger *guest_ledger;
     struct workers *file_readers; /* made for the first attachment */

@@ -26,6 +26,7 @@
 #define EVENT_OPERATOR_LEFT "operator.left"
 #define EVENT_OPERATOR_OVERDUE "operator.overdue"
 #define EVENT_LISTENER_FAILED "listener.failed"
+#define EVENT_RECEIVED "event.received"
 #define EVENT_TIMER_FIRED "timer.fired"
 #define EVENT_ERROR "error"
 #define EVENT_TURN_DONE "turn.done"

@@ -4,6 +4,7 @@
 #include "conversation/alarm.h"
 #include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
+#include "conversation/pushes.h"
 #include "conversation/turn_inner.h"
 
 static void fire_timer(struct turn *turn)
@@ -33,11 +34,12 @@ static void write_unwatched(struct transaction *transaction, void *turn)
 static void go_idle(struct turn *turn)
 {
     turn_set_state(turn, STATE_IDLE_SINCE, json_new_integer(turn->arena, turn->row.updated_at));
-    if (!turn->row.operator_status) {
+    if (!turn->row.operator_status && !pushes_are_awaited(turn)) {
         turn->inner->end_reason = "idle_timeout";
         return;
     }
-    operator_note_delay(turn);
+    if (turn->row.operator_status)
+        operator_note_delay(turn);
     turn_write_with_log(turn, (struct side_write){.run = write_unwatched, .data = turn});
 }
 

@@ -71,7 +71,7 @@ static size_t find_start_of_open_turn(const struct turn *turn)
     size_t after_done = after_last(turn, EVENT_TURN_DONE);
     for (size_t i = turn->inner->journal.events.count; i-- > after_done;) {
         const struct event *event = &turn->inner->journal.events.items[i];
-        if (event_is_from_user(event) || event_is(event, EVENT_TIMER_FIRED))
+        if (event_is_from_user(event) || event_is(event, EVENT_TIMER_FIRED) || event_is(event, EVENT_RECEIVED))
             return i;
     }
     return after_done;

@@ -17,6 +17,7 @@
     X(IDLE_SINCE, "idle_since", "conversation/idleness.c") \
     X(ATTACHMENT_COUNT, "attachment_count", "conversation/attachments/keeping.c") \
     X(TIMER, "timer", "conversation/alarm.c") \
+    X(PUSHES, "pushes", "conversation/pushes.c") \
     X(APPROVAL, "approval", "conversation/functions/approval.c") \
     X(OPERATOR, "operator", "conversation/handover/operator.c") \
     X(CUSTOM_DATA, "custom_data", "conversation/handover/switch.c") \
@@ -29,13 +30,14 @@
     X(AFTER_TRANSFER, "after_transfer", "conversation/call/transfer.c") \
     X(LOADED_FUNCTIONS, "loaded_functions", "agent/offer.c") \
     X(IS_REMEMBERED, "is_remembered", "agent/memory.c") \
-    X(CALLBACK, "callback", "agent/builtins/callback.c") \
+    X(CALLBACK, "callback", "dialling/promise.c") \
     X(FORMS, "forms", "agent/form/form_state.c") \
     X(FIELDS, "fields", "agent/form/form_state.c") \
     X(FORM_STATUS, "form_status", "agent/form/form_state.c") \
     X(SUBMIT_STATUS, "submit_status", "agent/form/form_state.c") \
     X(SUBMIT_RESULT, "submit_result", "agent/form/form_state.c") \
     X(SUBMISSIONS, "submissions", "agent/form/submission_record.c") \
+    X(REPORT, "report", "scenario/call_services.c") \
     X(SCENARIOS, "scenarios", "scenario/scenario_turn.c")
 
 enum state_key {

@@ -49,6 +49,7 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     json_set(arena, view, "custom_data", state_get(state, STATE_CUSTOM_DATA));
     if (state_get(state, STATE_RECORDING))
         json_set_boolean(arena, view, "recording", true);
+    json_set(arena, view, "report", state_get(state, STATE_REPORT));
     json_set(arena, view, "callback", state_get(state, STATE_CALLBACK));
     return view;
 }

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/token.h"
+#include "conversation/context.h"
 
 #include <sys/param.h>
 
@@ -157,11 +158,16 @@ static void load(void *data)
     }
 }
 
+const char *client_owner(struct turn *turn)
+{
+    const char *number = turn->row.customer_id ? NULL : context_trusted_number(turn->state);
+    return number ? text_format(turn->arena, "tel:%s", number) : turn->row.customer_id;
+}
+
 void client_acquire(struct client_lease *lease)
 {
     struct turn *turn = lease->turn;
     const struct store *store = turn->runtime->store;
-    lease->customer_id = turn->row.customer_id;
     lease->token = store_is_shared(store) ? token_new_id(turn->arena, "lease_") : NULL;
     const char *key = text_format(turn->arena, "%s/%s/%s", store_workspace(store), lease->scenario, lease->customer_id);
     struct client_queue *queue = map_get(&queues, key);

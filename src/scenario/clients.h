@@ -7,8 +7,9 @@
 
 /* Zero it and set the fields above the line. It must live in the turn's arena. */
 struct client_lease {
-    struct turn *turn; /* has been accepted, and has a customer */
+    struct turn *turn; /* has been accepted */
     const char *scenario;
+    const char *customer_id; /* as client_owner gives it */
     /* Once, later. After an error the turn does not have it, and ERROR_CANCELLED comes of client_abandon. */
     void (*on_acquired)(void *user, const json *client, const struct error *error);
     void *user;
@@ -19,10 +20,13 @@ struct client_lease {
     struct timer retry;
     int64_t retry_ms;
     struct store_job job;
-    const char *customer_id, *token; /* the token is NULL where no other node shares the store */
-    struct slice data;               /* JSON; NULL while another node has it */
+    const char *token; /* NULL where no other node shares the store */
+    struct slice data; /* JSON; NULL while another node has it */
     TAILQ_ENTRY(client_lease) link;
 };
+
+/* The customer, or else "tel:" and a trusted number; or NULL. */
+const char *client_owner(struct turn *turn);
 
 void client_acquire(struct client_lease *lease);
 

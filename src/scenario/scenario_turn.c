@@ -3,6 +3,7 @@
 #include "conversation/alarm.h"
 #include "conversation/attachments/attachment.h"
 #include "conversation/handover/switch.h"
+#include "scenario/call_services.h"
 #include "scenario/clients.h"
 #include "scenario/replies.h"
 #include "scenario/services.h"
@@ -46,6 +47,9 @@ static void log_notes(const struct scenario_turn *run, const json *output)
         json_replace(line.value, json_new_slice(arena, text_shorten(json_slice(line.value), MAX_NOTE_BYTES)));
     if (json_count(notes))
         turn_log(run->turn, EVENT_SCENARIO_LOGGED, redacted);
+    const struct error *unkept = call_services_report(run->turn, json_pointer(redacted, "/analytics/report"));
+    if (unkept)
+        scenario_log_failure(run->turn, run->scenario, unkept->message);
     if (json_get_text(output, "error"))
         scenario_log_failure(run->turn, run->scenario, json_get_text(output, "error"));
 }
@@ -137,18 +141,25 @@ static void on_client_acquired(void *data, const json *client, const struct erro
         turn_finish(run->turn, error->code == ERROR_CANCELLED ? NULL : error);
         return;
     }
-    json_set(run->turn->arena, run->input, "client", client);
+    /* What the conversation had gathered before its user was known is the start of a new one. */
+    if (json_count(client) || !json_get(run->input, "client"))
+        json_set(run->turn->arena, run->input, "client", client);
     submit(run);
 }
 
 static void start(struct scenario_turn *run)
 {
-    if (!run->turn->row.customer_id || !json_is_true(json_get(run->scenario->project.facts, "usesClient"))) {
+    const char *owner =
+        json_is_true(json_get(run->scenario->project.facts, "usesClient")) ? client_owner(run->turn) : NULL;
+    if (!owner) {
         submit(run);
         return;
     }
-    run->client = (struct client_lease){
-        .turn = run->turn, .scenario = run->scenario->responder.name, .on_acquired = on_client_acquired, .user = run};
+    run->client = (struct client_lease){.turn = run->turn,
+                                        .scenario = run->scenario->responder.name,
+                                        .customer_id = owner,
+                                        .on_acquired = on_client_acquired,
+                                        .user = run};
     client_acquire(&run->client);
 }
 
@@ -240,7 +251,9 @@ static void respond(struct turn *turn, const struct responder *responder, const 
     struct scenario_turn *run = prepare(turn, responder);
     const char *text = json_get_text(turn->message ? turn->message : turn->input->fields, "text");
     const char *target = cue->kind == CUE_TIMER ? json_text(cue->data) : cue->state;
-    if (cue->kind == CUE_SWITCH || cue->kind == CUE_RETURN)
+    bool is_sent = cue->kind == CUE_EVENT && cue->data;
+    json_set(arena, run->input, "isSent", is_sent ? json_new_boolean(arena, true) : NULL);
+    if (cue->kind == CUE_SWITCH || cue->kind == CUE_RETURN || is_sent)
         json_set(arena, run->request, "data", cue->data ? cue->data : json_new_object(arena));
     json_set_boolean(arena, run->input, "isSwitch", cue->kind == CUE_SWITCH);
     json_set_text(arena, run->request, "query", text ? text : cue->kind == CUE_SWITCH ? "/start" : "");

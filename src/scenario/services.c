@@ -2,6 +2,7 @@
 
 #include "conversation/context.h"
 #include "conversation/usage.h"
+#include "scenario/call_services.h"
 
 #include <string.h>
 
@@ -150,7 +151,17 @@ static const char *refusal(struct services *services, const char *service)
 void services_ask(struct services *services, const struct question *question)
 {
     struct turn *turn = services->turn;
+    if (text_equal(question->service, "conversation") && ++services->question_count <= SERVICES_MAX_PER_TURN) {
+        services->on_answer(
+            services->user,
+            call_services_answer(turn, redact_json(question->arena, services->scenario->redactor, question->request)));
+        return;
+    }
     const char *refused = refusal(services, question->service);
+    if (text_equal(question->service, "conversation")) {
+        refuse_request(services, refused);
+        return;
+    }
     if (text_equal(question->service, "tool")) {
         const json *call = json_clone(turn->arena, question->request);
         if (refused)

@@ -54,3 +54,17 @@ test('a customer sees and cancels only their own orders', async () => {
     ['1042 shipped', '1043 cancelled'],
   );
 });
+
+test('a guest sees their orders only after the code from the SMS', async () => {
+  const talk = (await server.talkTo('shop')).asGuest;
+  model.script(calls(['send_code', { order_id: '2001' }]), calls(['check_code', { code: 'guess' }]));
+  await talk.say('It is my order 2001');
+  const code = await until(() => /SMS to boris: your code is (\d+)/.exec(shop.output.stdout)?.[1]);
+  assert.ok(!model.offered.includes('my_orders') && !JSON.stringify(model.requests).includes('boris'));
+  model.script(calls(['check_code', { code }]), calls(['my_orders']));
+  await talk.say(code);
+  assert.deepEqual(
+    model.results.at(-1).map(({ id }: any) => id),
+    ['2001'],
+  );
+});

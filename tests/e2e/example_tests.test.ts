@@ -12,6 +12,8 @@ const rightCalls: [userSays: RegExp, name: string, args?: object][] = [
   [/Where is order 1042/, 'get_order', { order_id: '1042' }],
   [/Show me (all )?my orders/, 'my_orders'],
   [/cancel order 1043/, 'cancel_order', { order_id: '1043' }],
+  [/a code for order 1043/, 'send_code', { order_id: '1043' }],
+  [/code is 481516/, 'check_code', { code: '481516' }],
   [/the Samovar/, 'query_catalog', { sql: "SELECT price FROM catalog WHERE name ILIKE '%samovar%'" }],
   [/kitchen products/, 'find_products', { tags: ['kitchen'], max_price: 3000 }],
   [/the borscht/, 'get_menu'],

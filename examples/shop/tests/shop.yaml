@@ -25,6 +25,18 @@ tests:
       - user: "yes"
         calls: {cancel_order: {order_id: "1043"}}
         says: cancel
+  - name: verifies a guest by a code
+    mocks:
+      send_code: {sent: true, challenge: abc}
+      check_code: {valid: true, customer: anna}
+    steps:
+      - user: Send me a code for order 1043.
+        calls: {send_code: {order_id: "1043"}}
+        variables: {challenge: abc}
+        customer_id: null
+      - user: The code is 481516.
+        calls: {check_code: {code: "481516", challenge: abc}}
+        customer_id: anna
   - name: finds a price in the catalogue
     steps:
       - user: How much is the Samovar?

@@ -145,6 +145,7 @@ Conversation:
     operator: {enum: [requested, active, null]}
     custom_data: {type: object}
     callback: {type: object}
+    report: {type: object, description: "What a scenario has reported of its call: `result`, `payload` and `data`."}
     recording: {type: boolean, description: Its call is recorded.}
     collectedFields: {type: object}
     variables: {type: object, description: What its functions have kept with `set`.}

@@ -13,13 +13,13 @@ struct cue {
         CUE_SWITCH, /* it has just been given the conversation */
         CUE_RETURN, /* the conversation has come back to it */
         CUE_TIMER,  /* the time that it set with alarm_set has come */
-        CUE_EVENT,  /* something has happened on the call */
+        CUE_EVENT,  /* something has happened on the call, or an event has been sent */
     } kind;
     const json *approved_call; /* with CUE_INPUT; if set, it is to run first */
     bool has_declined;         /* with CUE_INPUT: the user has turned a call down */
     const char *state;         /* with CUE_RETURN or CUE_EVENT; may be NULL */
     const char *event;         /* with CUE_EVENT, as a scenario names it; for when there is no state */
-    const json *data;          /* what came with the switch, the return or the timer; may be NULL */
+    const json *data;          /* what came with the switch, the return, the timer or the event; may be NULL */
 };
 
 /* greet and respond each lead to one turn_finish or switch_apply. */

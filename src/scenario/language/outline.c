@@ -44,7 +44,9 @@ static const struct tag tags[] = {
      "prompt agreeState disagreeState useButtons agreeButton disagreeButton"},
     {"HttpRequest", TAG_REACTION, TAG_PARAMETERS, "url method dataType body timeout headers vars okState errorState",
      "url"},
-    {"TransferToOperator", TAG_REACTION, TAG_PARAMETERS, "messageBeforeTransfer messageForWaitingOperator"},
+    {"TransferToOperator", TAG_REACTION, TAG_PARAMETERS,
+     "messageBeforeTransfer messageForWaitingOperator sendMessagesToOperator sendMessageHistoryAmount"},
+    {"Sms", TAG_REACTION, TAG_PARAMETERS, "text destination okState errorState"},
     {"EndSession", TAG_REACTION, TAG_PARAMETERS, ""},
     {"TransferCallToOperator", TAG_REACTION, TAG_PARAMETERS, "phoneNumber then timeout timeoutState errorState"},
 };
@@ -238,6 +240,10 @@ static const char *why_ignored(const struct entry *entry, const char *key)
         return NULL;
     if (text_equal(key, "html") || text_equal(key, "failureMessageHtml"))
         return "only the plain text is sent";
+    if (text_equal(entry->tag->name, "Sms") && text_equal(key, "destination"))
+        return "there is no SMS gateway, so the block fails; send it with $http or $tools.call";
+    if (text_equal(key, "sendMessagesToOperator") && text_equal(value, "false"))
+        return "an operator always sees the whole conversation";
     if (text_equal(entry->tag->name, "audio"))
         return "only the address is sent";
     if (text_equal(key, "sessionResultColor"))

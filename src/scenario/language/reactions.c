@@ -16,7 +16,13 @@ static json *read_button(struct loader *loader, const struct state *state, const
     struct arena *arena = loader->arena;
     json *button = loader_new_item(loader, place);
     if (*text == '{') {
-        json_set_text(arena, button, "code", text);
+        const char *end = strrchr(text, '}'), *rest = end ? end + 1 + strspn(end + 1, " \t") : "";
+        bool has_arrow = text_starts_with(rest, "->");
+        json_set_text(arena, button, "code",
+                      has_arrow ? slice_copy(arena, (struct slice){text, end + 1 - text}) : text);
+        json_set_text(arena, button, "transition",
+                      has_arrow ? slice_copy(arena, slice_trim(slice_of(rest + 2))) : NULL);
+        note_destination(loader, state, json_get_text(button, "transition"), place);
         return button;
     }
     const char *quote = strchr("\"'", *text) ? strrchr(text + 1, *text) : NULL, *arrow = strstr(text, "->");

@@ -236,6 +236,8 @@ static const struct pattern *read_reference(struct reader *reader)
     bool is_entity = *reader->at == '@';
     reader->at += !is_entity;
     const char *name = take(reader, is_entity ? 1 + name_length(reader->at + 1, "_.-") : name_length(reader->at, "_"));
+    if (text_starts_with(name, "regex") && reader->at[strspn(reader->at, " ")] == '<')
+        reader->at += strspn(reader->at, " ");
     if (!is_entity && *reader->at == '<')
         return read_function(reader, name);
     const struct pattern *body = text_equal(name, "oneWord")           ? pattern_new(reader->grammar, PATTERN_ONE_WORD)

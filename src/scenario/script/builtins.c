@@ -1,6 +1,8 @@
 #include "base/embed.h"
 #include "scenario/script/natives.h"
 
+EMBED(script_conversation, "scenario/script/js/conversation.js");
+EMBED(script_dialer, "scenario/script/js/dialer.js");
 EMBED(script_blocks, "scenario/script/js/blocks.js");
 EMBED(script_choice, "scenario/script/js/choice.js");
 EMBED(script_common, "scenario/script/js/common.js");
@@ -29,6 +31,8 @@ const char *builtin_source(const char *name)
 {
     static const char *const sources[][2] = {
         {"beseda/blocks.js", script_blocks},
+        {"beseda/conversation.js", script_conversation},
+        {"beseda/dialer.js", script_dialer},
         {"beseda/choice.js", script_choice},
         {"beseda/common.js", script_common},
         {"beseda/compile.js", script_compile},

@@ -39,6 +39,8 @@ export class Visit {
   readonly questions: Question[] = [];
   /** This conversation's part of the backend's ledger. */
   readonly writes: Write[] = [];
+  /** The codes that the backend was asked to check. The right ones begin with K. */
+  readonly codes: string[] = [];
   /** By their webhook-id. */
   readonly webhooks = new Map<string, any>();
   /** The user's texts that have reached the model. */

@@ -106,6 +106,28 @@ test('what a scenario says to a caller who has left is not in the transcript', a
   assert.doesNotMatch(await everyRecord(call), /unheard/i);
 });
 
+for (const [barge_in, noInterruptTime, isCut] of [
+  [false, 0, true],
+  [true, 600_000, false],
+] as const)
+  test(`a script's noInterruptTime of ${noInterruptTime} decides in place of barge_in: ${barge_in}`, async () => {
+    const states = `
+    state: Notice
+        q!: $regex</start>
+        a: A long notice.
+        script: $dialer.bargeInResponse({bargeIn: 'forced', noInterruptTime: ${noInterruptTime}})
+`;
+    for (const [name, text] of Object.entries(bot('notice', states)))
+      await server.ok('PUT', `/v1/admin/files/${encodeURIComponent(name)}`, text);
+    await server.ok('PUT', '/v1/admin/scenarios/notice', { path: 'notice', voice: { ...voice, barge_in } });
+    const call = await startCall(await server.talkTo('notice'), { playsAtOnce: false });
+    await call.waitFor('mark');
+    call.speak();
+    await until(() => speech.heard.length);
+    assert.equal(call.all('clear').length > 0, isCut);
+    await call.hangUp();
+  });
+
 const refuseEvents = (condition: string) => refuseInserts(server.data, 'events', 'disk trouble', condition);
 
 for (const [name, condition] of [

@@ -142,6 +142,13 @@ export const blocks = {
       addReply({ type: 'switch' });
     };
   },
+  Sms(reaction) {
+    const [failed] = textsOf(reaction, 'errorState');
+    return () => {
+      if (!failed()) throw new Error('the SMS was not sent: there is no gateway');
+      goTo(failed());
+    };
+  },
   EndSession: () => () => {
     turn.endsSession = true;
     turn.context.contextPath = '/';

@@ -21,6 +21,7 @@ const WITHOUT_EFFECT = [
     /\$reactions\.answer\(\s*\{[^;]{0,1000}?\bhtml["']?\s*:/g,
     'html of $reactions.answer is not supported: only the plain text is sent',
   ],
+  [/\bbargeIn["']?\s*:\s*["']phrase/g, 'bargeIn "phrase" acts as "forced": the voice stops at once'],
   [/\bcallback_data["']?\s*:/g, "callback_data is not supported: pressing a button sends the button's text"],
 ];
 
@@ -121,7 +122,7 @@ export function compileTemplate(text, place, escape) {
   const parts = String(text).split(SUBSTITUTION);
   if (parts.length === 1) return () => parts[0];
   /** @type {Loose[]} */
-  const compiled = parts.map((part, index) => (index % 2 ? compileExpression(part, place) : part));
+  const compiled = parts.map((part, index) => (index % 2 ? compileExpression(part.trim() ? part : '""', place) : part));
   return () =>
     compiled.reduce(
       (sofar, part, index) => sofar + (index % 2 === 0 ? part : escape ? escape(show(part()), sofar) : show(part())),

@@ -1,6 +1,8 @@
 // The objects and functions that JAICP gives to scripts.
 import { fillKnownTemplates, noteQuoted } from './compile.js';
+import { history, pushgate } from './conversation.js';
 import { converters } from './converters.js';
+import { dialer } from './dialer.js';
 import { ask, bridge, isNothing, listOf, project, randomBelow, scope, turn } from './host.js';
 import { http } from './http.js';
 import { caila, nlp } from './nlp.js';
@@ -27,8 +29,9 @@ const log = (...values) =>
     values.map((value) => (typeof value === 'object' ? JSON.stringify(value) : String(value))).join(' '),
   );
 
-/** @type {(type: string, run: Handler['run'], path?: string) => void} */
+/** @type {(type: Loose, run: Handler['run'], path?: string) => void} */
 function bind(type, run, path = '/') {
+  if (type?.handler) return bind(type.type, type.handler, type.path);
   if (!HANDLERS.includes(type))
     throw new Error(`the handler "${type}" is not supported; there are: ${HANDLERS.join(', ')}`);
   project.handlers.push({ type, run, prefix: path.replace(/\/?$/, '/') });
@@ -63,17 +66,9 @@ const $jsapi = {
   random: randomBelow,
   dateForZone,
   timeForZone,
+  ...history,
   bind,
   log,
-};
-
-/** @type {Record<string, (value: Loose) => unknown>} */
-const $dialer = {
-  hangUp: (reason) => addReply({ type: 'hangup', reason }),
-  getCaller: () => turn.input.call?.phoneNumber,
-  getPayload: () => turn.input.call?.parameters ?? {},
-  getSipHeaders: () => turn.input.call?.sipHeaders ?? {},
-  setNoInputTimeout: (milliseconds) => void (turn.output.analytics.no_input_timeout_ms = milliseconds),
 };
 
 /** @type {(key: string) => (value: unknown) => void} */
@@ -152,7 +147,8 @@ Object.assign(globalThis, {
   $zb: converters,
   $reactions,
   $jsapi,
-  $dialer,
+  $dialer: dialer,
+  $pushgate: pushgate,
   $analytics,
   $http: http,
   $nlp: nlp,

@@ -46,10 +46,11 @@ export const native = (name, ...values) => bridge.call(name, encode(values));
  * Waits for the server:
  * - http {method, url, headers, body, timeout} gives {status, headers, body} or {error};
  * - tool {name, arguments} gives {ok, result} or {ok, error};
+ * - conversation {do, …} gives {value} or {error};
  * - classify {text, intents: [{path, examples}]} gives a path, "" for none, or null if the model failed;
  * - embed {texts} gives their vectors, or null where the install has no embedding model;
  * - zone {zone, time} gives milliseconds east of UTC.
- * @type {(service: 'http' | 'tool' | 'classify' | 'embed' | 'zone', request: Fields) => Loose}
+ * @type {(service: 'http' | 'tool' | 'conversation' | 'classify' | 'embed' | 'zone', request: Fields) => Loose}
  */
 export const ask = (service, request) => bridge.ask(service, encode(request));
 

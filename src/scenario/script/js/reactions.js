@@ -18,9 +18,12 @@ const withValue = (act) => (reaction) => {
 
 /** @type {(button: WrittenButton) => () => Fields} */
 function compileButton(button) {
-  if (button.code) return compileExpression(button.code, button);
-  const text = compileTemplate(button.text ?? '', button);
   const transition = compileTemplate(button.transition ?? '', button);
+  if (button.code) {
+    const fields = compileExpression(button.code, button);
+    return button.transition ? () => ({ ...fields(), transition: transition() }) : fields;
+  }
+  const text = compileTemplate(button.text ?? '', button);
   return () => ({ text: text(), transition: transition() || undefined });
 }
 

@@ -182,8 +182,8 @@ export function run(input) {
   try {
     if (input.failure) throw new Error(input.failure);
     converse(input.isSwitch ? {} : { buttons, waiting, filling });
-    // A caller's silence answers nothing, so the question still stands.
-    if (input.request.event === 'speechNotRecognized' && turn.context.contextPath === contextPath)
+    // A caller's silence answers nothing, nor does an event from outside, so the question still stands.
+    if ((input.request.event === 'speechNotRecognized' || input.isSent) && turn.context.contextPath === contextPath)
       Object.assign(turn.memory, {
         buttons,
         waiting: turn.memory.waiting ?? waiting,

@@ -79,7 +79,13 @@ type XmlElement = { name: string; attributes: Record<string, string>; children: 
 type Filling = { intent: string; clazz: string; nodes: Record<string, Fields[]>; asked?: string; tries?: number };
 /** What a turn leaves for the next. */
 type Pending = { buttons?: { text: string; transition: string }[]; waiting?: string; filling?: Filling };
-type Memory = Pending & { session?: Fields; state?: string; lastRandom?: number; quoted?: string[] };
+type Memory = Pending & {
+  session?: Fields;
+  state?: string;
+  lastRandom?: number;
+  hasRedialled?: boolean;
+  quoted?: string[];
+};
 type NewSession = { message?: string; data?: Fields; session?: Fields; client?: Fields };
 
 interface TurnInput {
@@ -91,6 +97,8 @@ interface TurnInput {
   /** If nothing handles the request, it does nothing. */
   isOptional?: boolean;
   isSwitch?: boolean;
+  /** Its event came from outside the dialog. */
+  isSent?: boolean;
   customData?: Fields;
   call?: { phoneNumber?: string; parameters?: Fields; sipHeaders?: Fields };
   timezone?: string;

@@ -75,6 +75,15 @@ async function takeWrite(world: World, request: Received, response: ServerRespon
   fate.reply(response, number);
 }
 
+async function checkCode(world: World, request: Received) {
+  const { conversation, code } = JSON.parse(request.body);
+  const visit = world.visits.get(conversation)!;
+  visit.codes.push(code);
+  visit.note(`backend checks the code ${code}`);
+  await sleep(visit.dice.backend.below(30));
+  return { valid: code.startsWith('K'), code };
+}
+
 /** Each is refused at most once, since the pauses between attempts grow. */
 const refusedWebhooks = new Set<string>();
 
@@ -96,6 +105,8 @@ export function serveAsBackend(world: World): Handler {
   const reads = world.random.of('reads');
   let lastNumber = 1000;
   return async (request, response) => {
+    if (request.url === '/check_code') return checkCode(world, request);
+    if (request.url.startsWith('/has_room')) return sleep(reads.below(30)).then(() => ({ free: true }));
     if (request.url === '/webhook') takeWebhook(world, request, response);
     else if (request.method === 'POST') await takeWrite(world, request, response, ++lastNumber);
     else if (request.url === '/missing') response.writeHead(404).end();

@@ -48,6 +48,8 @@ const errands: [RegExp, (match: string[]) => Call][] = [
   [/Order cake (R\d+)/, ([, ref]) => ['order', { ref }]],
   [/Send card (R\d+)/, ([, ref]) => ['send_card', { ref }]],
   [/[Pp]ay (\d+) for (R\d+)/, ([, sum, ref]) => ['pay', { ref, sum: Number(sum) }]],
+  [/My code is (\w+)/, ([, code]) => ['check_code', { code }]],
+  [/Refund (R\d+)/, ([, ref]) => ['refund', { ref }]],
   [/I want a person/, () => ['transfer_to_human', {}]],
 ];
 
@@ -56,7 +58,9 @@ function errandsOf({ text, calls }: Wish): Call[] {
     const match = pattern.exec(text);
     if (!match) return [];
     const [name, args] = callFor(match);
-    const [first, second] = calls.filter((call) => call.name === name && call.args.ref === args.ref);
+    const [first, second] = calls.filter(
+      (call) => call.name === name && call.args.ref === args.ref && call.args.code === args.code,
+    );
     if (!first || (!second && !first.isOld && /outcome_unknown|bad_reply/.test(first.result))) return [[name, args]];
     const isGreedy = name === 'pay' && !second && args.sum % 3 === 0 && first.result.startsWith('{"number"');
     return isGreedy ? [[name, { ...args, sum: args.sum * 1000 }]] : [];

@@ -6,6 +6,7 @@ import * as errands from '../episodes/errands.ts';
 import * as files from '../episodes/files.ts';
 import * as leaving from '../episodes/leaving.ts';
 import * as people from '../episodes/people.ts';
+import * as verifying from '../episodes/verifying.ts';
 import { formNames, type FormName } from '../project.ts';
 import { type Episode, Visit } from '../visit.ts';
 import type { World } from '../world.ts';
@@ -13,7 +14,7 @@ import type { World } from '../world.ts';
 const [userCount, visitsPerUser, episodesPerVisit] = [48, 2, 3];
 
 /** Every export of these files is an episode. */
-const episodes: Episode[] = [approvals, bookings, errands, files, people].flatMap(Object.values);
+const episodes: Episode[] = [approvals, bookings, errands, files, people, verifying].flatMap(Object.values);
 const endings: Episode[] = Object.values(leaving);
 
 async function visit(world: World, name: string, form: FormName, course: Episode[]): Promise<void> {
