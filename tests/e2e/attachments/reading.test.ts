@@ -9,7 +9,7 @@ import { calls, fails, says, startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
 import { refuse, startSpeech } from '../support/speech.ts';
 import { gate, until } from '../support/wait.ts';
-import { bytesOf, type File, formOf, jpegSize, lastFromUser, lastText, picturesIn, sample, send } from './support.ts';
+import { bytesOf, type File, formOf, jpegSize, lastFromUser, lastText, picturesIn, sample, send, uploadAll } from './support.ts';
 
 const [model, speech] = await Promise.all([startModel(), startSpeech()]);
 const [anthropic, responses, gigachat] = await Promise.all([
@@ -214,4 +214,17 @@ test('a dialog test attaches files', async () => {
     [1],
   );
   assert.match(stdout + stderr, /cannot read .*gone\.png/);
+});
+
+test('a voice note that a crash interrupts is taken once when it is sent again', async () => {
+  const talk = await server.talkTo('main');
+  const attachments = await uploadAll(talk, ['voice.ogg']);
+  const post = () => server.ok('POST', `${talk.path}/messages`, { attachments }, { 'idempotency-key': 'note' });
+  speech.script(() => {}, 'At last');
+  const lost = assert.rejects(post());
+  await until(() => speech.heard.length);
+  await server.restart('SIGKILL');
+  await lost;
+  await post();
+  assert.deepEqual((await talk.read()).messages.map(({ text }: any) => text), ['At last', 'OK']);
 });
