@@ -9,7 +9,18 @@ import { calls, fails, says, startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
 import { refuse, startSpeech } from '../support/speech.ts';
 import { gate, until } from '../support/wait.ts';
-import { bytesOf, type File, formOf, jpegSize, lastFromUser, lastText, picturesIn, sample, send, uploadAll } from './support.ts';
+import {
+  bytesOf,
+  type File,
+  formOf,
+  jpegSize,
+  lastFromUser,
+  lastText,
+  picturesIn,
+  sample,
+  send,
+  uploadAll,
+} from './support.ts';
 
 const [model, speech] = await Promise.all([startModel(), startSpeech()]);
 const [anthropic, responses, gigachat] = await Promise.all([
@@ -226,5 +237,8 @@ test('a voice note that a crash interrupts is taken once when it is sent again',
   await server.restart('SIGKILL');
   await lost;
   await post();
-  assert.deepEqual((await talk.read()).messages.map(({ text }: any) => text), ['At last', 'OK']);
+  assert.deepEqual(
+    (await talk.read()).messages.map(({ text }: any) => text),
+    ['At last', 'OK'],
+  );
 });

@@ -134,8 +134,14 @@ const limits: [name: string, limit: number, attempt: (size: number) => Promise<s
     /\/history/,
   ],
   [
+    'an attachment',
+    20 * MiB,
+    async (size) => ask('POST', `${(await server.talkTo('shop')).path}/uploads`, letters(size)),
+    /too_large/,
+  ],
+  [
     'a completion',
-    8 * MiB,
+    32 * MiB,
     (size) => complete(padded({ model: 'shop', messages: [{ role: 'user', content: 'a' }] }, size)),
     /too_large/,
   ],
