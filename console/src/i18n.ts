@@ -62,8 +62,16 @@ export function formatSize(bytes: number): string {
   });
 }
 
+/** In the browser's zone, which it names, since hours and statistics are in the project's. */
 export function formatTime(moment: string | number): string {
-  return new Date(moment).toLocaleString(current, { dateStyle: 'medium', timeStyle: 'short' });
+  return new Date(moment).toLocaleString(current, {
+    year: 'numeric',
+    month: 'short',
+    day: 'numeric',
+    hour: 'numeric',
+    minute: '2-digit',
+    timeZoneName: 'short',
+  });
 }
 
 export function formatDuration(milliseconds: number): string {

@@ -9,6 +9,7 @@
 #include "store/rows/conversations.h"
 #include "store/rows/deliveries.h"
 #include "store/rows/leftovers.h"
+#include "store/rows/request_replies.h"
 #include "store/rows/retention_rows.h"
 
 #include <stdlib.h>
@@ -90,6 +91,7 @@ static void erase_the_rest(struct transaction *transaction, void *data)
 {
     const struct retention *retention = data;
     transaction->erases = retention->erased_count;
+    request_replies_prune(transaction);
     uploads_prune(transaction, retention->swept_at - DAY_MS);
     if (retention->conversations_ms)
         calls_prune(transaction, retention->swept_at - retention->conversations_ms);

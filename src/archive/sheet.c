@@ -25,6 +25,39 @@ static const char *const last_columns[][2] = {{"other_fields", "Прочие п�
                                               {"submit_status", "Отправка"},
                                               {"submissions", "Что было отправлено"}};
 
+static const struct {
+    const char *key, *value, *russian;
+} russian_values[] = {
+    {"status", "active", "Идёт"},
+    {"status", "ended", "Завершён"},
+    {"direction", "inbound", "Входящий"},
+    {"direction", "outbound", "Исходящий"},
+    {"form_status", "none", "Без анкеты"},
+    {"form_status", "abandoned", "Без ответов"},
+    {"form_status", "partial", "Частично"},
+    {"form_status", "complete", "Заполнена"},
+    {"end_reason", "ended_by_user", "Завершил клиент"},
+    {"end_reason", "ended_by_api", "Завершён компанией"},
+    {"end_reason", "ended_by_agent", "Завершил агент"},
+    {"end_reason", "ended_by_scenario", "Завершил сценарий"},
+    {"end_reason", "ended_by_operator", "Завершил оператор"},
+    {"end_reason", "form_completed", "Завершён вместе с анкетой"},
+    {"end_reason", "idle_timeout", "Завершён из-за молчания"},
+    {"end_reason", "too_many_switches", "Слишком много передач"},
+    {"end_reason", "caller_hung_up", "Клиент положил трубку"},
+    {"end_reason", "guest_limit", "Исчерпан лимит для гостей"},
+    {"end_reason", "line_lost", "Связь оборвалась"},
+    {"end_reason", "busy", "Номер занят"},
+    {"end_reason", "no_answer", "Никто не ответил"},
+    {"end_reason", "failed", "Не удалось дозвониться"},
+    {"end_reason", "cancelled", "Звонок отменён"},
+    {"end_reason", "server_stopped", "Сервер остановлен"},
+    {"end_reason", "no_input", "Клиент молчал"},
+    {"end_reason", "max_duration", "Достигнут предел длительности"},
+    {"end_reason", "speech_failed", "Сбой речи"},
+    {"end_reason", "transferred", "Переведён на человека"},
+};
+
 static char separator_of(const struct sheet *sheet)
 {
     return sheet->is_russian ? ';' : ',';
@@ -152,13 +185,28 @@ static json *submissions_of(struct arena *arena, const json *conversation)
     return json_new_slice(arena, buffer_slice(&text));
 }
 
+static const json *column_value(struct arena *arena, const struct sheet *sheet, const json *conversation,
+                                const char *key)
+{
+    const json *value = json_get(conversation, key);
+    for (size_t i = 0; sheet->is_russian && i < COUNT_OF(russian_values); i++)
+        if (text_equal(key, russian_values[i].key) && text_equal(json_text(value), russian_values[i].value))
+            return json_new_text(arena, russian_values[i].russian);
+    /* A guest has no number but the one that they gave in the form. */
+    if (text_equal(key, "phone_number") && json_is_nothing(value))
+        JSON_EACH (field, json_get(conversation, "collectedFields"))
+            if (strcasestr(field.key, "phone") && json_is_string(field.value))
+                return field.value;
+    return value;
+}
+
 void sheet_write_row(struct arena *arena, const struct sheet *sheet, const json *conversation, struct buffer *out)
 {
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         if (columns[i].is_time)
             write_time(sheet, json_get_text(conversation, columns[i].key), out);
         else
-            sheet_write_cell(arena, sheet, json_get(conversation, columns[i].key), out);
+            sheet_write_cell(arena, sheet, column_value(arena, sheet, conversation, columns[i].key), out);
         buffer_add_byte(out, separator_of(sheet));
     }
     json *fields = json_copy(arena, json_get(conversation, "collectedFields"));

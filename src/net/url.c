@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <curl/curl.h>
+#include <locale.h>
 #include <string.h>
 
 static char *part_of(struct arena *arena, CURLU *parsed, CURLUPart part, unsigned flags)
@@ -51,6 +52,22 @@ struct error *url_resolve(struct arena *arena, const char *base, const char *ref
 struct error *url_parse(struct arena *arena, const char *text, struct url *out)
 {
     return url_resolve(arena, NULL, text, out);
+}
+
+const char *url_origin_as_sent(struct arena *arena, const char *origin)
+{
+    /* libcurl reads the name in the locale's encoding. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), usual = uselocale(utf8);
+    CURLU *parsed = curl_url();
+    const char *host =
+        curl_url_set(parsed, CURLUPART_URL, origin, 0) ? NULL : part_of(arena, parsed, CURLUPART_HOST, CURLU_PUNYCODE);
+    struct url url;
+    bool is_converted = host && !curl_url_set(parsed, CURLUPART_HOST, host, 0) && !read_parts(arena, parsed, &url);
+    curl_url_cleanup(parsed);
+    uselocale(usual);
+    if (utf8)
+        freelocale(utf8);
+    return is_converted ? url.origin : origin;
 }
 
 char *url_with_path(struct arena *arena, const struct url *base, const char *path)

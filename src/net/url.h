@@ -21,3 +21,6 @@ char *url_with_path(struct arena *arena, const struct url *base, const char *pat
 
 /* The decoded value of a query's parameter, or NULL. query may be NULL. */
 char *url_query_get(struct arena *arena, const char *query, const char *name);
+
+/* As a browser sends it: https://магазин.рф is https://xn--80aairftm.xn--p1ai. */
+const char *url_origin_as_sent(struct arena *arena, const char *origin);

@@ -210,6 +210,17 @@ static struct error *check_and_compile(struct compiler *compiler, const struct e
     return errors;
 }
 
+/* " terrace", from a list that was typed with commas, would never match anything. */
+static bool trim_items(void *arena, const struct schema_place *place)
+{
+    JSON_EACH (item, json_is_array(place->value) && json_get(place->schema, "items") ? place->value : NULL) {
+        struct slice text = json_slice(item.value), trimmed = slice_trim(text);
+        if (trimmed.length && trimmed.length < text.length)
+            json_replace(item.value, json_new_text(arena, slice_copy(arena, trimmed)));
+    }
+    return true;
+}
+
 static struct pin take_pin(const struct build *build, const struct edit *edit, const struct resource *earlier,
                            json *config)
 {
@@ -245,6 +256,8 @@ struct resource *resource_compile(struct builder *builder, const struct edit *ed
     const struct schema *schema;
     if ((resource->errors = shapes_select(arena, edit->type, config, &schema)))
         return resource;
+    schema_walk(arena, schema, stored, trim_items, arena);
+    schema_walk(arena, schema, config, trim_items, arena);
 
     struct secrets *secrets = ARENA_NEW(arena, struct secrets);
     *secrets = (struct secrets){.arena = arena,

@@ -3,11 +3,15 @@ import { useDebouncedValue, useSetState } from '@mantine/hooks';
 import { IconHistory } from '@tabler/icons-react';
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { api, withQuery } from '../api/client';
+import { useGet } from '../api/queries';
 import { Rows } from '../desk/parts';
+import { fieldName } from '../editor/fieldNames';
+import { keysOf } from '../editor/json';
 import { formatTime, phraseFor } from '../i18n';
 import { Empty, Loaded, Page } from '../ui/Page';
+import { common } from '../ui/strings';
 import { TwoLines } from './parts';
-import { actions, t } from './strings';
+import { actions, t, targets } from './strings';
 
 interface Entry {
   seq: number;
@@ -19,15 +23,26 @@ interface Entry {
   details?: { version?: number };
 }
 
+/** The fields that changed, or what a key or a user was given. A file's digest and size say nothing to a person. */
 function inWords({ version, ...rest }: Entry['details'] = {}): string {
-  const values = Object.values<unknown>(rest).flat().map(String);
-  return [version && t.version(version), values.join(', ')].filter(Boolean).join(' · ');
+  const values = Object.values<unknown>(rest)
+    .flat()
+    .map(String)
+    .filter((value) => !['digest', 'size'].includes(value));
+  return [version && t.version(version), values.map(fieldName).join(', ')].filter(Boolean).join(' · ');
+}
+
+function targetInWords({ action, target }: Entry): string {
+  const [type = '', name] = keysOf(`/${target}`);
+  return action === 'request' ? target : [phraseFor(targets, type), name].filter(Boolean).join(': ');
 }
 
 export default function AuditPage() {
-  const [filter, setFilter] = useSetState({ actor: '', action: '', target: '' });
-  const [{ actor, action, target }] = useDebouncedValue(filter, 250);
-  const asked = { actor: actor.trim(), action, target: target.trim() };
+  const [filter, setFilter] = useSetState({ q: '', action: '' });
+  const [{ q, action }] = useDebouncedValue(filter, 250);
+  const asked = { q: q.trim(), action };
+  const keys = useGet<{ items: { id: string; name?: string }[] }>('/v1/admin/keys').data?.items;
+  const actorOf = ({ actor }: Entry) => keys?.find(({ id }) => id === actor)?.name || actor;
   const query = useInfiniteQuery({
     queryKey: ['/v1/admin/audit', asked],
     initialPageParam: undefined as number | undefined,
@@ -46,9 +61,8 @@ export default function AuditPage() {
   return (
     <Page title={t.audit} description={t.aboutAudit}>
       <Group>
-        <TextInput label={t.who} placeholder={t.whoHint} {...bind('actor')} />
+        <TextInput label={common.search} placeholder={t.whoHint} {...bind('q')} />
         <NativeSelect label={t.what} data={[{ value: '', label: t.anything }, ...choices]} {...bind('action')} />
-        <TextInput label={t.target} placeholder="agents/" {...bind('target')} />
       </Group>
       <Loaded query={query}>
         {(entries) => (
@@ -57,9 +71,12 @@ export default function AuditPage() {
             keyOf={({ seq }) => String(seq)}
             columns={[
               { title: t.when, cell: ({ at }) => formatTime(at), width: 200 },
-              { title: t.who, cell: (entry) => <TwoLines first={entry.actor} second={entry.address} /> },
+              { title: t.who, cell: (entry) => <TwoLines first={actorOf(entry)} second={entry.address} /> },
               { title: t.what, cell: (entry) => phraseFor(actions, entry.action) },
-              { title: t.target, cell: (entry) => <TwoLines first={entry.target} second={inWords(entry.details)} /> },
+              {
+                title: t.target,
+                cell: (entry) => <TwoLines first={targetInWords(entry)} second={inWords(entry.details)} />,
+              },
             ]}
             empty={<Empty icon={IconHistory} title={t.noEntries} />}
           />

@@ -22,7 +22,9 @@ function UserForm({ user, onDone }: { user?: User; onDone: () => void }) {
   const isOwn = useSession().user.id === user?.id;
   /** Only what was changed is sent, so another owner's edit of the rest stands. */
   const edit = (known: User, values: Values) => {
-    const changed = Object.entries(values).filter(([key, value]) => known[key as keyof User] !== value);
+    const changed = Object.entries({ name: '', ...values }).filter(
+      ([key, value]) => known[key as keyof User] !== value,
+    );
     return changed.length ? api.patch(pathOf(known), Object.fromEntries(changed)) : Promise.resolve();
   };
   return (

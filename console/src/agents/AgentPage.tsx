@@ -1,5 +1,5 @@
 import { Anchor, Badge, Button, Group, Tabs, Text, Title } from '@mantine/core';
-import { useDocumentTitle, useHotkeys } from '@mantine/hooks';
+import { useDocumentTitle } from '@mantine/hooks';
 import { type ComponentType, useEffect } from 'react';
 import { Link, useParams } from 'wouter';
 import { withQuery } from '../api/client';
@@ -11,6 +11,7 @@ import { t as editorText } from '../editor/strings';
 import { type Editor, type Stored, useEditor, useStored } from '../editor/useEditor';
 import { Versions } from '../editor/Versions';
 import { Workbench } from '../playground/Workbench';
+import { useSaveKey } from '../shell/front';
 import { navigate } from '../shell/location';
 import { notify } from '../ui/feedback';
 import { Loaded, Page } from '../ui/Page';
@@ -40,7 +41,10 @@ const tabs: Record<TabId, [ComponentType<{ editor: Editor }>, ...string[]]> = {
 const tabIds = Object.keys(tabs) as TabId[];
 
 /** On a phone the row of tabs scrolls. */
-const reveal = (tab: HTMLElement | null) => void tab?.parentElement?.scrollTo({ left: tab.offsetLeft - 80 });
+function reveal(tab: HTMLElement | null) {
+  const row = tab?.parentElement;
+  row?.scrollBy({ left: (tab?.getBoundingClientRect().left ?? 0) - row.getBoundingClientRect().left - 80 });
+}
 
 function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: Stored }) {
   const editor = useEditor('agents', name, stored);
@@ -48,9 +52,10 @@ function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: 
   const title = titleOf({ name, config: saved });
   const [Content] = tabs[tab];
   const open = (id: string | null) => navigate(`${agentPath(name)}/${id}`, { replace: true });
-  const save = () => void (editor.isDirty && editor.save().then((isSaved) => isSaved && notify(common.saved)));
+  const save = () =>
+    void (editor.isDirty && !editor.isSaving && editor.save().then((isSaved) => isSaved && notify(common.saved)));
   useDocumentTitle(`${title} · Beseda`);
-  useHotkeys([['mod+S', save, { usePhysicalKeys: true }]], []);
+  useSaveKey(save);
   useEffect(() => {
     const [key = ''] = keysOf(editor.faults[0]?.pointer ?? '');
     const holder = tabIds.find((id) => tabs[id].includes(key));

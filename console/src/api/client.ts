@@ -2,6 +2,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { common } from '../ui/strings';
 import { parseExactly } from './exact';
+import { sendOnce } from './once';
 
 export interface Fault {
   code: string;
@@ -56,12 +57,25 @@ function refusal(status: number, text: string): ApiError {
 }
 
 export async function send(method: string, to: string, body?: unknown, options: Options = {}): Promise<Response> {
-  const response = await fetch(urlOf(to), {
-    method,
-    signal: options.signal,
-    body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
-    headers: { 'Content-Type': 'application/json', 'X-CSRF-Token': credentials.csrfToken, ...options.headers },
-  }).catch((error: unknown) => Promise.reject(options.signal?.aborted ? error : offline()));
+  const text = body === undefined || body instanceof Blob ? body : JSON.stringify(body);
+  const run = (key?: string) =>
+    fetch(urlOf(to), {
+      method,
+      signal: options.signal,
+      body: text,
+      headers: {
+        'Content-Type': 'application/json',
+        'X-CSRF-Token': credentials.csrfToken,
+        ...(key && { 'Idempotency-Key': key }),
+        ...options.headers,
+      },
+    });
+  // What can be abandoned only reads or checks, a stream cannot be shared, and files cannot be compared.
+  const isChange =
+    method !== 'GET' && !options.signal && options.headers?.Accept !== 'text/event-stream' && !(text instanceof Blob);
+  const response = await (isChange ? sendOnce(to, `${method} ${text as string}`, run) : run()).catch((error: unknown) =>
+    Promise.reject(options.signal?.aborted ? error : offline()),
+  );
   if (response.ok) return response;
   if (response.status === 401 || response.status === 403) credentials.onExpired();
   throw refusal(response.status, await response.text());

@@ -1,9 +1,7 @@
 // Reading that the desk's pages share.
-import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
+import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { useSearchParams } from 'wouter';
 import { api, withQuery } from '../api/client';
-import { type Resource, titleOf, useGet } from '../api/queries';
-import { useCan } from '../session/session';
 
 export type Query = Record<string, string | undefined>;
 
@@ -30,14 +28,12 @@ export function useFilters(names: string[]): [Query, (changes: Query) => void] {
   return [filters, change];
 }
 
-/** The titles of agents and scenarios, by name. An operator may not read them, and gets the names that were in use. */
+/** The titles of agents and scenarios, by name. */
 export function useResponders(): Record<string, string> {
-  const isEditor = useCan()('editor');
-  const agents = useGet<{ items: Resource[] }>('/v1/admin/agents', { enabled: isEditor }).data;
-  const scenarios = useGet<{ items: Resource[] }>('/v1/admin/scenarios', { enabled: isEditor }).data;
-  const used = useGet<{ agents: object }>('/v1/statistics?days=90', { enabled: !isEditor, staleTime: 600_000 }).data;
-  return Object.fromEntries([
-    ...Object.keys(used?.agents ?? {}).map((name) => [name, name] as const),
-    ...[...(agents?.items ?? []), ...(scenarios?.items ?? [])].map((item) => [item.name, titleOf(item)] as const),
-  ]);
+  // Kept under the admin paths, so that it is read again after any edit.
+  const query = useQuery({
+    queryKey: ['/v1/admin', 'titles'],
+    queryFn: () => api.get<{ titles: Record<string, string> }>('/v1/agent-titles'),
+  });
+  return query.data?.titles ?? {};
 }

@@ -109,7 +109,14 @@ export function PairsField(props: Props) {
 
 export function AddButton({ onClick, children }: { onClick: () => void; children: string }) {
   return (
-    <Button variant="default" size="xs" w="fit-content" leftSection={<IconPlus size={14} />} onClick={onClick}>
+    <Button
+      data-repeats
+      variant="default"
+      size="xs"
+      w="fit-content"
+      leftSection={<IconPlus size={14} />}
+      onClick={onClick}
+    >
       {children}
     </Button>
   );

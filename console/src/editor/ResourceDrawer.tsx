@@ -2,6 +2,7 @@ import { Button, Drawer, Group, Tabs } from '@mantine/core';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { api } from '../api/client';
 import { type Config, useAction } from '../api/queries';
+import { useBackCloses, useSaveKey } from '../shell/front';
 import { confirmAction, notify } from '../ui/feedback';
 import { Loaded } from '../ui/Page';
 import { common } from '../ui/strings';
@@ -59,6 +60,7 @@ function Body({ stored, onDirty, ...props }: DrawerProps & { stored: Stored; onD
     notify(common.saved);
     props.onClose();
   }
+  useSaveKey(() => (editor.isDirty || editor.isNew) && !editor.isSaving && save());
   return (
     <>
       <Tabs value={tab} onChange={setTab} keepMounted={false} flex={1} pb="xl">
@@ -98,6 +100,12 @@ function Body({ stored, onDirty, ...props }: DrawerProps & { stored: Stored; onD
 export function ResourceDrawer(props: DrawerProps) {
   const stored = useStored(props.type, props.name, props.blank);
   const isDirty = useRef(false);
+  function close(): boolean {
+    const mayClose = !isDirty.current || confirm(common.leave);
+    if (mayClose) props.onClose();
+    return mayClose;
+  }
+  useBackCloses(close);
   return (
     <Drawer
       opened
@@ -105,7 +113,7 @@ export function ResourceDrawer(props: DrawerProps) {
       size={760}
       zIndex={190}
       title={props.title}
-      onClose={() => (!isDirty.current || confirm(common.leave)) && props.onClose()}
+      onClose={close}
       styles={{
         content: { display: 'flex', flexDirection: 'column' },
         body: { flex: 1, display: 'flex', flexDirection: 'column', paddingBottom: 0 },

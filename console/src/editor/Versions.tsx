@@ -11,7 +11,7 @@ import { Diff } from './Diff';
 import { t } from './strings';
 import { type Editor, exchange, resourcePath } from './useEditor';
 
-interface Version {
+export interface Version {
   version: number;
   author: string;
   created_at: string;

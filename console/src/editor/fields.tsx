@@ -11,7 +11,6 @@ import {
   SimpleGrid,
   Stack,
   Switch,
-  TagsInput,
   Textarea,
   TextInput,
   UnstyledButton,
@@ -23,6 +22,7 @@ import { parseExactly } from '../api/exact';
 import { titleOf, useResources } from '../api/queries';
 import { CodeEditor } from '../ui/CodeEditor';
 import type { CodeEditorProps } from '../ui/CodeMirror';
+import { ListInput } from '../ui/ListInput';
 import { common } from '../ui/strings';
 import { DraftContext, useField, useTyped } from './draft';
 import { isObject, isWithin, unlessEmpty } from './json';
@@ -148,7 +148,7 @@ export function TagsField({ at, suggestions, ...rest }: FieldProps & { suggestio
   const items = Array.isArray(value) ? value : value.split(' ');
   const keepType = (tag: string) => items.find((item) => String(item) === tag) ?? tag;
   return (
-    <TagsInput
+    <ListInput
       {...rest}
       data={suggestions}
       value={items.map(String)}
@@ -168,15 +168,27 @@ interface SecretProps extends Omit<FieldProps, 'at' | 'label'> {
   onChange: (value: Secret | undefined) => void;
 }
 
-/** A stored secret shows only that it is set, until it is replaced or the server asks for it again. */
+/** A stored secret shows only that it is set. It stays until another is typed, or it is removed in so many words. */
 export function SecretInput({ value, onChange, ...rest }: SecretProps) {
   const [isReplacing, setReplacing] = useState(false);
-  const keep = isReplacing && !value && !rest.error && (
-    <Anchor component="button" size="xs" onClick={() => onChange({ stored: true })}>
-      {t.keep}
-    </Anchor>
+  const kept = isReplacing && isObject(value) && !rest.error && (
+    <>
+      {t.keptIfEmpty}{' '}
+      <Anchor
+        component="button"
+        size="xs"
+        underline="always"
+        onClick={() => (setReplacing(false), onChange(undefined))}
+      >
+        {t.removeSecret}
+      </Anchor>
+    </>
   );
-  if (isObject(value) && !rest.error)
+  function type(text: string) {
+    if (isObject(value)) setReplacing(true);
+    onChange(text || (isReplacing ? { stored: true } : undefined));
+  }
+  if (isObject(value) && !isReplacing && !rest.error)
     return (
       <TextInput
         {...rest}
@@ -186,7 +198,7 @@ export function SecretInput({ value, onChange, ...rest }: SecretProps) {
         leftSection={<IconLock size={16} />}
         rightSectionWidth={96}
         rightSection={
-          <Button variant="subtle" size="compact-xs" onClick={() => (setReplacing(true), onChange(undefined))}>
+          <Button variant="subtle" size="compact-xs" onClick={() => setReplacing(true)}>
             {t.replace}
           </Button>
         }
@@ -195,12 +207,12 @@ export function SecretInput({ value, onChange, ...rest }: SecretProps) {
   return (
     <PasswordInput
       {...rest}
-      description={keep || rest.description}
+      description={kept || rest.description}
       autoFocus={isReplacing}
       autoComplete="new-password"
       aria-invalid={Boolean(rest.error)}
       value={typeof value === 'string' ? value : ''}
-      onChange={({ target }) => onChange(target.value || undefined)}
+      onChange={({ target }) => type(target.value)}
     />
   );
 }

@@ -134,6 +134,7 @@ export function useEditor(type: string, initialName: string, initial: Stored) {
     isDirty: !isSame(base.config, value),
     save,
     refuse,
+    forgive,
     adopt,
     dismissConflict: () => setTheirs(undefined),
     rename(next: string) {

@@ -1,12 +1,16 @@
 import { IconWebhook } from '@tabler/icons-react';
 import { useResponders } from '../desk/data';
+import { desk } from '../desk/strings';
 import { ResourcePage } from '../editor/ResourcePage';
 import { phraseFor } from '../i18n';
+import { Trouble } from '../ui/Trouble';
 import { AddHook } from './AddHook';
+import { useFailingHooks } from './health';
 import { type Hook, HookDrawer } from './HookDrawer';
 import { eventNames, t } from './strings';
 
 export default function HooksPage() {
+  const failing = useFailingHooks();
   const titles = useResponders();
   return (
     <ResourcePage<Hook>
@@ -18,6 +22,7 @@ export default function HooksPage() {
       adder={AddHook}
       drawer={HookDrawer}
       columns={[
+        { title: desk.status, cell: ({ name }) => <Trouble reason={failing[name]} /> },
         { title: t.event, cell: ({ config }) => phraseFor(eventNames, config.on) },
         { title: t.target, cell: ({ config }) => config.url ?? config.call },
         {

@@ -11,6 +11,7 @@ import { useLog } from '../desk/conversations/useLog';
 import { useResponders } from '../desk/data';
 import { formatDuration, phraseFor } from '../i18n';
 import { SmallButton } from '../ui/Choices';
+import { Markdown } from '../ui/Markdown';
 import { Labelled } from '../ui/Text';
 import { t } from './strings';
 import type { Talk } from './useTalk';
@@ -60,7 +61,11 @@ function Message({ event, speaker }: { event: Pick<Event, 'role' | 'text' | 'int
           {event.interrupted && ` · ${deskText.interrupted}`}
         </Text>
       )}
-      <Text className="plain-text">{event.text}</Text>
+      {event.role === 'assistant' ? (
+        <Markdown text={event.text ?? ''} />
+      ) : (
+        <Text className="plain-text">{event.text}</Text>
+      )}
     </div>
   );
 }
@@ -143,6 +148,10 @@ export function Answers({ conversation }: { conversation: Conversation }) {
 export function Feed({ id, talk }: { id: string; talk: Talk }) {
   const { events, partial, isOffline } = useLog(id);
   const titles = useResponders();
+  const unanswered = events.slice(events.findLastIndex(({ type }) => type === 'turn.done') + 1);
+  const unlogged = talk.waiting.filter(
+    (text) => !unanswered.some((event) => event.role === 'user' && event.text === text),
+  );
   const hasEnded = events.some(({ type }) => type === 'conversation.ended');
   return (
     <Stack gap="xs" role="log" aria-label={t.transcript} mb="auto">
@@ -159,6 +168,9 @@ export function Feed({ id, talk }: { id: string; talk: Talk }) {
           <Message event={{ role: 'assistant', text: partial }} />
         </div>
       )}
+      {unlogged.map((text, index) => (
+        <Message key={index} event={{ role: 'user', text }} />
+      ))}
       {talk.isBusy
         ? !partial && <Loader type="dots" size="sm" color="gray" />
         : !hasEnded && <Offers events={events} talk={talk} />}

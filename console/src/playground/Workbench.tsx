@@ -1,4 +1,5 @@
 import { Button } from '@mantine/core';
+import { useMediaQuery } from '@mantine/hooks';
 import { IconArrowLeft, IconMessageCircle } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { useSearchParams } from 'wouter';
@@ -7,17 +8,19 @@ import { t } from './strings';
 
 /**
  * An editor with the playground beside it. A narrow screen shows one of the two, and the editor places the button that
- * leads to the other. "?talk" in the address starts a chat.
+ * leads to the other. "?talk" in the address starts a chat. `isWide` is for an editor that needs more room, as code does.
  */
 export function Workbench({
   children,
+  isWide,
   ...playground
-}: PlaygroundProps & { children: (tryButton: ReactNode) => ReactNode }) {
+}: PlaygroundProps & { isWide?: boolean; children: (tryButton: ReactNode) => ReactNode }) {
   const startsAtOnce = useSearchParams()[0].has('talk');
   const [isTrying, setTrying] = useState(startsAtOnce);
+  const hasRoom = useMediaQuery(`(min-width: ${isWide ? 90 : 75}em)`, true, { getInitialValueInEffect: false });
   const switcher = { className: 'workbench-switch', variant: 'default', onClick: () => setTrying(!isTrying) };
   return (
-    <div className="workbench" data-trying={isTrying || undefined}>
+    <div className="workbench" data-trying={isTrying || undefined} data-single={!hasRoom || undefined}>
       <div className="workbench-editor">
         {children(
           <Button {...switcher} leftSection={<IconMessageCircle size={16} />}>

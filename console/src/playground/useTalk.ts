@@ -12,8 +12,11 @@ export interface Started {
 }
 
 /** The log shows what happens, so the answer's own stream is read only to learn when the turn is over. */
-async function takeTurn(to: string, body: Config, options: Options): Promise<void> {
-  for await (const { type } of stream('POST', to, { ...body, stream: true }, options)) if (type === 'turn.done') return;
+async function takeTurn(to: string, body: Config, options: Options, onBegun: () => void): Promise<void> {
+  for await (const { type } of stream('POST', to, { ...body, stream: true }, options)) {
+    onBegun();
+    if (type === 'turn.done') return;
+  }
 }
 
 export type Talk = ReturnType<typeof useTalk>;
@@ -23,6 +26,8 @@ export function useTalk(agent: string, { user_token, ...identity }: Config) {
   const [conversation, setConversation] = useState<Started>();
   const [callState, setCallState] = useState<string>();
   const [error, setError] = useState<Error>();
+  /** Messages that the log does not have yet, since they wait for an answer to end. */
+  const [waiting, setWaiting] = useState<Config[]>([]);
   const starting = useRef<Promise<Started>>(undefined);
   const line = useRef<AbortController>(undefined);
   const reporting = { onMutate: () => setError(undefined), onError: setError };
@@ -68,14 +73,20 @@ export function useTalk(agent: string, { user_token, ...identity }: Config) {
 
   const start = useMutation({ mutationFn: current, ...reporting });
   const turn = useMutation({
-    mutationFn: async ([route, body]: [string, Config]) =>
-      takeTurn(path`/v1/conversations/${(await current()).id}` + route, body, asUser),
+    mutationFn: async ([route, body]: [string, Config]) => {
+      const forget = () => setWaiting((old) => (old.includes(body) ? old.filter((each) => each !== body) : old));
+      setWaiting((old) => [...old, body]);
+      await current()
+        .then(({ id }) => takeTurn(path`/v1/conversations/${id}` + route, body, asUser, forget))
+        .finally(forget);
+    },
     ...reporting,
   });
   const calling = useMutation({ mutationFn: call, ...reporting });
   return {
     conversation,
     callState,
+    waiting: waiting.flatMap(({ text }) => (text ? [String(text)] : [])),
     error,
     isBusy: start.isPending || turn.isPending,
     start: () => start.mutate(),

@@ -27,7 +27,7 @@ export function AccountMenu() {
                   {name}
                 </Text>
                 <Text size="xs" c="dimmed" truncate>
-                  {workspace.id === 'default' ? t[user.role] : `${t[user.role]} · ${workspace.name}`}
+                  {t[user.role]} · {workspace.id === 'default' ? t.mainWorkspace : workspace.name}
                 </Text>
               </Box>
               <IconSelector size={16} />

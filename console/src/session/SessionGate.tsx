@@ -33,7 +33,9 @@ function Entrance({ needsSetup }: { needsSetup: boolean }) {
 /** When a session ends, the page stays behind the sign-in form, so that unsaved work outlives it. */
 function Gate({ state, children }: { state: SessionState; children: ReactNode }) {
   const [last, setLast] = useState<Session>();
-  const { session } = state;
+  // A link to another workspace asks for that one's login, whoever is signed in.
+  const linked = linkedWorkspace();
+  const session = linked && state.session?.workspace.id !== linked.toLowerCase() ? undefined : state.session;
   const isAnotherUser = Boolean(session && last && session.user.id !== last.user.id);
   if (session && session !== last && !isAnotherUser) setLast(session);
   useEffect(() => {

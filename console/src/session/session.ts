@@ -20,6 +20,8 @@ export const sessionPath = '/v1/session';
 export const SessionContext = createContext<Session | undefined>(undefined);
 
 export function setSession(session: Session): void {
+  // Whichever workspace was signed in to, the link that led here has done its work.
+  if (linkedWorkspace() !== session.workspace.id) history.replaceState(null, '', location.pathname + location.hash);
   queryClient.setQueryData<SessionState>([sessionPath], { needs_setup: false, session });
 }
 

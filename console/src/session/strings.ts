@@ -31,4 +31,5 @@ export const t = strings({
   owner: ['Owner', 'Владелец'],
   editor: ['Editor', 'Редактор'],
   operator: ['Operator', 'Оператор'],
+  mainWorkspace: ['Main', 'Основное'],
 });

@@ -1,21 +1,29 @@
-import { Group, TagsInput } from '@mantine/core';
+import { Group } from '@mantine/core';
 import { EditorFrame, SaveButtons } from '../editor/EditorFrame';
 import { Columns, More, TagsField, TextField } from '../editor/fields';
 import { PairsField } from '../editor/PairsField';
 import { t as editorText } from '../editor/strings';
 import { type Stored, useEditor, useStored } from '../editor/useEditor';
 import { Versions } from '../editor/Versions';
-import { notify } from '../ui/feedback';
+import { useSaveKey } from '../shell/front';
+import { confirmAction, notify, notifyFailure } from '../ui/feedback';
+import { ListInput } from '../ui/ListInput';
 import { Loaded, Page, Section } from '../ui/Page';
 import { common } from '../ui/strings';
 import { AttachmentSection } from './AttachmentSection';
 import { GuestAlerts } from './GuestAlerts';
 import { GuestSections } from './GuestSections';
 import { PlaceFields } from './PlaceFields';
+import { describeLosses, SpanField } from './retention';
 import { t } from './strings';
 
 function Settings({ stored }: { stored: Stored }) {
   const editor = useEditor('settings', 'main', stored);
+  const store = () => void editor.save().then((isSaved) => isSaved && notify(common.saved));
+  const askIf = (text: string) =>
+    text ? confirmAction({ title: t.eraseOlder, text, action: t.saveAndErase, onConfirm: store }) : store();
+  const save = () => void (editor.isDirty && describeLosses(editor).then(askIf, notifyFailure));
+  useSaveKey(save);
   return (
     <EditorFrame editor={editor}>
       <Section title={t.place}>
@@ -28,7 +36,7 @@ function Settings({ stored }: { stored: Stored }) {
           namePlaceholder="office"
           placeholder="Mon-Fri 09:00-18:00"
           renderValue={({ value, ...props }) => (
-            <TagsInput {...props} splitChars={[]} value={Array.isArray(value) ? value : []} />
+            <ListInput {...props} splitChars={[]} value={Array.isArray(value) ? value : []} />
           )}
         />
       </Section>
@@ -42,8 +50,8 @@ function Settings({ stored }: { stored: Stored }) {
       <AttachmentSection />
       <Section title={t.retention} description={t.retentionHint}>
         <Columns>
-          <TextField at="/retention" label={t.keepConversations} placeholder={t.forever} />
-          <TextField at="/version_retention" label={t.keepVersions} placeholder={t.forever} />
+          <SpanField at="/retention" label={t.keepConversations} placeholder={t.forever} />
+          <SpanField at="/version_retention" label={t.keepVersions} placeholder={t.forever} />
         </Columns>
       </Section>
       <GuestSections />
@@ -60,10 +68,7 @@ function Settings({ stored }: { stored: Stored }) {
         <Versions editor={editor} />
       </More>
       <Group className="save-bar" bg="var(--surface)">
-        <SaveButtons
-          editor={editor}
-          onSave={() => void editor.save().then((isSaved) => isSaved && notify(common.saved))}
-        />
+        <SaveButtons editor={editor} onSave={save} />
       </Group>
     </EditorFrame>
   );

@@ -79,6 +79,19 @@ export const t = strings({
   ],
   proxies: ['Trusted proxies', 'Доверенные прокси'],
   proxiesHint: ['Their X-Forwarded-For names the guest.', 'Их заголовок X-Forwarded-For считается адресом гостя.'],
+  thatIs: [(span: string) => `That is ${span}.`, (span: string) => `Это ${span}.`],
+  eraseOlder: ['Erase what is older?', 'Стереть всё, что старше?'],
+  saveAndErase: ['Save and erase', 'Сохранить и стереть'],
+  conversationsGo: [
+    (span: string, count: string) =>
+      `Each conversation will be erased for good ${span} after it ends. To be erased now: ${count}.`,
+    (span: string, count: string) =>
+      `Срок хранения завершённых разговоров — ${span}, затем они стираются безвозвратно. Будет стёрто сейчас: ${count}.`,
+  ],
+  versionsGo: [
+    (span: string) => `Each replaced version will be erased after ${span}.`,
+    (span: string) => `Срок хранения прежних версий — ${span}.`,
+  ],
 });
 
 export const measureNames = strings({

@@ -1,16 +1,19 @@
 import { Button, Group, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
 import { IconLanguage, IconMoon, IconSun } from '@tabler/icons-react';
+import { use } from 'react';
 import { language, setLanguage } from '../i18n';
+import { SessionContext } from '../session/session';
 import { IconButton } from '../ui/IconButton';
 import logo from './logo.svg';
 import { t } from './strings';
 
 export function Brand() {
+  const workspace = use(SessionContext)?.workspace;
   return (
-    <Group gap="xs">
+    <Group gap="xs" wrap="nowrap" miw={0}>
       <img src={logo} alt="" width={26} height={26} />
-      <Text size="lg" fw={650}>
-        Beseda
+      <Text size="lg" fw={650} truncate>
+        {workspace && workspace.id !== 'default' ? workspace.name : 'Beseda'}
       </Text>
     </Group>
   );

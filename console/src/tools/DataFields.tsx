@@ -15,6 +15,7 @@ import type { Editor } from '../editor/useEditor';
 import { BindField, FunctionList } from './FunctionFields';
 import { ParametersField } from './ParametersField';
 import { t } from './strings';
+import { TablePreview } from './TablePreview';
 
 export function SqlFields({ editor }: { editor: Editor }) {
   const trial = useCheck(editor);
@@ -48,13 +49,26 @@ export function SqlFields({ editor }: { editor: Editor }) {
   );
 }
 
-export function TableFileFields() {
+export function TableFileFields({ editor }: { editor: Editor }) {
   const automatic = { placeholder: t.automatic, isOptional: true };
   return (
     <>
       <FileField at="/file" label={t.file} description={t.fileHint} />
+      <TablePreview editor={editor} />
       <TextField at="/about" label={t.contents} description={t.contentsHint} rows={2} />
-      <More label={t.csv} holds={['/file', '/encoding', '/delimiter', '/header_line', '/text_columns']}>
+      <More
+        label={t.csv}
+        holds={[
+          '/file',
+          '/encoding',
+          '/delimiter',
+          '/header_line',
+          '/text_columns',
+          '/null_values',
+          '/decimal',
+          '/date_order',
+        ]}
+      >
         <Columns>
           <TextField at="/encoding" label={t.encoding} placeholder="utf-8" suggestions={['windows-1251', 'utf-16']} />
           <SelectField
@@ -73,6 +87,7 @@ export function TableFileFields() {
           />
         </Columns>
         <TagsField at="/text_columns" label={t.textColumns} />
+        <TagsField at="/null_values" label={t.nullValues} />
       </More>
     </>
   );

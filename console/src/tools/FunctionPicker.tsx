@@ -1,10 +1,11 @@
-import { Box, Card, Checkbox, Divider, Group, Input, Stack, Text, TextInput } from '@mantine/core';
+import { Alert, Box, Card, Checkbox, Divider, Group, Input, Stack, Text, TextInput } from '@mantine/core';
 import { IconSearch } from '@tabler/icons-react';
 import { useState } from 'react';
 import type { Config } from '../api/queries';
 import { Scope, useField } from '../editor/draft';
 import { More } from '../editor/fields';
-import { token, Unfinished } from '../editor/json';
+import { token, Unfinished, unlessEmpty } from '../editor/json';
+import { SmallButton } from '../ui/Choices';
 import { common } from '../ui/strings';
 import { BindField, ConfirmFields, PurposeField } from './FunctionFields';
 import type { ListedFunction } from './kinds';
@@ -29,6 +30,34 @@ function Adjustments({ listed }: { listed: ListedFunction }) {
   );
 }
 
+/** Those of the names that none of the functions has. */
+export const unknownAmong = (names: string[], functions: ListedFunction[]) =>
+  names.filter((name) => !functions.some((each) => [each.name, ...namesOf(each)].includes(name)));
+
+/** Settings for functions that are gone have no row in the list, and would stop every save. */
+function Leftovers({ functions }: { functions: ListedFunction[] }) {
+  const settings = useField<Config>('/functions');
+  const allow = useField<string[] | Unfinished>('/allow');
+  const allowed = Array.isArray(allow.value) ? allow.value : [];
+  const gone = unknownAmong([...new Set([...Object.keys(settings.value ?? {}), ...allowed])], functions);
+  if (!gone.length) return null;
+  function drop() {
+    settings.set(
+      unlessEmpty(Object.fromEntries(Object.entries(settings.value ?? {}).filter(([name]) => !gone.includes(name)))),
+    );
+    if (allowed.length)
+      allow.set(unlessEmpty(allowed.filter((name) => !gone.includes(name))) ?? new Unfinished([], t.tickOne));
+  }
+  return (
+    <Alert color="yellow" role="note" mb="xs">
+      <Text mb="xs" className="plain-text">
+        {t.unknownNames(gone.join(', '))}
+      </Text>
+      <SmallButton onClick={drop}>{t.dropSettings}</SmallButton>
+    </Alert>
+  );
+}
+
 /** Ticks make `allow`. An empty one would allow everything, so with no tick the tool cannot be saved. */
 export function FunctionPicker({ label, functions }: { label: string; functions: ListedFunction[] }) {
   const { value, set, error } = useField<string[] | Unfinished>('/allow');
@@ -50,6 +79,7 @@ export function FunctionPicker({ label, functions }: { label: string; functions:
       labelElement="div"
       error={value instanceof Unfinished ? value.message : error}
     >
+      <Leftovers functions={functions} />
       <Card padding="sm" mb={5}>
         <Group justify="space-between">
           <Checkbox

@@ -1,8 +1,11 @@
 import { Button, Group, Input, PasswordInput, Select, Text, TextInput } from '@mantine/core';
 import { IconPlayerPlay } from '@tabler/icons-react';
 import { useEffect, useState } from 'react';
+import type { Config } from '../api/queries';
+import { DraftProvider } from '../editor/draft';
 import { Columns } from '../editor/fields';
-import { getAt } from '../editor/json';
+import { getAt, setAt } from '../editor/json';
+import { PairsField } from '../editor/PairsField';
 import { useJsonInput, useTrial, Verdict } from '../editor/trial';
 import type { Editor } from '../editor/useEditor';
 import { formatDuration } from '../i18n';
@@ -30,6 +33,7 @@ function sampleOf(schema: Schema = {}): unknown {
 function CallForm({ editor, listed }: { editor: Editor; listed: ListedFunction }) {
   const json = useJsonInput(t.arguments, sampleOf({ type: 'object', ...listed.parameters }));
   const [caller, setCaller] = useState<Record<string, string | undefined>>({});
+  const [context, setContext] = useState<Config>({});
   const { token, ...identity } = caller;
   const trial = useTrial<Call>(editor, token ? { 'X-User-Token': token } : undefined);
   const call = trial.data;
@@ -37,7 +41,8 @@ function CallForm({ editor, listed }: { editor: Editor; listed: ListedFunction }
     value: caller[key] ?? '',
     onChange: ({ target }: { target: { value: string } }) => setCaller({ ...caller, [key]: target.value || undefined }),
   });
-  const run = () => json.read((given) => trial.mutate({ function: listed.name, arguments: given, ...identity }));
+  const run = () =>
+    json.read((given) => trial.mutate({ function: listed.name, arguments: given, ...identity, ...context }));
   return (
     <>
       {json.input}
@@ -48,6 +53,11 @@ function CallForm({ editor, listed }: { editor: Editor; listed: ListedFunction }
           <PasswordInput label={t.userToken} {...bound('token')} />
         )}
       </Columns>
+      <DraftProvider
+        draft={{ value: context, faults: [], set: (at, member) => setContext(setAt(context, at, member)) }}
+      >
+        <PairsField at="/call_parameters" label={t.callParameters} addLabel={t.addCallParameter} />
+      </DraftProvider>
       <Group>
         <Button leftSection={<IconPlayerPlay size={16} />} loading={trial.isPending} onClick={run}>
           {t.run}

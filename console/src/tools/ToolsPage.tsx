@@ -1,7 +1,9 @@
 import { IconTool } from '@tabler/icons-react';
+import { desk } from '../desk/strings';
 import type { Opened } from '../editor/ResourceDrawer';
 import { ResourcePage } from '../editor/ResourcePage';
 import { AddMenu } from '../ui/Choices';
+import { ToolTrouble } from './health';
 import { kindOf, kinds, type Tool } from './kinds';
 import { t } from './strings';
 import { ToolDrawer, useUsers } from './ToolDrawer';
@@ -23,6 +25,7 @@ export default function ToolsPage() {
       drawer={ToolDrawer}
       columns={[
         { title: t.kind, cell: ({ config }) => kindOf(config)?.title },
+        { title: desk.status, cell: (tool) => <ToolTrouble tool={tool} /> },
         { title: t.access, cell: ({ config }) => (config.access === 'personal' ? t.personal : t.public) },
         { title: t.usedBy, cell: ({ name }) => usersOf(name).join(', ') || '—' },
       ]}

@@ -204,6 +204,23 @@ export const t = strings({
   request: ['Request', 'Запрос'],
   reply: ['Reply', 'Ответ'],
   modelGets: ['What the model gets', 'Что получит модель'],
+  unknownNames: [
+    (names: string) => `It has no function of this name: ${names}.`,
+    (names: string) => `Функций с такими именами нет: ${names}.`,
+  ],
+  dropSettings: ['Drop these settings', 'Убрать эти настройки'],
+  callParameters: ['Call parameters', 'Параметры звонка'],
+  addCallParameter: ['Add a call parameter', 'Добавить параметр звонка'],
+  nullValues: ['Words that mean no value', 'Слова, означающие «нет значения»'],
+  readAs: [(encoding: string) => `Read it as ${encoding}`, (encoding: string) => `Читать как ${encoding}`],
+  treatAsEmpty: [
+    (text: string) => `Treat “${text}” as no value`,
+    (text: string) => `Считать «${text}» пустым значением`,
+  ],
+  keepAsText: [(column: string) => `Keep “${column}” as text`, (column: string) => `Оставить «${column}» текстом`],
+  dayFirst: ['The day comes first', 'Сначала день'],
+  monthFirst: ['The month comes first', 'Сначала месяц'],
+  preview: ['How it is read', 'Как прочитан файл'],
 });
 
 export const typeNames = strings({

@@ -29,7 +29,10 @@ export interface ApiFormProps<Reply> {
 
 /** A form for something that is not a resource. A refusal points at its field, and what was typed stays. */
 export function ApiForm<Reply>({ action, submit, onDone, onCancel, wording, children }: ApiFormProps<Reply>) {
-  const { mutate, isPending, error } = useMutation({ mutationFn: submit, onSuccess: (reply) => onDone?.(reply) });
+  const { mutate, isPending, error, reset } = useMutation({
+    mutationFn: submit,
+    onSuccess: (reply) => onDone?.(reply),
+  });
   const { faults, status } =
     error instanceof ApiError ? error : { faults: error ? [{ code: '', message: error.message }] : [], status: 0 };
   const unshown = new Set<Fault>(faults);
@@ -42,6 +45,7 @@ export function ApiForm<Reply>({ action, submit, onDone, onCancel, wording, chil
     some.length ? (wording?.[status] ?? some.map(({ message }) => translated(message)).join('\n')) : undefined;
   const fields = children((name) => ({ name, error: inWords(faultsOf(name)) }), faultsOf);
   const message = inWords([...unshown]);
+  const forgive = () => error && reset();
   const button = (
     <Button type="submit" loading={isPending}>
       {action}
@@ -49,8 +53,13 @@ export function ApiForm<Reply>({ action, submit, onDone, onCancel, wording, chil
   );
   return (
     <form
+      onChange={forgive}
+      // Lists and choices change without an event of their own.
+      onKeyDownCapture={({ key }) => key === 'Backspace' && forgive()}
+      onClickCapture={({ target }) => (target as Element).closest('[role=option], .mantine-Pill-remove') && forgive()}
       onSubmit={(event) => {
         event.preventDefault();
+        if (isPending) return;
         mutate(Object.fromEntries([...new FormData(event.currentTarget)].filter(([, value]) => value)) as Values);
       }}
     >

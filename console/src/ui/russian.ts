@@ -104,9 +104,116 @@ const sentences: Record<string, string> = {
   'a workspace has this id already': 'этот идентификатор уже занят',
   'the session has ended; sign in again': 'сеанс завершён; войдите снова',
   'it is being attempted; wait for the result': 'отправка уже идёт; дождитесь результата',
+
+  'there are no hours "*"; add them under settings.hours':
+    'расписания «$1» нет; добавьте его в настройках, в «Часах работы»',
+  'write days, then times, as in *': 'укажите дни, затем время, например Mon-Fri 09:00-18:00 или Sat,Sun 10:00-13:00',
+  'expected * at the end': 'выражение оборвано',
+  'no tool has a function "*"; add it under *': 'функции «$1» нет ни в одном инструменте',
+  'no tool has a function "*"': 'функции «$1» нет ни в одном инструменте',
+  '* has no such parameter': 'у функции $1 нет такого параметра',
+  '* requires "*"; add it here': 'функции $1 нужен аргумент «$2»; добавьте его',
+  'the tools * and * both have a function *; write *': 'функция $3 есть и в $1, и в $2; напишите $4',
+  'it is used by the agent "*"; change that first': 'используется агентом «$1»; сначала измените его',
+  'it is used by the draft "*"; change that first': 'используется в черновике агента «$1»; сначала измените его',
+  'it is used by the scenario "*"; change that first': 'используется сценарием «$1»; сначала измените его',
+  'it is used by the tool "*"; change that first': 'используется инструментом «$1»; сначала измените его',
+  'it is used by the * "*"; change that first': 'используется в «$2»; сначала измените там',
+  'the first try is still running; *': 'первая попытка ещё выполняется; повторите чуть позже',
+  'the server stopped during the first try; *':
+    'сервер остановился во время первой попытки; проверьте, сработала ли она',
+  'somebody has changed it since you read it; *': 'это уже изменил кто-то другой; обновите страницу',
+  'the agent "*" is not active': 'агент «$1» выключен',
+  'the conversation has ended; start a new one': 'разговор завершён; начните новый',
+
+  'must be a time within a year, *': 'нужно время в пределах года',
+  'must be from * to *': 'допустимо от $1 до $2',
+  'is * number, which the trunk "*" needs in its allowed_prefixes':
+    'такие номера нужно добавить в разрешённые префиксы транка «$2»',
+  'is not within the allowed_prefixes of the trunk "*"': 'номер не входит в разрешённые префиксы транка «$1»',
+  'is not an ordinary number in *, and the trunk "*" has no *':
+    'это не обычный номер страны $1; добавьте его в разрешённые префиксы транка «$2»',
+  'the project has no trunk to call through': 'нет транка, через который можно позвонить',
+  'must be a name or an address, with a port if need be, *':
+    'нужно имя или адрес, при необходимости с портом, например sip.example:5060, без «sip:»',
+  'is another spelling of a number that is listed already': 'этот номер уже есть в списке, в другой записи',
+  '"*" has no voice, so calls to * are refused': 'у «$1» нет голоса, поэтому звонки на $2 не принимаются',
+  '"*" cannot speak; *': 'у «$1» нет голоса; включите его на вкладке «Модель и голос»',
+  'register and password need a user': 'для регистрации и пароля нужен логин',
+  "SRTP's keys travel in SIP, *": 'ключи SRTP передаются по SIP, поэтому выберите транспорт TLS',
+  'allowed_prefixes without a plus *':
+    'префиксы без плюса подходят только коротким номерам; для остальных пишите +7495',
+  'the host has not answered in *': 'хост не ответил за $1',
+  'this server was started without --sip': 'сервер запущен без параметра --sip',
+  'it does not answer': 'хост не отвечает',
+  'the TLS handshake failed': 'не удалось установить соединение TLS',
+  'its certificate is refused (*); see ca_file': 'сертификат не принят ($1); укажите доверенные сертификаты',
+  'a call had no RTP for 2 minutes; *':
+    'в звонке две минуты не было звука; проверьте межсетевой экран, --rtp-ports и внешний адрес',
+
+  'password authentication failed for user "*"': 'неверный пароль или пользователь «$1»',
+  'Access denied for user * (using password: *)': 'неверный пароль или пользователь $1',
+  'database "*" does not exist': 'базы «$1» нет',
+  'relation "*" does not exist': 'таблицы «$1» нет',
+  'column "*" does not exist': 'столбца «$1» нет',
+  'syntax error at or near "*"': 'ошибка синтаксиса около «$1»',
+  'no answer in time; check the host, *': 'нет ответа; проверьте хост, порт, тип базы и межсетевой экран',
+  'write a parameter as @name, not as *': 'пишите параметр как @имя, а не $1',
+  'the tool is read-only: its SQL must be *': 'инструмент только читает; нужен запрос SELECT',
+  'timed out: the database did not answer in time': 'база не ответила вовремя',
+
+  'line * is not UTF-8; * "encoding: *"': 'строка $1 не в UTF-8; похоже, это кодировка $3',
+  'it is neither UTF-8 nor *, at byte *; *': 'файл не в UTF-8 и не в $1; укажите верную кодировку',
+  'the encoding * is unknown; *': 'кодировка $1 неизвестна; укажите, например, windows-1251',
+  'line * holds a NUL byte, *': 'в строке $1 нулевой байт, это не текст; сохраните файл как CSV в UTF-8',
+  '"*" is unlike the * around it; *':
+    '«$1» не похоже на остальные значения; исправьте его, считайте пустым или оставьте столбец текстом',
+  '* may be a fraction or thousands; *': '$1 может быть и дробью, и тысячами; выберите вид в поле «Дроби»',
+  '* may have the day or the month first; *': 'в $1 первым может быть и день, и месяц; выберите вид в поле «Даты»',
+  '* may be a date with a short year; *':
+    '$1 похоже на дату с коротким годом; выберите вид в поле «Даты» или оставьте столбец текстом',
+  '* may be a code, whose last zero counts; *':
+    '$1 может быть кодом; оставьте столбец текстом или выберите вид в поле «Дроби»',
+  'line * (*) looks like data, not like *':
+    'строка $1 ($2) похожа на данные; укажите строку заголовков, или 0, если её нет',
+  'line * (*) may be a total of other rows, *':
+    'строка $1 ($2) похожа на итог других строк; удалите её или заполните пустые ячейки',
+  'line * (*) seems to start another table; *':
+    'со строки $1 ($2), похоже, начинается другая таблица; сохраните её отдельным файлом',
+  'line * has a quote that is never closed': 'в строке $1 не закрыта кавычка',
+  'the file is not UTF-8 text; *': 'файл не в UTF-8; пересохраните его в этой кодировке',
+  '"entryPoint" must name a file in src/, *': 'в entryPoint нужно имя файла из src/, например main.sc',
+
+  'expected "tag: value", not "*"; *': 'ожидается «тег: значение», а не «$1»; проверьте двоеточие и отступ',
+  'the tag "*" is not supported': 'тег «$1» не поддерживается',
+  '* needs the parameter "*"': 'для $1 нужен параметр «$2»',
+  '"*" must stand inside a theme; *': '«$1» должно стоять внутри theme; проверьте отступ',
+  '"*" must stand inside a state': '«$1» должно стоять внутри state',
+  'the state "*" is declared twice': 'состояние «$1» объявлено дважды',
+  'the scenario "*" has no state *': 'в сценарии «$1» нет состояния $2',
+  'the pattern lacks a closing *': 'в паттерне не хватает закрывающей $1',
+  'the pattern has a * that closes nothing': 'в паттерне лишняя $1',
+  'the pattern is empty': 'паттерн пуст',
+  'the pattern * is not defined': 'паттерн $1 не определён',
+  'not a valid regular expression: *': 'неверное регулярное выражение: $1',
+  'there is no dictionary *; require *': 'справочника $1 нет; подключите файл .csv с таким именем через require',
+  'switchTo names "*", which is no agent or scenario; *':
+    'switchTo ведёт к «$1», но такого агента или сценария нет; добавьте псевдоним',
+  'an agent has the same name; *': 'так же называется агент; переименуйте одного из них',
+  'column "*" is text, since line * has "*" among its *':
+    'столбец «$1» прочитан как текст, потому что в строке $2 стоит «$3»',
+  'there is no file *': 'файла $1 нет',
 };
 
-const beginnings: Record<string, string> = { 'in {{*}}': 'в {{$1}}', 'this would break *': 'это сломает $1' };
+const beginnings: Record<string, string> = {
+  'in {{*}}': 'в {{$1}}',
+  'this would break *': 'это сломает $1',
+  'line *, column "*"': 'строка $1, столбец «$2»',
+  'cannot connect to the database at *, port *': 'не удалось подключиться к базе $1, порт $2',
+  'the database refused the query': 'база отклонила запрос',
+  'the connection to the database was lost': 'соединение с базой потеряно',
+  'the queries were saved unchecked': 'запросы сохранены без проверки',
+};
 
 /** Advice that ends a sentence, which may be a provider's own. */
 const endings: Record<string, string> = {
@@ -118,15 +225,18 @@ const endings: Record<string, string> = {
 
 function compile(phrases: Record<string, string>, before: string, after: string): [RegExp, string][] {
   return Object.entries(phrases).map(([english, russian]) => {
-    const pattern = english.replace(/[$()+.?[\\\]^{|}]/g, '\\$&').replaceAll('*', '(.{1,500}?)');
+    const pattern = english
+      .replace(/[$()+.?[\\\]^{|}]/g, '\\$&')
+      .replace(/^\*/, '(\\S{1,200})')
+      .replaceAll('*', '(.{1,500}?)');
     return [new RegExp(`(?<=${before})${pattern}(?=${after})`, 'gm'), russian];
   });
 }
 
 // Several reasons may be joined, each after its pointer: "/id: must be…; /date: must be…".
 const rules = [
-  ...compile(beginnings, '^', ': '),
-  ...compile(sentences, '^|: ', '$|; /|; did you mean '),
+  ...compile(beginnings, '^|: ', ': '),
+  ...compile(sentences, '^|: +', '$|; /|; did you mean '),
   ...compile(endings, '; ', '$|; /'),
 ];
 

@@ -25,4 +25,5 @@ export const common = strings({
   offline: ['The server does not answer. Check the connection.', 'Сервер не отвечает. Проверьте соединение.'],
   leave: ['Leave without saving your changes?', 'Уйти, не сохранив изменения?'],
   deleteNamed: [(name: string) => `Delete “${name}”?`, (name: string) => `Удалить «${name}»?`],
+  failing: ['Failing', 'Сбой'],
 });

@@ -8,10 +8,13 @@ static void read_entries(struct transaction *transaction, void *data)
 {
     struct request *request = data;
     const json *query = request->query, *before = json_get(query, "before");
-    request->state = audit_page(
-        transaction, &(struct audit_filter){json_get_text(query, "actor"), json_get_text(query, "action"),
-                                            json_get_text(query, "target"), before ? json_integer(before) : INT64_MAX,
-                                            json_get_integer(query, "limit")});
+    request->state =
+        audit_page(transaction, &(struct audit_filter){.actor = json_get_text(query, "actor"),
+                                                       .action = json_get_text(query, "action"),
+                                                       .target = json_get_text(query, "target"),
+                                                       .text = json_get_text(query, "q"),
+                                                       .before_seq = before ? json_integer(before) : INT64_MAX,
+                                                       .max_count = json_get_integer(query, "limit")});
 }
 
 static void list_entries(struct request *request)

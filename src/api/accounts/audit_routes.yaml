@@ -2,6 +2,7 @@ AuditQuery:
   type: object
   additionalProperties: false
   properties:
+    q: {type: string, maxLength: 500, description: "Text anywhere in the entry, or in the name of the key that acted."}
     actor: {type: string, description: A login or a key's id.}
     action: {type: string, description: "What the action starts with, such as `user.`."}
     target: {type: string, description: "What the target starts with, such as `agents/`."}

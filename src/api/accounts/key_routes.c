@@ -37,7 +37,7 @@ static struct error *normalise_origins(struct arena *arena, const json *origins)
     struct error *errors = NULL;
     JSON_EACH (origin, origins) {
         struct url url;
-        struct error *error = url_parse(arena, json_text(origin.value), &url);
+        struct error *error = url_parse(arena, slice_copy(arena, slice_trim(json_slice(origin.value))), &url);
         if (!error)
             json_replace(origin.value, json_new_text(arena, url.origin));
         error_append(&errors, error_at_index(arena, error, origin.index));

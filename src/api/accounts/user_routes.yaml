@@ -23,7 +23,7 @@ UserEdit:
   minProperties: 1
   additionalProperties: false
   properties:
-    name: {type: string, minLength: 1, maxLength: 200}
+    name: {type: string, maxLength: 200}
     role: {$ref: "#/components/schemas/Role"}
     password: {$ref: "#/components/schemas/Password"}
 User:

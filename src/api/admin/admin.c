@@ -52,6 +52,18 @@ static struct error *check_preconditions(void *data, struct change *change, cons
     return NULL;
 }
 
+/* The resource that a pointer into the project leads to, in words. */
+static const char *describe_user(const struct admin_request *admin, const char *pointer)
+{
+    struct arena *arena = admin->request->arena;
+    char *rest = text_copy(arena, pointer + 1);
+    const struct type_shapes *type = shapes_find(admin->request->snapshot->shapes, strsep(&rest, "/"));
+    const char *name = type->type->is_single ? SINGLE_RESOURCE : strsep(&rest, "/");
+    const struct resource *user = snapshot_find(admin->request->snapshot, type, name);
+    const char *title = user ? json_get_text(user->stored, "title") : NULL;
+    return text_format(arena, "the %s \"%s\"", type->type->singular, title ? title : name);
+}
+
 /* A fault of this resource points into the request's body. One of another resource means that this edit would break it.
  */
 static struct error *relate_to_body(const struct admin_request *admin, struct error *errors)
@@ -64,7 +76,10 @@ static struct error *relate_to_body(const struct admin_request *admin, struct er
                 text_format(arena, "%s%s", admin->change.is_trial ? "/config" : "", error->pointer + strlen(own));
         } else if (*error->pointer) {
             error->code = ERROR_CONFLICT;
-            error->message = text_format(arena, "this would break %s: %s", error->pointer, error->message);
+            error->message =
+                admin->change.edits.list.items[0].config
+                    ? text_format(arena, "this would break %s: %s", error->pointer, error->message)
+                    : text_format(arena, "it is used by %s; change that first", describe_user(admin, error->pointer));
             error->pointer = "";
         }
     }
@@ -94,6 +109,19 @@ void admin_change(struct admin_request *admin, const json *config, bool is_from_
     change->user = admin;
     LIST_PUSH(request->arena, change->edits.list, (struct edit){admin->type, admin->name, config, is_from_store});
     project_change(request->api->options.project, change);
+}
+
+json *admin_read_version(struct transaction *transaction, const struct admin_request *admin)
+{
+    int64_t version = 0;
+    text_to_integer(request_path_part(admin->request, "version"), &version);
+    struct resource_rows rows = resources_versions(transaction, admin->type->type->name, admin->name, version, 1);
+    LIST_EACH (row, rows.list)
+        if (row->version == version && row->config.data)
+            return json_parse_or_null(transaction->arena, row->config);
+    transaction_fail(transaction, error_new(transaction->arena, ERROR_NOT_FOUND,
+                                            "there is no such version, or it records a deletion"));
+    return NULL;
 }
 
 void admin_reply_with_resource(struct admin_request *admin, struct snapshot *snapshot)

@@ -24,6 +24,9 @@ const struct resource *admin_find(struct admin_request *admin);
 void admin_change(struct admin_request *admin, const json *config, bool is_from_store,
                   void (*on_changed)(struct admin_request *admin, struct snapshot *snapshot));
 
+/* The stored configuration of the path's {version}. Without one it fails the transaction, and returns NULL. */
+json *admin_read_version(struct transaction *transaction, const struct admin_request *admin);
+
 /* An on_changed that answers with the resource as it now is. */
 void admin_reply_with_resource(struct admin_request *admin, struct snapshot *snapshot);
 

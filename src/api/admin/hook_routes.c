@@ -4,6 +4,7 @@
 #include "conversation/context.h"
 #include "conversation/view.h"
 #include "hooks/delivery.h"
+#include "store/rows/work_rows.h"
 
 #include <sys/param.h>
 
@@ -79,6 +80,13 @@ static void make_delivered(struct transaction *transaction, void *request)
     report_reset(transaction, request, deliveries_resolve(transaction, request_path_part(request, "delivery")));
 }
 
+static void remove_delivery(struct transaction *transaction, void *request)
+{
+    const char *id = request_path_part(request, "delivery");
+    report_reset(transaction, request, !work_rows_is_running(transaction, DELIVERY_WORK, id));
+    deliveries_remove(transaction, id);
+}
+
 /* The oldest first, which is the order that they keep. */
 static void make_failed_pending(struct transaction *transaction, void *data)
 {
@@ -115,6 +123,11 @@ static void replay_failed(struct request *request)
 static void resolve_delivery(struct request *request)
 {
     request_reply_from_store(request, store_write, make_delivered);
+}
+
+static void dismiss_delivery(struct request *request)
+{
+    request_reply_from_store(request, store_write, remove_delivery);
 }
 
 static void on_sent(void *data)
@@ -178,6 +191,8 @@ static const struct route routes[] = {
     {"POST", DELIVERY "/replay", "Attempt a delivery again", replay_delivery, .scope = SCOPE_ADMIN_WRITE,
      .reply = "Delivery"},
     {"POST", DELIVERY "/resolve", "Mark a delivery as delivered", resolve_delivery, .scope = SCOPE_ADMIN_WRITE,
+     .reply = "Delivery"},
+    {"DELETE", DELIVERY, "Give a delivery up, and forget it", dismiss_delivery, .scope = SCOPE_ADMIN_WRITE,
      .reply = "Delivery"},
     {"POST", "/v1/admin/hooks/{name}/test", "Fire a hook once, for real, with a sample conversation", test_hook,
      .scope = SCOPE_ADMIN_WRITE, .body = "HookTest", .reply = "HookTestResult", .max_body_bytes = API_MAX_CONFIG_BYTES},

@@ -95,15 +95,7 @@ static void list_versions(struct request *request)
 static void read_version(struct transaction *transaction, void *data)
 {
     struct admin_request *admin = data;
-    int64_t version = 0;
-    text_to_integer(request_path_part(admin->request, "version"), &version);
-    struct resource_rows rows = resources_versions(transaction, admin->type->type->name, admin->name, version, 1);
-    LIST_EACH (row, rows.list)
-        if (row->version == version && row->config.data)
-            admin->state = json_parse_or_null(transaction->arena, row->config);
-    if (!admin->state)
-        transaction_fail(transaction, error_new(transaction->arena, ERROR_NOT_FOUND,
-                                                "there is no such version, or it records a deletion"));
+    admin->state = admin_read_version(transaction, admin);
 }
 
 static void on_version_read(void *data, struct error *error)

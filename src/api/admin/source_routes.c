@@ -4,6 +4,7 @@
 #include "base/embed.h"
 #include "base/file.h"
 #include "scenario/scenario.h"
+#include "store/file_parts.h"
 #include "store/rows/blobs.h"
 
 #include <string.h>
@@ -66,6 +67,29 @@ static void get_sources(struct request *request)
 {
     if (admin_find(begin(request)->admin))
         request_reply_from_store(request, store_search, read_files);
+}
+
+static void read_earlier_text(struct transaction *transaction, void *data)
+{
+    struct request *request = data;
+    struct arena *arena = request->arena;
+    const struct store *store = request->api->options.runtime->store;
+    const char *digest = json_get_text(admin_read_version(transaction, request->state), "digest");
+    struct slice text = {0};
+    if (digest && store_is_shared(store))
+        file_parts_get(transaction, store_folder(store), digest);
+    if (digest)
+        transaction_fail(transaction,
+                         file_read(arena, blob_path(arena, store_folder(store), digest), MAX_EDITED_BYTES, &text));
+    if (!text_is_utf8(text))
+        transaction_fail(transaction, error_new(arena, ERROR_CONFLICT, "this version is not text in UTF-8"));
+    json_set_text(arena, request->state = json_new_object(arena), "text", slice_copy(arena, text));
+}
+
+static void get_earlier_text(struct request *request)
+{
+    request->state = admin_begin(request, file_type.name);
+    request_reply_from_store(request, store_search, read_earlier_text);
 }
 
 static struct error *store_text(const struct admin_request *admin, struct slice text, struct edit *edit)
@@ -198,6 +222,8 @@ static void save_sources(struct request *request)
 #define SOURCES "/v1/admin/scenarios/{name}/sources"
 
 static const struct route routes[] = {
+    {"GET", "/v1/admin/files/{name}/versions/{version}/text", "Read a version of a text file", get_earlier_text,
+     .scope = SCOPE_ADMIN_READ, .reply = "FileText"},
     {"GET", SOURCES, "Read a scenario's files", get_sources, .scope = SCOPE_ADMIN_READ, .reply = "Sources"},
     {"POST", SOURCES, "Change several of its files at once, making the scenario if need be", save_sources,
      .scope = SCOPE_ADMIN_WRITE, .body = "SourceEdits", .reply = "SourceCheck", .max_body_bytes = API_MAX_CONFIG_BYTES},

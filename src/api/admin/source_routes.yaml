@@ -40,3 +40,8 @@ SourceCheck:
   properties:
     errors: {$ref: "#/components/schemas/SourceFaults"}
     advice: {$ref: "#/components/schemas/SourceFaults"}
+FileText:
+  type: object
+  required: [text]
+  properties:
+    text: {type: string}

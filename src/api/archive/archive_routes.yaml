@@ -8,6 +8,7 @@ ConversationQuery:
         maxLength: 500
         description: Words in any form, a phone number, or a conversation's id. All the words must occur.
       agent: {type: string, description: The one that has it now.}
+      entry_agent: {type: string, description: The one that it began with.}
       customer_id: {type: string}
       status: {enum: [active, ended]}
       operator: {enum: [requested, active]}

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/token.h"
 #include "conversation/settings.h"
+#include "net/url.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -200,12 +201,22 @@ void access_allow_origin(struct request *request)
     request_set_header(request, "Vary", "Origin");
 }
 
+static bool lists_origin(struct arena *arena, const json *origins, const char *origin)
+{
+    if (json_has_text(origins, origin))
+        return true;
+    JSON_EACH (listed, strstr(origin, "xn--") ? origins : NULL)
+        if (text_equal(url_origin_as_sent(arena, json_text(listed.value)), origin))
+            return true;
+    return false;
+}
+
 /* Other pages cannot read what a secret key is told, unless the key lists their origin. A guest's may read why not. */
 static struct error *check_origin(struct request *request)
 {
     const char *origin = request_header(request, "Origin");
     const json *origins = json_get(request->credential.key_details, "origins");
-    bool is_listed = origin && json_has_text(origins, origin);
+    bool is_listed = origin && lists_origin(request->arena, origins, origin);
     if (is_listed || request_is_from_guest(request))
         access_allow_origin(request);
     if (origin && origins && !is_listed)

@@ -2,6 +2,7 @@
 #include "api/core/route.h"
 
 #include "api/core/audit_trail.h"
+#include "api/core/idempotency.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "conversation/guests/admission.h"
@@ -39,7 +40,7 @@ bool request_is_from_guest(const struct request *request)
 
 void request_reply(struct request *request, int status, const json *body)
 {
-    if (audit_trail_record_then_reply(request, status, body))
+    if (audit_trail_record_then_reply(request, status, body) || idempotency_keep_then_reply(request, status, body))
         return;
     struct buffer text = {0};
     if (body) {

@@ -108,6 +108,7 @@ struct request {
     struct credential credential;
     json *path, *query, *body; /* the path's segments by name; the others valid and with their defaults */
     struct error *refusal;
+    struct idempotency *idempotency; /* while its reply has yet to be kept */
     struct {
         const char *action, *target;
         bool is_settled;

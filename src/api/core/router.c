@@ -1,6 +1,7 @@
 /* From an exchange to a handler: matching, access, and the reading of the query and body. */
 #include "api/core/access.h"
 #include "api/core/guest_limits.h"
+#include "api/core/idempotency.h"
 #include "api/core/traffic.h"
 #include "api/core/workspace.h"
 #include "base/percent.h"
@@ -197,7 +198,7 @@ static void handle_unless(void *data, struct error *error)
     if (error)
         request_fail(request, error);
     else
-        request->compiled->route->handle(request);
+        idempotency_handle_once(request);
 }
 
 static void on_request(void *api, struct exchange *exchange)

@@ -1,4 +1,5 @@
 #include "api/core/access.h"
+#include "api/core/audit_trail.h"
 #include "base/clock.h"
 #include "base/embed.h"
 #include "dialling/outgoing.h"
@@ -63,6 +64,7 @@ static void read_calls(struct request *request, void (*submit)(struct store *sto
 
 struct queueing {
     struct request *request;
+    struct actor actor;
     struct call_row row;
 };
 
@@ -72,11 +74,13 @@ static void add_call(struct transaction *transaction, void *data)
     struct arena *arena = queueing->request->arena;
     const struct call_row *row = &queueing->row;
     const struct call_row *earlier = row->request_key ? calls_of_request(transaction, row->request_key) : NULL;
-    if (!earlier)
+    if (!earlier) {
         calls_add(transaction, row);
-    else if (!text_equal(earlier->phone_number, row->phone_number) || !text_equal(earlier->agent, row->agent))
+        audit_add(transaction, &queueing->actor, "call.queued", text_format(arena, "calls/%s", row->id), NULL);
+    } else if (!text_equal(earlier->phone_number, row->phone_number) || !text_equal(earlier->agent, row->agent)) {
         transaction_fail(transaction,
                          error_new(arena, ERROR_CONFLICT, "this Idempotency-Key was used for another call"));
+    }
     queueing->request->state = describe(arena, earlier ? earlier : row);
 }
 
@@ -90,6 +94,7 @@ static void queue_call(struct request *request)
     struct arena *arena = request->arena;
     struct queueing *queueing = ARENA_NEW(arena, struct queueing);
     queueing->request = request;
+    queueing->actor = audit_trail_take_over(request);
     struct error *error = error_at(arena, access_check_agent(request, json_get_text(request->body, "agent")), "agent");
     if (error ||
         (error =

@@ -26,6 +26,7 @@ static const char schemas[] =
     "    request: {type: object}\n"
     "    response: {type: object}\n"
     "    functions: {type: array, items: {type: object}}\n"
+    "    advice: {type: array, items: {$ref: '#/components/schemas/Fault'}}\n"
     "    duration_ms: {type: integer}\n";
 
 static void on_called(void *data, const struct tool_outcome *outcome)
@@ -46,6 +47,10 @@ static void reply_with_functions(void *data, const struct tool_outcome *outcome)
     const struct toolset *toolset = &((struct invocation *)request->state)->toolset;
     json *reply = json_new_object(request->arena);
     tool_outcome_describe(request->arena, outcome, reply);
+    const struct resource *tried = snapshot_find(
+        request->snapshot, shapes_find(request->snapshot->shapes, tool_type.name), request_path_part(request, "name"));
+    if (tried->advice)
+        json_set(request->arena, reply, "advice", admin_list_errors(request->arena, tried->advice));
     json *described =
         json_set(request->arena, reply, "functions", functions_describe(request->arena, &toolset->functions));
     JSON_EACH (entry, described) {
@@ -105,6 +110,7 @@ static void run_test(struct request *request, const void *tool)
 
 static void test_tool(struct request *request)
 {
+    request->audit.is_settled = !json_get(request->body, "function"); /* a listing changes nothing */
     trial_begin(request, tool_type.name, run_test);
 }
 

@@ -29,6 +29,14 @@ static json *describe(struct arena *arena, const struct rows *rows)
     return entry;
 }
 
+#define HOLDS_TEXT(column) "replace(lower(" column "), lower(?7), '') <> lower(" column ")"
+#define KEYS_NAMED_SO \
+    "SELECT substr(target, 6) FROM audit_entries WHERE workspace = ?1 AND action = 'key.created' AND " HOLDS_TEXT( \
+        "details")
+#define MATCHES_TEXT \
+    "(?7 = '' OR " HOLDS_TEXT("actor || ' ' || target || ' ' || COALESCE(details, '')") " OR actor IN (" KEYS_NAMED_SO \
+                                                                                        "))"
+
 json *audit_page(struct transaction *transaction, const struct audit_filter *filter)
 {
     struct arena *arena = transaction->arena;
@@ -37,10 +45,10 @@ json *audit_page(struct transaction *transaction, const struct audit_filter *fil
         transaction,
         "SELECT seq, created_at, actor_type, actor, address, action, target, details FROM audit_entries "
         "WHERE workspace = ?1 AND seq < ?2 AND actor = COALESCE(?3, actor) AND substr(action, 1, length(?4)) = ?4 "
-        "AND substr(target, 1, length(?5)) = ?5 ORDER BY seq DESC LIMIT ?6",
+        "AND substr(target, 1, length(?5)) = ?5 AND " MATCHES_TEXT " ORDER BY seq DESC LIMIT ?6",
         sql_text(transaction->workspace), sql_integer(filter->before_seq), sql_text(filter->actor),
         sql_text(filter->action ? filter->action : ""), sql_text(filter->target ? filter->target : ""),
-        sql_integer((int64_t)filter->max_count + 1));
+        sql_integer((int64_t)filter->max_count + 1), sql_text(filter->text ? filter->text : ""));
     for (const json *last = NULL; sql_next(&rows);) {
         if (json_count(entries) < filter->max_count)
             last = json_push(arena, entries, describe(arena, &rows));

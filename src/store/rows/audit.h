@@ -13,9 +13,9 @@ struct actor {
 void audit_add(struct transaction *transaction, const struct actor *actor, const char *action, const char *target,
                const json *details);
 
-/* NULL matches all. action and target match by their start. */
+/* NULL matches all. action and target match by their start, and text anywhere in the entry or in its key's name. */
 struct audit_filter {
-    const char *actor, *action, *target;
+    const char *actor, *action, *target, *text;
     int64_t before_seq;
     size_t max_count;
 };

@@ -128,3 +128,10 @@ bool deliveries_resolve(struct transaction *transaction, const char *id)
         work_rows_remove(transaction, DELIVERY_WORK, id);
     return row;
 }
+
+bool deliveries_remove(struct transaction *transaction, const char *id)
+{
+    return deliveries_resolve(transaction, id) &&
+           SQL_RUN(transaction, "DELETE FROM deliveries WHERE workspace = ?1 AND id = ?2",
+                   sql_text(transaction->workspace), sql_text(id));
+}

@@ -39,3 +39,4 @@ struct delivery_rows deliveries_list(struct transaction *transaction, const stru
 /* These return false for one that is running or is not there. A replay is due now, and has three days again. */
 bool deliveries_replay(struct transaction *transaction, const char *id, int64_t now);
 bool deliveries_resolve(struct transaction *transaction, const char *id);
+bool deliveries_remove(struct transaction *transaction, const char *id);

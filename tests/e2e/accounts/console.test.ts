@@ -46,12 +46,12 @@ browserTest('an owner adds, changes and removes a user, and the audit trail tell
   for (let count = 0; count < 50; count++) await server.newKey({ type: 'secret' });
   await tab.go('/audit');
   await tab.click('Show older');
-  await tab.see('Removed a user', rowOf(tab, 'users/olga'));
-  await tab.fill({ Who: owner.login, Object: 'users/o' });
+  await tab.see('Removed a user', rowOf(tab, 'User: olga'));
+  await tab.fill({ Search: 'users/o' });
   const actions = () => tab.page.locator('td:nth-child(3)').allTextContents();
   await until(
-    async () => String(await actions()) === 'Removed a user,Changed a user,Added a user',
-    'the three entries',
+    async () => String(await actions()) === 'Removed a user,Signed in,Changed a user,Signed in,Added a user',
+    'her entries',
   );
   await tab.check('audit');
 });

@@ -88,6 +88,11 @@ export class Tab {
     await this.top.getByRole(role, { name, exact: true }).last().click();
   }
 
+  /** In a dialog that may still be opening, while the button of that name behind it is the only one. */
+  async confirm(name: string): Promise<void> {
+    await this.page.getByRole('dialog').last().getByRole('button', { name, exact: true }).click();
+  }
+
   async choose(label: string, option: string | RegExp): Promise<void> {
     await this.field(label).click();
     await this.page.getByRole('option', { name: option, exact: true }).click();
@@ -127,7 +132,7 @@ export async function openConsole(
 ): Promise<Tab> {
   const defaults = { viewport: { width: 1440, height: 900 }, locale: 'en-GB', reducedMotion: 'reduce' } as const;
   const context = await (await browser()).newContext({ ...defaults, ...options });
-  context.setDefaultTimeout(90_000);
+  context.setDefaultTimeout(Number(process.env.STEP_TIMEOUT_MS ?? 90_000));
   if (user) {
     if ((await server.as().ok('GET', '/v1/session')).needs_setup) await server.ok('POST', '/v1/setup', owner);
     const { login, password } = user;

@@ -41,7 +41,7 @@ browserTest('a refused save points at its field and keeps what was typed', async
 browserTest('what was typed outlives the session, and a change of language and of theme', async () => {
   const tab = await openConsole(server, '/settings');
   tab.expectRefusal(400, 401);
-  await tab.fill({ 'Keep ended conversations for': '90d' });
+  await tab.fill({ 'End after silence of': '90m' });
   await tab.click('Switch between light and dark');
   await tab.click('Русский');
   await tab.page.context().clearCookies();
@@ -57,7 +57,7 @@ browserTest('what was typed outlives the session, and a change of language and o
   await tab.fill({ 'Часовой пояс': 'Europe/Moscow' });
   await tab.click('Сохранить');
   await tab.see(/^Сохранено$/);
-  assert.equal((await server.ok('GET', '/v1/admin/settings')).retention, '90d');
+  assert.equal((await server.ok('GET', '/v1/admin/settings')).idle_timeout, '90m');
   await tab.page.reload();
   await tab.page.locator('html[lang=ru][data-mantine-color-scheme=dark] h1').waitFor();
 });

@@ -44,7 +44,7 @@ browserTest('an upload shows its progress, asks before it replaces, and says why
   await tab.check('files');
 
   await tab.click('Delete цены.csv');
-  await tab.click('Delete');
+  await tab.confirm('Delete');
   await until(async () => !(await server.ok('GET', '/v1/admin/files')).items.length);
 });
 
@@ -70,15 +70,22 @@ browserTest("a scenario's faults stand at their lines, and a save never overwrit
   await tab.click('Save');
   await tab.see('mend the errors first');
 
-  await server.ok('POST', sources, { files: { 'src/main.sc': { text: text.replace('Hello', 'Theirs'), digest } } });
+  const theirs = text.replace('Hello', 'Theirs').replace('9 to 18', '8 to 20');
+  await server.ok('POST', sources, { files: { 'src/main.sc': { text: theirs, digest } } });
   await retype(text.replace('Hello', 'Mine'));
   await tab.page.keyboard.press('Control+s');
   await tab.see('Theirs!', tab.page.locator('ins'));
   assert.match(await firstWords('hours'), /^Theirs/);
-  await tab.click('Keep mine');
+  await tab.click('Combine with mine');
   await tab.click('Save');
   await tab.see(/^Saved$/);
   assert.match(await firstWords('hours'), /^Mine/);
+  assert.equal((await server.ok('GET', sources)).files['src/main.sc'].text, theirs.replace('Theirs', 'Mine'));
+
+  await tab.click('Versions');
+  await tab.choose('Versions', /^Version 2/);
+  await tab.click('Put it in the editor');
+  await tab.see('Theirs!', tab.page.locator('.cm-content'));
 });
 
 browserTest("a JAICP project's folder becomes a scenario", async () => {
@@ -115,8 +122,9 @@ browserTest('a key is shown once, works, and is revoked', async () => {
   await tab.see(markup);
   assert.ok(!(await tab.page.content()).includes(key));
 
+  await tab.page.getByRole('dialog').waitFor({ state: 'detached' });
   await tab.click('Revoke');
-  await tab.click('Revoke');
+  await tab.confirm('Revoke');
   await tab.see('No keys yet');
   assert.equal((await server.as(key).request('POST', '/v1/conversations', { agent: 'support' })).status, 401);
 });
@@ -139,6 +147,6 @@ browserTest('a failed delivery is sent again', async () => {
   receiver.handler = () => ({});
   await tab.choose('Status', 'Failed');
   await tab.click('Retry all');
-  await tab.page.getByRole('dialog').getByRole('button', { name: 'Send again' }).click();
+  await tab.confirm('Send again');
   await until(() => receiver.requests.length === 6);
 });

@@ -52,7 +52,7 @@ browserTest('filters narrow the list and the export, and the card shows the coll
   const [download] = await Promise.all([tab.page.waitForEvent('download'), tab.click('CSV with commas', 'menuitem')]);
   assert.deepEqual(readFileSync(await download.path(), 'utf8').match(/\bc_\w+/g), [booked.started.id]);
 
-  await tab.click('Guest', 'link');
+  await tab.click(`${markup} · +79035550011`, 'link');
   const fields = tab.page.getByRole('region', { name: 'Collected fields' });
   for (const value of [markup, '+79035550011', '1990.5']) await tab.see(value, fields);
 });

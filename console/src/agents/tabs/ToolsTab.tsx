@@ -5,10 +5,10 @@ import { type Resource, titleOf, useResources } from '../../api/queries';
 import { useField } from '../../editor/draft';
 import { setAt, unlessEmpty } from '../../editor/json';
 import type { Opened } from '../../editor/ResourceDrawer';
-import { BrokenBadge } from '../../editor/ResourceList';
 import { NewButton } from '../../editor/ResourcePage';
 import type { Editor } from '../../editor/useEditor';
 import { FunctionField, useFunctions } from '../../tools/FunctionChoice';
+import { ToolTrouble } from '../../tools/health';
 import { kindOf, kinds, type Tool } from '../../tools/kinds';
 import { t as toolText } from '../../tools/strings';
 import { ToolDrawer } from '../../tools/ToolDrawer';
@@ -45,7 +45,7 @@ function ToolItem(props: { tool: Resource<Tool>; onOpen: (opened: Opened) => voi
       badges={
         <>
           {config.access === 'personal' && <Badge>{toolText.personal}</Badge>}
-          <BrokenBadge item={props.tool} />
+          <ToolTrouble tool={props.tool} />
         </>
       }
       actions={

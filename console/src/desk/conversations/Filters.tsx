@@ -9,7 +9,18 @@ import { Choice } from '../parts';
 import { desk } from '../strings';
 import { channels, formStatuses, statuses, submitStatuses, t } from './strings';
 
-const folded = ['from', 'to', 'channel', 'form_status', 'submission', 'customer_id', 'function', 'failed', 'test'];
+const folded = [
+  'entry_agent',
+  'from',
+  'to',
+  'channel',
+  'form_status',
+  'submission',
+  'customer_id',
+  'function',
+  'failed',
+  'test',
+];
 export const filterNames = ['q', 'agent', 'status', ...folded];
 
 type TypedProps = Omit<TextInputProps, 'value' | 'onChange'> & { value?: string; onChange: (text: string) => void };
@@ -28,6 +39,7 @@ function Typed({ value = '', onChange, ...rest }: TypedProps) {
 }
 
 export function Filters({ filters, change }: { filters: Query; change: (changes: Query) => void }) {
+  const responders = useResponders();
   const foldedCount = folded.filter((name) => filters[name]).length;
   const [isOpen, setOpen] = useState(foldedCount > 0);
   const bind = (name: string) => ({ value: filters[name], onChange: (value?: string) => change({ [name]: value }) });
@@ -64,7 +76,7 @@ export function Filters({ filters, change }: { filters: Query; change: (changes:
           flex="1 1 150px"
           aria-label={desk.agent}
           placeholder={desk.allAgents}
-          choices={useResponders()}
+          choices={responders}
         />
         <Choice
           {...bind('status')}
@@ -91,7 +103,7 @@ export function Filters({ filters, change }: { filters: Query; change: (changes:
       {isOpen && (
         <Card padding="md">
           <Columns minWidth={240}>
-            <TextInput {...bindDate('from')} label={t.from} />
+            <TextInput {...bindDate('from')} label={t.from} description={t.projectZone} />
             <TextInput {...bindDate('to')} label={t.to} />
             <Choice {...bind('channel')} label={t.channel} choices={channels} />
             <Choice {...bind('form_status')} label={t.form} placeholder={t.anyForm} choices={formStatuses} />
@@ -105,6 +117,7 @@ export function Filters({ filters, change }: { filters: Query; change: (changes:
                 succeeded: submitStatuses.succeeded,
               }}
             />
+            <Choice {...bind('entry_agent')} label={t.beganWith} choices={responders} />
             <Typed {...bind('customer_id')} label={t.customer} />
             <Typed {...bind('function')} label={t.functionCalled} />
           </Columns>

@@ -3,8 +3,14 @@ import { StatusBadge } from '../parts';
 import { formStatuses, operatorStatuses, statuses, submitStatuses, t } from './strings';
 import type { Conversation } from './types';
 
-export const whoOf = (conversation: Conversation): string =>
-  conversation.customer_id ?? conversation.phone_number ?? t.guest;
+/** What a guest has told the form, or else the end of the id, tells guests apart. */
+export function whoOf({ id, customer_id, phone_number, collectedFields }: Conversation): string {
+  const told = (key: RegExp) =>
+    Object.entries(collectedFields).find(([name, value]) => key.test(name) && typeof value === 'string')?.[1];
+  const name = told(/^((full|first|customer|client|guest|contact)_?)?name$|^fio$/i);
+  const contact = customer_id ?? phone_number ?? told(/phone/i) ?? told(/e_?mail/i);
+  return [name, contact].filter(Boolean).join(' · ') || `${t.guest} ${id.slice(-4)}`;
+}
 
 export function Standing({ conversation: { operator, status, test, overdue_since } }: { conversation: Conversation }) {
   return (

@@ -77,6 +77,8 @@ export const t = strings({
   error: ['Error', 'Ошибка'],
   running: ['running', 'выполняется'],
   withoutMessage: ['Without a message from the customer', 'Без сообщения клиента'],
+  beganWith: ['Began with', 'Начат агентом'],
+  projectZone: ['In the project’s time zone.', 'По часовому поясу проекта.'],
 });
 
 export const statuses = strings({

@@ -24,13 +24,15 @@ interface Delivery {
 }
 
 const deliveriesPath = '/v1/admin/deliveries';
-const colors = { delivered: 'green', failed: 'red', unknown: 'yellow', running: 'brand' };
+const colors = { delivered: 'green', failed: 'red', unknown: 'yellow', retrying: 'red', running: 'brand' };
 
 function Actions({ delivery: { id, status } }: { delivery: Delivery }) {
   const act = useAction((action: string) => api.post(path`/v1/admin/deliveries/${id}/${action}`), deliveriesPath);
   const replay = () => act.mutate('replay');
   const askFirst = () =>
     confirmAction({ title: t.replayTitle, text: t.replayText, action: t.replay, onConfirm: replay });
+  const dismiss = useAction(() => api.delete(path`/v1/admin/deliveries/${id}`), deliveriesPath);
+  const askToDismiss = () => confirmAction({ title: t.dismissTitle, action: t.dismiss, onConfirm: dismiss.mutate });
   const button = { variant: 'default', size: 'xs', disabled: act.isPending || status === 'running' };
   return (
     <Group gap={6} className="row-actions">
@@ -40,6 +42,11 @@ function Actions({ delivery: { id, status } }: { delivery: Delivery }) {
       {(status === 'unknown' || status === 'failed') && (
         <Button {...button} onClick={() => act.mutate('resolve')}>
           {t.resolve}
+        </Button>
+      )}
+      {status !== 'delivered' && (
+        <Button {...button} onClick={askToDismiss}>
+          {t.dismiss}
         </Button>
       )}
     </Group>
@@ -80,7 +87,11 @@ const columnsFor = (hooks: Record<string, string>): Column<Delivery>[] => [
     title: desk.status,
     cell: ({ status, error, next_attempt_at }) => (
       <>
-        <StatusBadge value={status} phrases={statuses} colors={colors} />
+        <StatusBadge
+          value={status === 'pending' && error ? 'retrying' : status}
+          phrases={{ ...statuses, retrying: t.retrying }}
+          colors={colors}
+        />
         {error && status !== 'delivered' && <Note>{translated(error)}</Note>}
         {next_attempt_at && <Note>{desk.nextAttempt(formatTime(next_attempt_at))}</Note>}
       </>

@@ -23,6 +23,9 @@ export const t = strings({
     'Сначала устраните причину, например истёкший токен или неверный адрес.',
   ],
   resolve: ['It has arrived', 'Уже получено'],
+  retrying: ['Failing, will retry', 'Сбой, будет повтор'],
+  dismiss: ['Dismiss', 'Отбросить'],
+  dismissTitle: ['Give this delivery up? It will not be sent.', 'Отбросить эту доставку? Она не будет отправлена.'],
 });
 
 export const statuses = strings({

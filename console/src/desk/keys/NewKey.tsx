@@ -1,4 +1,4 @@
-import { Alert, Button, Checkbox, Modal, MultiSelect, Radio, Stack, TagsInput, TextInput } from '@mantine/core';
+import { Alert, Button, Checkbox, Modal, MultiSelect, Radio, Stack, TextInput } from '@mantine/core';
 import { useSetState } from '@mantine/hooks';
 import { useState } from 'react';
 import { api } from '../../api/client';
@@ -6,6 +6,7 @@ import { refresh } from '../../api/queries';
 import { Columns, toOptions } from '../../editor/fields';
 import { unlessEmpty } from '../../editor/json';
 import { ApiForm, type Values } from '../../ui/ApiForm';
+import { ListInput } from '../../ui/ListInput';
 import { Copyable } from '../../ui/Text';
 import { common } from '../../ui/strings';
 import { useResponders } from '../data';
@@ -79,7 +80,7 @@ export function NewKey({ onClose }: { onClose: () => void }) {
                   </Columns>
                 </Checkbox.Group>
               ) : (
-                <TagsInput
+                <ListInput
                   label={t.origins}
                   description={t.originsHint}
                   placeholder={draft.origins.length ? undefined : 'https://shop.example'}

@@ -10,6 +10,7 @@ import { FactList } from '../conversations/Facts';
 import { useFilters, useResponders } from '../data';
 import { Choice, Note, Rows } from '../parts';
 import { desk } from '../strings';
+import { Attention } from './Attention';
 import { Charts } from './Charts';
 import { type Figures, formCount, type Statistics } from './statistics';
 import { t } from './strings';
@@ -42,6 +43,7 @@ function Headlines({ total }: { total: Figures }) {
 }
 
 function Functions({ statistics }: { statistics: Statistics }) {
+  const [{ agent }] = useFilters(['agent']);
   const rows = Object.entries(statistics.functions)
     .map(([name, counts]) => ({ name, tool_calls: 0, tool_failures: 0, tool_ms: 0, ...counts }))
     .sort((left, right) => right.tool_failures - left.tool_failures || right.tool_calls - left.tool_calls);
@@ -52,7 +54,9 @@ function Functions({ statistics }: { statistics: Statistics }) {
       href={withQuery('/conversations', {
         function: name,
         failed: failed || undefined,
-        from: statistics.total.start.slice(0, 10),
+        from: new Date(statistics.total.start).toLocaleDateString('sv', { timeZone: statistics.timezone }),
+        entry_agent: agent,
+        test: false,
       })}
     >
       {text}
@@ -136,6 +140,7 @@ export default function OverviewPage() {
       }
     >
       <GuestAlerts hasLink />
+      <Attention />
       <Loaded query={query}>{(statistics) => <Report statistics={statistics} />}</Loaded>
     </Page>
   );

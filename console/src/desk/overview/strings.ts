@@ -39,4 +39,10 @@ export const t = strings({
   cost: ['Cost, by the models’ prices', 'Стоимость по ценам моделей'],
   noData: ['Nothing in this period', 'За этот период данных нет'],
   noCalls: ['No function was called in this period.', 'За этот период функции не вызывались.'],
+  attention: ['Needs attention', 'Требует внимания'],
+  undelivered: [(why: string) => `not delivered. ${why}`, (why: string) => `не доставлено. ${why}`],
+  failedToday: [
+    (share: string) => `${share} calls have failed today`,
+    (share: string) => `сбоев за сегодня — ${share}`,
+  ],
 });

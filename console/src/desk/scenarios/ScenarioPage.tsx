@@ -1,5 +1,4 @@
-import { Button, Group, Modal, Stack, Text } from '@mantine/core';
-import { useHotkeys } from '@mantine/hooks';
+import { Alert, Button, Group, Modal, Stack, Text } from '@mantine/core';
 import { IconSettings } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
@@ -10,12 +9,13 @@ import { Diff } from '../../editor/Diff';
 import { ResourceDrawer } from '../../editor/ResourceDrawer';
 import { t as editorText } from '../../editor/strings';
 import { Workbench } from '../../playground/Workbench';
+import { useSaveKey } from '../../shell/front';
 import { useLeaveGuard } from '../../shell/location';
 import { Loaded, Page } from '../../ui/Page';
 import { common } from '../../ui/strings';
 import { ScenarioSettings } from './ScenarioSettings';
 import { SourceEditor } from './SourceEditor';
-import { type Files, sourcesPath } from './sources';
+import { type Files, refusedImports, sourcesPath, type Texts } from './sources';
 import { t } from './strings';
 import { type Sources, useSources } from './useSources';
 
@@ -34,27 +34,29 @@ function Conflict({ sources, theirs }: { sources: Sources; theirs: Files }) {
             <Diff before={stored[file]?.text ?? ''} after={theirs[file]?.text ?? ''} />
           </div>
         ))}
+        <Text c="dimmed">{t.mergeHint}</Text>
         <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={() => settle(clashes)}>
+          <Button variant="default" onClick={() => settle(false)}>
             {editorText.takeTheirs}
           </Button>
-          <Button onClick={() => settle([])}>{t.keepMine}</Button>
+          <Button onClick={() => settle(true)}>{editorText.combine}</Button>
         </Group>
       </Stack>
     </Modal>
   );
 }
 
-function Scenario({ name, files }: { name: string; files: Files }) {
-  const sources = useSources(name, files);
+function Scenario({ name, files, unsaved }: { name: string; files: Files; unsaved?: Texts }) {
+  const sources = useSources(name, files, unsaved);
   const scenarios = useResources('scenarios');
   const scenario = scenarios.data?.find((item) => item.name === name);
   const [showsSettings, setShowsSettings] = useState(false);
   const isDirty = Object.keys(sources.edits).length > 0;
   const save = () => isDirty && !sources.save.isPending && sources.save.mutate();
   useLeaveGuard(isDirty);
-  useHotkeys([['mod+S', save, { usePhysicalKeys: true }]], [], true);
-  if (scenarios.data && !scenario && !scenarios.isFetching) return <Redirect to="/scenarios" replace />;
+  useSaveKey(save);
+  if (scenarios.data && !scenario && !scenarios.isFetching && !isDirty && !sources.save.isPending)
+    return <Redirect to="/scenarios" replace />;
   const page = (tryButton: ReactNode) => (
     <Page
       title={scenario ? titleOf(scenario) : name}
@@ -67,7 +69,12 @@ function Scenario({ name, files }: { name: string; files: Files }) {
               {editorText.discard}
             </Button>
           )}
-          <Button variant="default" leftSection={<IconSettings size={16} />} onClick={() => setShowsSettings(true)}>
+          <Button
+            variant="default"
+            disabled={!scenario}
+            leftSection={<IconSettings size={16} />}
+            onClick={() => setShowsSettings(true)}
+          >
             {editorText.settings}
           </Button>
           <Button disabled={!isDirty} loading={sources.save.isPending} onClick={save}>
@@ -76,7 +83,12 @@ function Scenario({ name, files }: { name: string; files: Files }) {
         </>
       }
     >
-      <SourceEditor sources={sources} />
+      {unsaved && isDirty && (
+        <Alert color="yellow" role="note">
+          {t.importNotSaved}
+        </Alert>
+      )}
+      <SourceEditor sources={sources} folder={String(scenario?.config.path ?? name)} startsAtFault={Boolean(unsaved)} />
       {sources.theirs && <Conflict sources={sources} theirs={sources.theirs} />}
       {showsSettings && (
         <ResourceDrawer
@@ -91,7 +103,7 @@ function Scenario({ name, files }: { name: string; files: Files }) {
     </Page>
   );
   return (
-    <Workbench agent={name} hasVoice={Boolean(scenario?.config.voice)} isDirty={isDirty}>
+    <Workbench isWide agent={name} hasVoice={Boolean(scenario?.config.voice)} isDirty={isDirty}>
       {page}
     </Workbench>
   );
@@ -102,11 +114,15 @@ export default function ScenarioPage() {
   // Read once for each visit: from then on the editor keeps what it is based on.
   const query = useQuery({
     queryKey: ['sources', name],
-    queryFn: () => api.get<{ files: Files }>(sourcesPath(name)),
+    queryFn: async (): Promise<{ files: Files; unsaved?: Texts }> => {
+      const refused = refusedImports.get(name);
+      refusedImports.delete(name);
+      return refused ? { files: refused.stored, unsaved: refused.texts } : api.get(sourcesPath(name));
+    },
     gcTime: 0,
     staleTime: Infinity,
   });
-  if (query.data) return <Scenario key={name} name={name} files={query.data.files} />;
+  if (query.data) return <Scenario key={name} name={name} {...query.data} />;
   return (
     <Page title={name} width={1500}>
       <Loaded query={query}>{() => null}</Loaded>

@@ -11,22 +11,36 @@ import { ApiForm } from '../../ui/ApiForm';
 import { Empty, Loaded, Page } from '../../ui/Page';
 import { common } from '../../ui/strings';
 import { desk } from '../strings';
-import { exampleFiles, readFolder } from './firstFiles';
-import { saveSources } from './sources';
+import { exampleFiles, readFolder, sourcesUnder } from './firstFiles';
+import { refusedImports, saveSources } from './sources';
 import { t } from './strings';
 
 const open = (name: string) => navigate(path`/scenarios/${name}`);
 
-function NewScenario({ taken, onClose }: { taken: Resource<unknown>[]; onClose: () => void }) {
+function NewScenario({ taken, onClose }: { taken: Resource<{ path: string }>[]; onClose: () => void }) {
   const [name, setName] = useState('');
   const [folder, setFolder] = useState<File[]>([]);
   async function submit() {
-    const isTaken = taken.some((item) => item.name === name);
-    const message = isTaken ? editorText.idTaken : !/^[\w-]+$/.test(name) && editorText.idHint;
+    const existing = taken.find((item) => item.name === name);
+    const message = existing && !folder.length ? editorText.idTaken : !/^[\w-]+$/.test(name) && editorText.idHint;
     if (message) throw new ApiError(400, { code: 'invalid_request', message, pointer: '/name' });
-    await saveSources(name, folder.length ? await readFolder(folder) : exampleFiles());
-    open(name);
+    const brought = folder.length ? await readFolder(folder) : exampleFiles();
+    const stored = await sourcesUnder(existing?.config.path ?? name);
+    if (Object.keys(stored).length && !confirm(t.replaceFiles(name))) return;
+    const names = Object.keys({ ...stored, ...brought });
+    const texts = Object.fromEntries(names.map((file) => [file, brought[file]?.text ?? null]));
+    try {
+      await saveSources(
+        name,
+        Object.fromEntries(names.map((file) => [file, { text: texts[file] ?? null, digest: stored[file]?.digest }])),
+      );
+    } catch (error) {
+      if (!(error instanceof ApiError) || !error.faults.some((fault) => 'file' in fault || 'line' in fault))
+        throw error;
+      refusedImports.set(name, { stored, texts });
+    }
     await refresh();
+    open(name);
   }
   return (
     <Modal opened title={t.newScenario} onClose={onClose}>

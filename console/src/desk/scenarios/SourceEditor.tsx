@@ -4,17 +4,22 @@ import {
   IconBulb,
   IconCircleCheck,
   IconFilePlus,
+  IconHistory,
   IconPointFilled,
   IconTrash,
 } from '@tabler/icons-react';
 import type { EditorView } from 'codemirror';
-import { useRef, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { monospace } from '../../editor/fields';
+import { t as editorText } from '../../editor/strings';
+import { translated } from '../../i18n';
 import { CodeEditor } from '../../ui/CodeEditor';
 import { IconButton } from '../../ui/IconButton';
 import { Failure } from '../../ui/Page';
 import { common } from '../../ui/strings';
 import { desk } from '../strings';
+import { FileVersions } from './FileVersions';
+import { prefixOf } from './firstFiles';
 import { scenarioLanguage } from './language';
 import type { SourceFault } from './sources';
 import { t } from './strings';
@@ -139,9 +144,18 @@ function goToLine(view: EditorView, line: number): void {
 }
 
 /** The files, the editor of one of them, and what the check has found. */
-export function SourceEditor({ sources }: { sources: Sources }) {
+export function SourceEditor({
+  sources,
+  folder,
+  startsAtFault,
+}: {
+  sources: Sources;
+  folder: string;
+  startsAtFault: boolean;
+}) {
   const { names, check } = sources;
   const [chosen, setChosen] = useState<{ file: string; line?: number }>();
+  const [showsVersions, setShowsVersions] = useState(false);
   const view = useRef<EditorView>(null);
   const shown = [chosen?.file, 'src/main.sc', names[0]].find((file) => file && names.includes(file)) ?? '';
   const text = sources.textOf(shown);
@@ -149,11 +163,13 @@ export function SourceEditor({ sources }: { sources: Sources }) {
   const problems: Problem[] = [
     ...(check?.errors.map((fault) => ({ ...fault, severity: 'error' as const })) ?? []),
     ...(check?.advice.map((fault) => ({ ...fault, severity: 'warning' as const })) ?? []),
-  ];
+  ].map((problem) => ({ ...problem, message: translated(problem.message) }));
   function open(file: string, line?: number) {
     if (file === shown && line && view.current) goToLine(view.current, line);
     setChosen({ file, line });
   }
+  const firstFault = startsAtFault && !chosen ? check?.errors.find(({ file }) => file) : undefined;
+  useEffect(() => void (firstFault?.file && open(firstFault.file, firstFault.line)), [firstFault]);
   function onReady(editor: EditorView) {
     view.current = editor;
     if (chosen?.line) goToLine(editor, chosen.line);
@@ -163,9 +179,12 @@ export function SourceEditor({ sources }: { sources: Sources }) {
       <FileList sources={sources} problems={problems} shown={shown} onOpen={open} />
       <Stack flex={1} miw={0} gap="xs">
         <Group justify="space-between" wrap="nowrap">
-          <Text fw={600} truncate>
+          <Text fw={600} flex={1} truncate>
             {shown}
           </Text>
+          {sources.stored[shown] && text !== undefined && (
+            <IconButton label={editorText.versions} icon={IconHistory} onClick={() => setShowsVersions(true)} />
+          )}
           <IconButton label={t.deleteFile} icon={IconTrash} onClick={() => sources.set(shown, null)} />
         </Group>
         {text === undefined ? (
@@ -184,6 +203,14 @@ export function SourceEditor({ sources }: { sources: Sources }) {
             minHeight={editorHeight}
             maxHeight={editorHeight}
             onReady={onReady}
+          />
+        )}
+        {showsVersions && (
+          <FileVersions
+            file={prefixOf(folder) + shown}
+            text={text ?? ''}
+            onRestore={(earlier) => sources.set(shown, earlier)}
+            onClose={() => setShowsVersions(false)}
           />
         )}
         <Problems sources={sources} problems={problems} onOpen={open} />

@@ -1,9 +1,12 @@
 // What a new scenario begins with: an example, or a folder from the user's computer.
+import { api } from '../../api/client';
+import type { Resource } from '../../api/queries';
 import { language } from '../../i18n';
-import type { Edits } from './sources';
+import type { Edits, Files } from './sources';
 import { t } from './strings';
 
 const manifest = 'chatbot.yaml';
+const sourceName = /\.(sc|m?js|csv|ya?ml|json|xml)$/i;
 
 export const exampleFiles = (): Edits => ({
   [manifest]: { text: `entryPoint: main.sc\nlanguage: ${language()}\n` },
@@ -46,12 +49,18 @@ export async function readFolder(chosen: File[]): Promise<Edits> {
   const edits: Edits = {};
   for (const file of files) {
     const name = file.webkitRelativePath.slice(root.length);
-    if (
-      file.webkitRelativePath.startsWith(root) &&
-      /\.(sc|m?js|csv|ya?ml|json|xml)$/i.test(name) &&
-      name !== 'beseda.yaml'
-    )
+    if (file.webkitRelativePath.startsWith(root) && sourceName.test(name) && name !== 'beseda.yaml')
       edits[name] = { text: await textOf(file, name) };
   }
   return edits;
+}
+
+export const prefixOf = (folder: string) => (folder === '.' ? '' : `${folder.replace(/\/$/, '')}/`);
+
+/** The sources that are stored in a folder. They outlive their scenario, and a newer copy replaces them. */
+export async function sourcesUnder(folder: string): Promise<Files> {
+  const { items } = await api.get<{ items: Resource<Files[string]>[] }>('/v1/admin/files');
+  const prefix = prefixOf(folder);
+  const inside = items.filter(({ name }) => name.startsWith(prefix) && sourceName.test(name));
+  return Object.fromEntries(inside.map(({ name, config }) => [name.slice(prefix.length), config]));
 }

@@ -22,3 +22,8 @@ export const saveSources = (name: string, files: Edits) => api.post<Check>(sourc
 
 export const checkSources = (name: string, files: Edits, signal: AbortSignal) =>
   api.post<Check>(`${sourcesPath(name)}/test`, { files }, { signal });
+
+export type Texts = Record<string, string | null>;
+
+/** By scenario: a folder that was refused for its faults, on its way to the editor, and the files that it replaces. */
+export const refusedImports = new Map<string, { stored: Files; texts: Texts }>();

@@ -56,5 +56,17 @@ export const t = strings({
   noProblems: ['No problems found', 'Проблем не найдено'],
   checking: ['Checking…', 'Проверяем…'],
   mendFirst: ['Not saved: mend the errors first.', 'Не сохранено: сначала исправьте ошибки.'],
-  keepMine: ['Keep mine', 'Оставить мои'],
+  mergeHint: [
+    'Combining keeps both sides’ changes. Where you both changed the same lines yours stand, and theirs stay in the file’s versions.',
+    'При объединении сохранятся правки обеих сторон. Где вы изменили одни и те же строки, останутся ваши, а чужие будут в версиях файла.',
+  ],
+  putInEditor: ['Put it in the editor', 'Вернуть в редактор'],
+  replaceFiles: [
+    (name: string) => `“${name}” has files already. Replace them? They stay in the versions.`,
+    (name: string) => `У «${name}» уже есть файлы. Заменить их? Прежние останутся в версиях.`,
+  ],
+  importNotSaved: [
+    'The folder has errors, so it is not saved and no customer meets it. Mend them here, then save.',
+    'В папке есть ошибки, поэтому она не сохранена и клиентам недоступна. Исправьте их здесь и сохраните.',
+  ],
 });

@@ -6,16 +6,17 @@ import { api, ApiError } from '../../api/client';
 import { useAction } from '../../api/queries';
 import { notify } from '../../ui/feedback';
 import { common } from '../../ui/strings';
-import { checkSources, type Edits, type Files, saveSources, sourcesPath } from './sources';
+import { mergeText } from './mergeText';
+import { checkSources, type Edits, type Files, saveSources, sourcesPath, type Texts } from './sources';
 import { t } from './strings';
 
 const pauseMs = 500;
 
 export type Sources = ReturnType<typeof useSources>;
 
-export function useSources(name: string, initial: Files) {
+export function useSources(name: string, initial: Files, unsaved: Texts = {}) {
   const [stored, setStored] = useState(initial);
-  const [texts, setTexts] = useState<Record<string, string | null>>({});
+  const [texts, setTexts] = useState(unsaved);
   /** The files as somebody else has saved them meanwhile. */
   const [theirs, setTheirs] = useState<Files>();
   const edits: Edits = Object.fromEntries(
@@ -61,13 +62,17 @@ export function useSources(name: string, initial: Files) {
     textOf: (file: string) => texts[file] ?? stored[file]?.text,
     set: (file: string, text: string | null) => setTexts((old) => ({ ...old, [file]: text })),
     discard: () => setTexts({}),
-    /** Goes on from their files, without one's own changes to those that are named. */
-    settle(lost: string[]) {
-      setTexts(
-        Object.fromEntries(
-          Object.entries(edits).flatMap(([file, { text }]) => (lost.includes(file) ? [] : [[file, text]])),
-        ),
-      );
+    /** Goes on from their files. In those that both changed, one's own lines are merged in or given up. */
+    settle(keepsMine: boolean) {
+      const settled = Object.entries(edits).flatMap(([file, { text }]) => {
+        const [base, other] = [stored[file], theirs?.[file]];
+        if (base?.digest === other?.digest) return [[file, text]];
+        if (!keepsMine) return [];
+        return [
+          [file, text === null || other?.text === undefined ? text : mergeText(base?.text ?? '', text, other.text)],
+        ];
+      });
+      setTexts(Object.fromEntries(settled) as Texts);
       setStored(theirs ?? stored);
       setTheirs(undefined);
     },

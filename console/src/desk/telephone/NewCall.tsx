@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { api, ApiError } from '../../api/client';
 import { type Config, refresh } from '../../api/queries';
 import { DraftProvider } from '../../editor/draft';
+import { reworded } from '../../editor/faults';
 import { Columns, NumberField, SelectField, TextField } from '../../editor/fields';
 import { setAt, unfinishedIn } from '../../editor/json';
 import { PairsField } from '../../editor/PairsField';
@@ -26,7 +27,9 @@ export function NewCall({ onClose }: { onClose: () => void }) {
     <Modal opened size="lg" title={t.newCall} onClose={onClose} closeOnClickOutside={false}>
       <ApiForm action={t.queue} submit={submit} onCancel={onClose}>
         {(field, faultsOf) => (
-          <DraftProvider draft={{ value, set, faults: faultsOf('agent', 'to', 'max_attempts', 'call_parameters') }}>
+          <DraftProvider
+            draft={{ value, set, faults: faultsOf('agent', 'to', 'max_attempts', 'call_parameters').map(reworded) }}
+          >
             <Columns>
               <TextField at="/to" label={t.number} placeholder="+7 916 123-45-67" />
               <SelectField at="/agent" label={desk.agent} choices={useResponders()} />

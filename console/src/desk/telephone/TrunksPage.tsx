@@ -1,14 +1,16 @@
 import { Alert, Button } from '@mantine/core';
 import { IconPhone, IconPlus } from '@tabler/icons-react';
 import { useState } from 'react';
-import { useGet, useResources } from '../../api/queries';
+import { useResources } from '../../api/queries';
 import { type Opened, ResourceDrawer } from '../../editor/ResourceDrawer';
 import { type Column, ResourceList } from '../../editor/ResourceList';
-import { formatTime, phraseFor } from '../../i18n';
+import { formatTime, phraseFor, translated } from '../../i18n';
 import { Empty, Loaded, Page } from '../../ui/Page';
+import { Trouble } from '../../ui/Trouble';
 import { useResponders } from '../data';
 import { Note, StatusBadge } from '../parts';
 import { desk } from '../strings';
+import { type TrunkState, useTrunkStates, useTrunkTrouble } from './health';
 import { t, trunkStates } from './strings';
 import { TrunkFields } from './TrunkFields';
 
@@ -17,22 +19,17 @@ interface Trunk {
   numbers?: Record<string, string>;
 }
 
-interface TrunkState {
-  name: string;
-  state: string;
-  calls: number;
-  error?: string;
-  error_at?: string;
-}
-
 const colors = { ready: 'green', registered: 'green', starting: 'yellow', failed: 'red' };
 const shownNumbers = 5;
 
-function State({ trunk: { state, error, error_at } }: { trunk: TrunkState }) {
+function State({ trunk }: { trunk: TrunkState }) {
+  const { state, error, error_at } = trunk;
+  const trouble = useTrunkTrouble(trunk);
+  if (trouble && state === 'ready') return <Trouble reason={trouble} />;
   return (
     <>
       <StatusBadge value={state} phrases={trunkStates} colors={colors} />
-      {error && <Note>{[error_at && formatTime(error_at), error].filter(Boolean).join(': ')}</Note>}
+      {error && <Note>{[error_at && formatTime(error_at), translated(error)].filter(Boolean).join(': ')}</Note>}
     </>
   );
 }
@@ -45,9 +42,7 @@ function Numbers({ numbers = {} }: Pick<Trunk, 'numbers'>) {
 
 export default function TrunksPage() {
   const [opened, setOpened] = useState<Opened>();
-  const states = useGet<{ sip_address?: string; trunks: TrunkState[] }>('/v1/admin/trunk-states', {
-    refetchInterval: 2000,
-  }).data;
+  const states = useTrunkStates();
   const stateOf = (name: string) => states?.trunks.find((trunk) => trunk.name === name);
   const columns: Column<Trunk>[] = [
     {
