@@ -12,9 +12,22 @@ export interface Attachment {
   kind: string;
 }
 
+export interface Source {
+  source: string;
+  page?: number;
+}
+
 export type ChatEvent =
   | { type: 'text.delta' | 'text.partial'; text: string }
-  | { type: 'message'; role: string; text: string; operator?: string; buttons?: Button[]; attachments?: Attachment[] }
+  | {
+      type: 'message';
+      role: string;
+      text: string;
+      operator?: string;
+      buttons?: Button[];
+      attachments?: Attachment[];
+      sources?: Source[];
+    }
   | { type: 'tool.started'; call_id: string; name: string }
   | { type: 'tool.finished'; call_id: string; ok: boolean; outcome_unknown?: boolean }
   | { type: 'approval.requested'; id: string; text: string }

@@ -1,5 +1,5 @@
 // The list of messages: events in, nodes out.
-import type { Button, ChatEvent } from './connection.ts';
+import type { Button, ChatEvent, Source } from './connection.ts';
 import { button, type Child, element, link } from './dom.ts';
 import { type Download, fileLabel, fileNode } from './files.ts';
 import { markdown, plainText } from './markdown.ts';
@@ -133,7 +133,8 @@ export class Transcript {
     this.redraw();
   }
 
-  private addMessage({ role, text, operator, buttons, attachments }: Extract<ChatEvent, { type: 'message' }>): void {
+  private addMessage(message: Extract<ChatEvent, { type: 'message' }>): void {
+    const { role, text, operator, buttons, attachments, sources } = message;
     const { strings } = this;
     const isOwn = role === 'user';
     this.draftText = '';
@@ -150,9 +151,18 @@ export class Transcript {
         : element('p', { class: 'unseen' }, `${isOwn ? strings.you : strings.assistant}:`);
     const files = (attachments ?? []).map((file) => fileNode(file, this.choices.download, () => this.redraw()));
     const content = [...(text ? (isOwn ? plainText : markdown)(text) : []), ...files];
+    if (sources) content.push(this.listSources(sources));
     if (content.length)
       this.log.append(element('div', { class: `message ${isOwn ? 'user' : 'assistant'}` }, author, ...content));
     if (buttons) this.addButtons(buttons);
+  }
+
+  private listSources(sources: Source[]): HTMLElement {
+    const items = sources.flatMap(({ source, page }, place) => {
+      const name = page ? `${source}, ${this.strings.page} ${page}` : source;
+      return [place ? '; ' : '', /^https?:/.test(source) ? link(source, {}, name) : name];
+    });
+    return element('p', { class: 'sources' }, `${this.strings.sources}: `, ...items);
   }
 
   private addAction(name: string): HTMLElement {

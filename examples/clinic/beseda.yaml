@@ -1,4 +1,5 @@
-# A clinic's phone line: it answers from the timetable, books a free slot, reaches the front desk, and calls to remind.
+# A clinic's phone line: it answers from the timetable, the price list and the FAQ, books a free slot, reaches the
+# front desk, and calls to remind.
 # Each booking is posted to CRM_URL as a lead; examples/bitrix24 and examples/amocrm have the requests of those two.
 #   scripts/local_speech/whisper.sh 8093 & scripts/local_speech/espeak.py 8094 & python3 examples/clinic/backend.py &
 #   build/beseda serve --project examples/clinic --sip 127.0.0.1:5060
@@ -26,6 +27,7 @@ trunks:
 
 tools:
   doctors: {kind: duckdb, file: doctors.csv, about: "Врачи клиники: специальность, дни приёма и цена в рублях."}
+  faq: {kind: knowledge, files: [documents/], about: Цены на анализы и обследования и правила клиники.}
   timetable:
     kind: http
     functions:
@@ -80,7 +82,7 @@ agents:
     prompt: >-
       Ты администратор клиники «Липа». Не ставь диагнозов и не советуй лекарств. Если есть угроза жизни, сразу скажи
       положить трубку и позвонить 112.
-    tools: [doctors]
+    tools: [doctors, faq]
     builtins:
       transfer_to_human: {to: "201", if: hours.desk, say: Соединяю с регистратурой., timeout: 20s}
       schedule_callback: {hours: desk, dial: false, guidance: Когда регистратура закрыта или не отвечает.}

@@ -2,6 +2,7 @@
 
 #include "agent/memory.h"
 #include "agent/offer.h"
+#include "agent/passages.h"
 #include "agent/step_request.h"
 #include "conversation/context.h"
 
@@ -14,7 +15,7 @@ struct drafting {
     const char *memory;
 };
 
-static void on_tools_ready(void *data)
+static void ask_model(void *data)
 {
     struct drafting *drafting = data;
     const struct agent *agent = drafting->agent;
@@ -29,6 +30,19 @@ static void on_tools_ready(void *data)
     struct step_request built = step_request_build(scratch, turn, &question, turn->row.context_seq);
     draft_ask(drafting->draft, agent->model, &built.request);
     arena_free(scratch);
+}
+
+static void on_tools_ready(void *data)
+{
+    struct drafting *drafting = data;
+    if (!passages_look_up(&(struct passage_search){.turn = drafting->scope.turn,
+                                                   .model = drafting->agent->model,
+                                                   .functions = &drafting->toolset.functions,
+                                                   .caller = &drafting->scope.caller,
+                                                   .is_for_draft = true,
+                                                   .on_done = ask_model,
+                                                   .user = drafting}))
+        ask_model(drafting);
 }
 
 void agent_draft(struct turn *turn, const struct responder *responder, struct draft *draft)

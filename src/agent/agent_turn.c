@@ -7,12 +7,13 @@
 #include "agent/memory.h"
 #include "agent/model_step.h"
 #include "agent/offer.h"
+#include "agent/passages.h"
 #include "conversation/context.h"
 #include "conversation/functions/function_calls.h"
 #include "conversation/recovery.h"
 #include "conversation/waiting.h"
 
-enum step { OPEN_TOOLS, REOPEN_TOOLS, ASK_MODEL, RUN_CALLS, COMPLETE_FORM, GIVE_WAY, FINISH };
+enum step { OPEN_TOOLS, LOOK_UP, REOPEN_TOOLS, ASK_MODEL, RUN_CALLS, COMPLETE_FORM, GIVE_WAY, FINISH };
 
 struct agent_turn {
     struct turn *turn;
@@ -27,6 +28,7 @@ struct agent_turn {
 
     enum step step;
     int64_t model_steps;
+    struct passage_lookup *lookup;
     struct model_step model_step;
     const json *requested_calls; /* by the last step, and not yet run */
     struct calls_options call_options;
@@ -137,24 +139,40 @@ static enum step next_step(const struct agent_turn *run)
     if (run->requested_calls)
         return run->model_steps < run->agent->max_steps && !run->scope.effects.end_reason ? RUN_CALLS : FINISH;
     /* A form that was held back for this message goes only once the model has read it. */
-    if (run->step != OPEN_TOOLS && form && form_stage(turn, form) == FORM_DUE)
+    if (run->step > LOOK_UP && form && form_stage(turn, form) == FORM_DUE)
         return waiting_remark(turn) >= REMARK_OTHER ? GIVE_WAY : COMPLETE_FORM;
     if (run->step == ASK_MODEL)
         return FINISH;
-    if (run->step == OPEN_TOOLS && waiting_is_next(turn))
+    if (run->step <= LOOK_UP && waiting_is_next(turn))
         return GIVE_WAY;
+    if (run->step == OPEN_TOOLS && !run->agent->responder.is_listener)
+        return LOOK_UP;
     if (!needs_model(run))
         return FINISH;
     bool is_offer_stale =
-        run->findings_count != turn->findings_count || (run->step != OPEN_TOOLS && run->toolset.may_change);
+        run->findings_count != turn->findings_count || (run->step > LOOK_UP && run->toolset.may_change);
     return is_offer_stale ? REOPEN_TOOLS : ASK_MODEL;
+}
+
+static void look_up(struct agent_turn *run)
+{
+    run->lookup = passages_look_up(&(struct passage_search){.turn = run->turn,
+                                                            .model = run->agent->model,
+                                                            .functions = &run->toolset.functions,
+                                                            .caller = &run->scope.caller,
+                                                            .on_done = advance,
+                                                            .user = run});
+    if (!run->lookup)
+        advance(run);
 }
 
 static void advance(void *data)
 {
     struct agent_turn *run = data;
     run->step = next_step(run);
-    if (run->step == ASK_MODEL) {
+    if (run->step == LOOK_UP) {
+        look_up(run);
+    } else if (run->step == ASK_MODEL) {
         ask_model(run);
     } else if (run->step == REOPEN_TOOLS) {
         open_tools(run);
@@ -174,7 +192,9 @@ static void advance(void *data)
 static void on_interrupt(void *data)
 {
     struct agent_turn *run = data;
-    if (run->step == RUN_CALLS) {
+    if (run->step == LOOK_UP) {
+        passages_interrupt(run->lookup);
+    } else if (run->step == RUN_CALLS) {
         calls_interrupt(&run->calls);
     } else if (run->step == COMPLETE_FORM) {
         submission_interrupt(run->submission);

@@ -3,6 +3,7 @@
 #include "agent/history_files.h"
 #include "agent/history_fit.h"
 #include "agent/history_time.h"
+#include "agent/passages.h"
 #include "base/clock.h"
 #include "base/token.h"
 #include "conversation/call/call_control.h"
@@ -46,7 +47,8 @@ static const json *describe_calls(struct turn *turn, const struct model_message 
     return calls;
 }
 
-const json *history_log_reply(struct turn *turn, const struct model_reply *reply, int64_t duration_ms)
+const json *history_log_reply(struct turn *turn, const struct functions *functions, const struct model_reply *reply,
+                              int64_t duration_ms)
 {
     struct arena *arena = turn->arena;
     json *data = json_new_object(arena);
@@ -54,6 +56,8 @@ const json *history_log_reply(struct turn *turn, const struct model_reply *reply
     json *message = turn_end_text(turn);
     if (message && reply->is_cut_off && !reply->message.calls.count)
         json_set_boolean(arena, message, "interrupted", true);
+    if (message && !reply->message.calls.count)
+        json_set(arena, message, "sources", passages_sources(turn, functions, json_slice(json_get(message, "text"))));
     json_set_boolean(arena, data, "spoke", message != NULL);
     if (reply->message.calls.count || reply->message.reasoning)
         json_set(arena, json_set_object(arena, data, "private"), "reasoning",
@@ -145,6 +149,20 @@ static void add_message(struct history *history, const struct event *event)
     LIST_PUSH(history->arena, history->entries, entry);
 }
 
+/* They stay with that message in later requests too, so that the provider's cache still hits. */
+static void add_passages(struct history *history, const json *found)
+{
+    for (size_t i = history->entries.count; i-- > 0;) {
+        struct entry *entry = &history->entries.items[i];
+        if (entry->message.role != MODEL_USER)
+            continue;
+        const char *passages = passages_for_model(history->arena, found);
+        entry->message.text = slice_of(text_format(history->arena, "%s%s", entry->message.text.data, passages));
+        entry->tokens += model_estimate_tokens(slice_of(passages));
+        return;
+    }
+}
+
 static void add_failed_transfer(struct history *history, const json *data)
 {
     struct slice note = slice_of(text_format(
@@ -179,6 +197,8 @@ static void add_event(struct history *history, const struct event *event)
         add_result(history, event->data);
     } else if (event_is(event, EVENT_MESSAGE)) {
         add_message(history, event);
+    } else if (event_is(event, EVENT_PASSAGES_FOUND)) {
+        add_passages(history, event->data);
     } else if (event_is(event, EVENT_TRANSFER_FAILED)) {
         add_failed_transfer(history, event->data);
     } else if (event_is(event, EVENT_HANDOFF)) {

@@ -70,7 +70,8 @@ static void on_reply(void *data, const struct model_reply *reply, const struct e
     struct step_outcome outcome = {.was_cut_off = reply->is_cut_off, .error = error_copy(turn->arena, error)};
     if (!error) {
         turn_move_context(turn, step->context_seq);
-        outcome.calls = history_log_reply(turn, reply, loop_now_ms(turn->runtime->loop) - step->asked_at_ms);
+        outcome.calls = history_log_reply(turn, step->question.functions, reply,
+                                          loop_now_ms(turn->runtime->loop) - step->asked_at_ms);
     }
     step->on_done(step->user, outcome);
 }

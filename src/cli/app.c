@@ -12,6 +12,7 @@
 #include "store/master_key.h"
 #include "telephony/telephone.h"
 #include "tool/auth/grants.h"
+#include "tool/knowledge/knowledge.h"
 
 #include <pwd.h>
 #include <sys/param.h>
@@ -61,6 +62,9 @@ void app_end(struct app *app)
     voice_free(app->voice);
     outbox_stop(app->outbox);
     dialog_free(app->dialog);
+    if (app->runtime.knowledge && app->project)
+        project_forget(&app->knowledge_observer);
+    knowledge_stop(app->runtime.knowledge);
     scheduler_free(app->runtime.scheduler);
     trace_export_stop(app->traces);
     project_close(app->project);
@@ -195,13 +199,33 @@ struct error *app_apply_folder(struct app *app, const char *path, enum apply_mod
     return folder_locate(&folder, errors);
 }
 
+static void follow_documents(void *knowledge)
+{
+    knowledge_follow_project(knowledge);
+}
+
+/* A server indexes in the background. A command has nothing to answer from until it has. */
+static void start_knowledge(struct app *app, const struct catalog_source *catalogs)
+{
+    app->runtime.knowledge = knowledge_start(&app->runtime, catalogs);
+    app->knowledge_observer = (struct project_observer){.on_change = follow_documents, .user = app->runtime.knowledge};
+    if (app->project) {
+        project_observe(app->project, &app->knowledge_observer);
+    } else {
+        knowledge_follow_project(app->runtime.knowledge);
+        knowledge_catch_up(app->runtime.knowledge);
+    }
+}
+
 struct error *app_start_dialog(struct app *app)
 {
     struct error *error = app->project ? NULL : open_store(app, &(struct store_options){0}, false);
     if (error)
         return error;
     app->runtime.scheduler = scheduler_new(app->runtime.loop, app->runtime.store, NULL);
-    app->dialog = dialog_new(&app->runtime, app->project ? project_catalogs(app->project) : &app->from_folder);
+    const struct catalog_source *catalogs = app->project ? project_catalogs(app->project) : &app->from_folder;
+    app->dialog = dialog_new(&app->runtime, catalogs);
+    start_knowledge(app, catalogs);
     return NULL;
 }
 

@@ -19,6 +19,7 @@ struct app {
     struct project *project;   /* with a store on disk */
     struct snapshot *snapshot; /* with a folder alone */
     struct catalog_source from_folder;
+    struct project_observer knowledge_observer; /* while there is a dialog over a project */
     struct dialog *dialog;
     struct outbox *outbox;
     struct retention *retention;

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "conversation/context.h"
 #include "tool/invoke.h"
+#include "tool/knowledge/knowledge.h"
 
 #include <stdlib.h>
 
@@ -68,12 +69,22 @@ static void on_called(void *data, const struct tool_outcome *outcome)
     run->is_done = true;
 }
 
+static bool searches_documents(const struct run *run, const char *name)
+{
+    LIST_EACH (tool, run->invocation.toolset.tools.list)
+        if (knowledge_is_tool(*tool) && functions_find(&(*tool)->functions, name))
+            return true;
+    return false;
+}
+
 static int call_function(struct run *run, const struct arguments *arguments)
 {
     json *given = NULL;
     struct error *error =
         dispatch_parse_arguments(run->app->arena, slice_of(arguments->count > 3 ? arguments->words[3] : ""), &given);
     run->invocation.name = arguments->words[2];
+    if (!error && searches_documents(run, run->invocation.name))
+        error = app_start_dialog(run->app);
     run->invocation.arguments = given;
     run->invocation.wants_trace = json_get(arguments->options, "trace");
     if (error)

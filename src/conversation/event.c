@@ -12,7 +12,7 @@ static const struct {
 } guest_fields[] = {
     {EVENT_TEXT_DELTA, {"text"}},
     {EVENT_TEXT_PARTIAL, {"text"}},
-    {EVENT_MESSAGE, {"role", "agent", "text", "buttons", "interrupted", "operator", "attachments"}},
+    {EVENT_MESSAGE, {"role", "agent", "text", "buttons", "interrupted", "operator", "attachments", "sources"}},
     {EVENT_TOOL_STARTED, {"call_id", "name"}},
     {EVENT_TOOL_FINISHED, {"call_id", "name", "ok"}},
     {EVENT_APPROVAL_REQUESTED, {"id", "text"}},

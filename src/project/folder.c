@@ -85,11 +85,11 @@ static struct error *add_file(struct reader *reader, const char *name, const cha
     return NULL;
 }
 
-static struct error *add_folder(struct reader *reader, const char *name, const char *path)
+static struct error *add_folder(struct reader *reader, const char *name, const char *path, const char *extensions)
 {
     struct arena *arena = reader->arena;
     struct listing listing = {0};
-    struct error *errors = listing_read(arena, path, &listing);
+    struct error *errors = listing_read(arena, path, extensions, &listing);
     listing.names.count = errors ? 0 : listing.names.count;
     LIST_EACH (file, listing.names) {
         const char *full_name = text_equal(name, ".") ? *file : text_format(arena, "%s/%s", name, *file);
@@ -100,9 +100,10 @@ static struct error *add_folder(struct reader *reader, const char *name, const c
 }
 
 /* A file or a folder outside the project's is known by its last name. */
-static struct error *add_reference(struct reader *reader, json *reference, bool is_folder)
+static struct error *add_reference(struct reader *reader, json *reference, const char *format)
 {
     struct arena *arena = reader->arena;
+    bool names_documents = text_equal(format, "documents"), is_folder = names_documents || text_equal(format, "folder");
     char *written = text_copy(arena, json_text(reference));
     for (size_t end = strlen(written); is_folder && end > 1 && written[end - 1] == '/'; end--)
         written[end - 1] = '\0';
@@ -113,8 +114,13 @@ static struct error *add_reference(struct reader *reader, json *reference, bool 
                                          : text_format(arena, "%s/%s", reader->folder->path, name);
     if (!is_whole && shapes_check_name(arena, &file_type, name))
         name = basename(text_copy(arena, name));
-    json_replace(reference, json_new_text(arena, name));
-    return is_folder ? add_folder(reader, name, path) : add_file(reader, name, path);
+    struct stat status;
+    if (names_documents)
+        is_folder = stat(path, &status) ? text_ends_with(json_text(reference), "/") : S_ISDIR(status.st_mode);
+    json_replace(reference,
+                 json_new_text(arena, names_documents && is_folder ? text_format(arena, "%s/", name) : name));
+    return is_folder ? add_folder(reader, name, path, names_documents ? LISTING_DOCUMENTS : LISTING_SOURCES)
+                     : add_file(reader, name, path);
 }
 
 static bool resolve_place(void *data, const struct schema_place *place)
@@ -124,8 +130,8 @@ static bool resolve_place(void *data, const struct schema_place *place)
     const char *format = json_get_text(place->schema, "format"), *text = json_text(place->value);
     bool names_file = text_equal(format, "file") ||
                       (text_equal(format, "file-or-url") && text && !strstr(text, "://") && !config_is_pasted(text));
-    if (!error && text && (names_file || text_equal(format, "folder")))
-        error = add_reference(reader, place->value, !names_file);
+    if (!error && text && (names_file || text_has_word("folder documents", slice_of(format))))
+        error = add_reference(reader, place->value, format);
     error_append(&reader->errors, error_under(reader->arena, error, place->pointer));
     return true;
 }

@@ -8,11 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_source(struct arena *arena, const char *name)
+/* Word keeps a file named ~$… beside one that is open. */
+static bool is_wanted_name(struct arena *arena, const char *name, const char *extensions)
 {
     const char *extension = strrchr(name, '.');
-    return extension && !text_equal(name, "beseda.yaml") &&
-           strcasestr(".sc .js .mjs .csv .yaml .yml .json .xml ", text_format(arena, "%s ", extension));
+    return extension && !text_equal(name, "beseda.yaml") && *name != '~' &&
+           strcasestr(extensions, text_format(arena, "%s ", extension));
 }
 
 /* A folder may come from anyone, and a link in it must not bring the machine's other files into the project. */
@@ -25,13 +26,13 @@ static bool is_inside(const char *folder, const char *path)
     return !next || next == '/';
 }
 
-struct error *listing_read(struct arena *arena, const char *path, struct listing *out)
+struct error *listing_read(struct arena *arena, const char *path, const char *extensions, struct listing *out)
 {
     char *roots[] = {text_format(arena, "%s/.", path), NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     struct error *error = walk ? NULL : file_error(arena, "read the folder", path);
     for (FTSENT *entry; !error && (entry = fts_read(walk));) {
-        bool is_wanted = entry->fts_info == FTS_F && is_source(arena, entry->fts_name);
+        bool is_wanted = entry->fts_info == FTS_F && is_wanted_name(arena, entry->fts_name, extensions);
         if (entry->fts_level && (*entry->fts_name == '.' || text_equal(entry->fts_name, "node_modules"))) {
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS) {

@@ -8,5 +8,11 @@ struct listing {
     LIST(const char *) names; /* relative to the folder */
 };
 
-/* Takes sources and data by their extensions. Hidden files, node_modules and beseda.yaml stay behind. */
-[[nodiscard]] struct error *listing_read(struct arena *arena, const char *path, struct listing *out);
+#define LISTING_SOURCES ".sc .js .mjs .csv .yaml .yml .json .xml "
+/* With some that are not read, so that their owner is told. */
+#define LISTING_DOCUMENTS \
+    ".pdf .docx .xlsx .xlsm .xls .ods .html .htm .md .markdown .mdx .txt .csv .tsv .doc .odt .rtf .ppt .pptx "
+
+/* Takes the files that have one of the extensions. Hidden files, node_modules and beseda.yaml stay behind. */
+[[nodiscard]] struct error *listing_read(struct arena *arena, const char *path, const char *extensions,
+                                         struct listing *out);

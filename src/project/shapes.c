@@ -109,7 +109,7 @@ struct error *shapes_check_name(struct arena *arena, const struct resource_type 
     bool is_legal =
         *name && text_is_utf8(slice_of(name)) && text_count_characters(slice_of(name)) <= longest && is_safe_path(name);
     for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
-        is_legal = is_legal && (isalnum(*byte) || *byte >= 0x80 || strchr(is_file ? "_-./ ()+,@=" : "_-.", *byte));
+        is_legal = is_legal && (isalnum(*byte) || *byte >= 0x80 || strchr(is_file ? "_-./ ()+,@=&!'" : "_-.", *byte));
     return is_legal
                ? NULL
                : error_new(arena, ERROR_INVALID,

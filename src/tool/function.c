@@ -2,7 +2,6 @@
 #include "tool/auth.h"
 #include "tool/claims.h"
 #include "tool/rules.h"
-#include "tool/search_index.h"
 
 #include <string.h>
 
@@ -167,7 +166,6 @@ struct error *function_compile(struct arena *arena, const struct tool *tool,
                                    "confirm"));
     error_append(&errors, rules_compile(arena, definition->rules ? definition->rules : config,
                                         function_template_names(arena, parameters, bind), function));
-    function->search_entry = search_entry_new(arena, &function->signature);
     if (advice && !function->signature.description)
         error_append(advice, error_new(arena, ERROR_INVALID, "add a description: the model chooses functions by it"));
     return errors;

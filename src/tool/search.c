@@ -1,6 +1,7 @@
 #include "tool/search.h"
 
 #include "base/clock.h"
+#include "base/workers.h"
 #include "base/yaml.h"
 #include "tool/kind.h"
 #include "tool/search_index.h"
@@ -59,12 +60,13 @@ static void remember(const struct tool_search *search, const struct functions *f
     json_set(arena, search->state, loaded_key, names);
 }
 
-static void run_search(struct tool_call *call)
+static void load_found(struct tool_call *call, struct function_ranking ranking)
 {
     struct arena *arena = call->arena;
     const struct tool_search *search = call->function->implementation;
-    struct functions found =
-        search_rank(arena, &search->plan->hidden, json_get_text(call->arguments, "query"), MAX_MATCHES);
+    struct functions found = {0};
+    LIST_EACH (place, ranking.places)
+        LIST_PUSH(arena, found.list, search->plan->hidden.list.items[*place]);
     remember(search, &found);
     struct functions loaded = loaded_functions(search);
     json *result = json_new_object(arena), *fitting = json_set_array(arena, result, "loaded");
@@ -86,8 +88,49 @@ static void run_search(struct tool_call *call)
     tool_call_finish(call, result, NULL);
 }
 
-/* A search finishes as it starts, so there is never one to cancel. */
-static const struct tool_kind search_kind = {.name = "search", .start = run_search};
+/* It has its own arena, since a worker may still be ranking when the call is cancelled. */
+struct ranking_job {
+    struct arena *arena;
+    struct tool_call *call; /* NULL once it is cancelled */
+    const struct function_texts *texts;
+    const char *query;
+    struct function_ranking ranking;
+    struct work work;
+};
+
+static void rank(struct work *work, [[maybe_unused]] void **thread_state)
+{
+    struct ranking_job *job = CONTAINER_OF(work, struct ranking_job, work);
+    job->ranking = function_texts_rank(job->arena, job->texts, job->query, MAX_MATCHES);
+}
+
+static void on_ranked(struct work *work)
+{
+    struct ranking_job *job = CONTAINER_OF(work, struct ranking_job, work);
+    if (job->call)
+        load_found(job->call, job->ranking);
+    arena_free(job->arena);
+}
+
+static void start_search(struct tool_call *call)
+{
+    const struct tool_search *search = call->function->implementation;
+    struct arena *arena = arena_new();
+    struct ranking_job *job = call->state = ARENA_NEW(arena, struct ranking_job);
+    *job = (struct ranking_job){.arena = arena,
+                                .call = call,
+                                .texts = function_texts_copy(arena, &search->plan->hidden),
+                                .query = text_copy(arena, json_get_text(call->arguments, "query")),
+                                .work = {.run = rank, .done = on_ranked}};
+    workers_submit(call->runtime->reply_readers, &job->work);
+}
+
+static void cancel_search(struct tool_call *call)
+{
+    ((struct ranking_job *)call->state)->call = NULL;
+}
+
+static const struct tool_kind search_kind = {.name = "search", .start = start_search, .cancel = cancel_search};
 static const struct tool search_tool = {
     .name = "search", .kind = &search_kind, .timeout_ms = MINUTE_MS, .max_response_bytes = 16384};
 

@@ -1,187 +1,142 @@
 #include "tool/search_index.h"
 
-#include "base/stemmer.h"
+#include "base/clock.h"
+#include "base/map.h"
+#include "embedding/local.h"
+#include "search/index.h"
+#include "search/words.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include <pthread.h>
 #include <string.h>
-#include <utf8proc.h>
 
-enum { MAX_WORD_BYTES = 64, MAX_TEXT_BYTES = 2000 };
+enum { MAX_TEXT_BYTES = 2000, MAX_EMBEDDED_BYTES = 300, MAX_KNOWN_VECTORS = 20000, EMBEDDING_MS = 5 * SECOND_MS };
+enum { NAME, SUMMARY, DETAILS, PARAMETERS, FIELD_COUNT };
 
-static const float name_weight = 3, summary_weight = 2, details_weight = 0.5F, parameter_weight = 0.2F;
+static const float weights[FIELD_COUNT] = {[NAME] = 1.5F, [SUMMARY] = 1, [DETAILS] = 0.3F, [PARAMETERS] = 0.1F};
+static const float least_cosine = 0.67F; /* for a function that has none of the words */
 
-struct term {
-    const char *stem;
-    float weight;
+struct function_text {
+    struct search_field fields[FIELD_COUNT];
 };
 
-struct search_entry {
-    LIST(struct term) terms; /* sorted, each once */
-    float length;
-};
-
-struct splitter {
-    struct arena *arena;
-    struct stemmer *stemmer;
-    struct search_entry *entry;
+struct function_texts {
+    LIST(struct function_text) list;
 };
 
 /* One API says "retrieve" and the next "get". These are stems; each row counts as its first. */
-static const char *const synonyms[][8] = {
-    {"get", "retriev", "fetch", "show", "read", "view"},
-    {"creat", "add", "new", "make"},
-    {"updat", "chang", "edit", "modifi", "patch"},
-    {"delet", "remov", "eras", "destroy"},
-    {"search", "find", "lookup"},
-    {"получ", "показа", "покаж", "узна"},
-    {"созда", "добав"},
-    {"измен", "обнов", "редактирова"},
-    {"удал", "убра"},
-    {"поиск", "найт", "найд", "иска"},
-};
+static const char *const synonyms[] = {"get retriev fetch show read view",
+                                       "creat add new make",
+                                       "updat chang edit modifi patch",
+                                       "delet remov eras destroy",
+                                       "search find lookup",
+                                       "получ показа покаж узна",
+                                       "созда добав",
+                                       "измен обнов редактирова",
+                                       "удал убра",
+                                       "поиск найт найд иска"};
 
-static const char filler_words[] =
-    " a an the of to for in on at by with from and or is are be it its this that my me i "
-    "в на с по для и или из к о у ";
-
-static const char *common_form(const char *stem)
+static struct slice common_form(struct slice stem)
 {
-    for (size_t row = 0; row < COUNT_OF(synonyms); row++)
-        for (size_t i = 1; i < COUNT_OF(synonyms[row]) && synonyms[row][i]; i++)
-            if (*stem == *synonyms[row][i] && text_equal(stem, synonyms[row][i]))
-                return synonyms[row][0];
-    return NULL;
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+        if (text_has_word(synonyms[i], stem))
+            return (struct slice){synonyms[i], strcspn(synonyms[i], " ")};
+    return stem;
 }
 
-static void add_word(struct splitter *splitter, struct slice word, float weight)
+struct function_texts *function_texts_copy(struct arena *arena, const struct functions *functions)
 {
-    if (text_has_word(filler_words, word))
-        return;
-    const char *stem = slice_copy(splitter->arena, stemmer_stem(splitter->stemmer, word));
-    LIST_PUSH(splitter->arena, splitter->entry->terms, (struct term){stem, weight});
-    if (common_form(stem))
-        LIST_PUSH(splitter->arena, splitter->entry->terms, (struct term){common_form(stem), weight / 2});
-    splitter->entry->length += weight;
-}
-
-/* Words end at anything but a letter or a digit, and inside getOrder and HTTPServer. */
-static void add_text(struct splitter *splitter, struct slice text, float weight)
-{
-    text = text_shorten(text, MAX_TEXT_BYTES);
-    char word[MAX_WORD_BYTES + 8];
-    size_t length = 0;
-    bool was_upper = false;
-    for (size_t offset = 0; offset <= text.length;) {
-        int32_t character = text_take_character(text, &offset);
-        utf8proc_category_t category = utf8proc_category(character);
-        bool is_upper = category == UTF8PROC_CATEGORY_LU;
-        bool is_in_word = (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND);
-        bool starts_word = is_upper && (!was_upper || utf8proc_islower(text_take_character(text, &(size_t){offset})));
-        if (length && (!is_in_word || starts_word)) {
-            add_word(splitter, (struct slice){word, length}, weight);
-            length = 0;
-        }
-        if (is_in_word && length < MAX_WORD_BYTES)
-            length += utf8proc_encode_char(utf8proc_tolower(character), (uint8_t *)word + length);
-        was_upper = is_upper;
+    struct function_texts *texts = ARENA_NEW(arena, struct function_texts);
+    LIST_EACH (function, functions->list) {
+        const struct signature *signature = &(*function)->signature;
+        const char *description = slice_copy(arena, text_shorten(slice_of(signature->description), MAX_TEXT_BYTES));
+        size_t summary_length = strcspn(description, ".\n");
+        struct buffer parameters = {.arena = arena};
+        JSON_EACH (parameter, json_get(signature->parameters, "properties"))
+            buffer_join(&parameters, " ", parameter.key);
+        const struct slice parts[FIELD_COUNT] = {[NAME] = slice_of(text_copy(arena, signature->name)),
+                                                 [SUMMARY] = {description, summary_length},
+                                                 [DETAILS] = slice_of(description + summary_length),
+                                                 [PARAMETERS] = buffer_slice(&parameters)};
+        struct function_text text;
+        for (size_t i = 0; i < FIELD_COUNT; i++)
+            text.fields[i] = (struct search_field){.text = parts[i], .weight = weights[i]};
+        LIST_PUSH(arena, texts->list, text);
     }
+    return texts;
 }
 
-static int compare_terms(const void *left, const void *right)
+/* By their texts, so that they serve every caller's list, and outlast a change of the project. */
+static struct {
+    pthread_mutex_t lock;
+    struct arena *arena;
+    struct map *vectors;
+} known = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static struct slice recall_vector(struct arena *arena, const char *text)
 {
-    return strcmp(((const struct term *)left)->stem, ((const struct term *)right)->stem);
+    pthread_mutex_lock(&known.lock);
+    const struct slice *kept = known.vectors ? map_get(known.vectors, text) : NULL;
+    struct slice vector = kept ? (struct slice){slice_copy(arena, *kept), kept->length} : slice_of("");
+    pthread_mutex_unlock(&known.lock);
+    return vector;
 }
 
-static struct splitter begin_entry(void)
+static void keep_vector(const char *text, struct slice vector)
 {
+    pthread_mutex_lock(&known.lock);
+    if (!known.vectors || known.vectors->count == MAX_KNOWN_VECTORS) {
+        arena_free(known.arena);
+        known.vectors = map_new(known.arena = arena_new());
+    }
+    struct slice *kept = ARENA_NEW(known.arena, struct slice);
+    *kept = (struct slice){slice_copy(known.arena, vector), vector.length};
+    map_put(known.vectors, text_copy(known.arena, text), kept);
+    pthread_mutex_unlock(&known.lock);
+}
+
+static void add_word(void *text, struct slice word, enum word_kind kind)
+{
+    if (kind != WORD_CODE)
+        buffer_format(text, "%.*s ", (int)word.length, word.data);
+}
+
+/* Past the deadline a function is found by its words alone, until a later search gets to it. */
+static struct slice vector_of(struct arena *arena, const struct function_text *function, int64_t deadline_ms)
+{
+    struct buffer text = {.arena = arena};
+    words_split(function->fields[NAME].text,
+                &(struct word_listener){.on_word = add_word, .user = &text, .splits_names = true});
+    buffer_add_text(&text, "— ");
+    buffer_add(&text, text_shorten(slice_of(function->fields[SUMMARY].text.data), MAX_EMBEDDED_BYTES));
+    struct slice vector = recall_vector(arena, buffer_text(&text));
+    if (!vector.length && clock_steady_ms() < deadline_ms && !local_embed(arena, buffer_slice(&text), &vector))
+        keep_vector(buffer_text(&text), vector);
+    return vector;
+}
+
+struct function_ranking function_texts_rank(struct arena *arena, const struct function_texts *texts, const char *query,
+                                            size_t limit)
+{
+    struct function_ranking ranking = {0};
     struct arena *scratch = arena_new();
-    return (struct splitter){scratch, stemmer_new(scratch), ARENA_NEW(scratch, struct search_entry)};
-}
-
-static const struct search_entry *finish_entry(struct arena *arena, struct splitter *splitter)
-{
-    struct search_entry *found = splitter->entry, *entry = ARENA_NEW(arena, struct search_entry);
-    entry->length = found->length;
-    entry->terms.items = ARENA_ARRAY(arena, struct term, found->terms.count);
-    if (found->terms.count)
-        qsort(found->terms.items, found->terms.count, sizeof(struct term), compare_terms);
-    LIST_EACH (term, found->terms) {
-        if (term == found->terms.items || compare_terms(term, term - 1))
-            entry->terms.items[entry->terms.count++].stem = text_copy(arena, term->stem);
-        entry->terms.items[entry->terms.count - 1].weight += term->weight;
+    struct slice wanted = slice_of("");
+    bool has_meaning = *query && local_embedding_model() && !local_embed(scratch, slice_of(query), &wanted);
+    int64_t deadline_ms = clock_steady_ms() + EMBEDDING_MS;
+    struct search_index *index =
+        search_index_new(scratch, &(struct search_options){.splits_names = true, .common_form = common_form});
+    LIST_EACH (text, texts->list) {
+        search_index_add(index, text->fields, FIELD_COUNT,
+                         has_meaning ? vector_of(scratch, text, deadline_ms) : slice_of(""));
+        if (text_equal(query, text->fields[NAME].text.data))
+            LIST_PUSH(arena, ranking.places, text - texts->list.items);
     }
-    arena_free(splitter->arena);
-    return entry;
-}
-
-const struct search_entry *search_entry_new(struct arena *arena, const struct signature *signature)
-{
-    struct splitter splitter = begin_entry();
-    const char *description = signature->description ? signature->description : "";
-    size_t summary_length = strcspn(description, ".\n");
-    add_text(&splitter, slice_of(signature->name), name_weight);
-    add_text(&splitter, (struct slice){description, summary_length}, summary_weight);
-    add_text(&splitter, slice_of(description + summary_length), details_weight);
-    JSON_EACH (parameter, json_get(signature->parameters, "properties"))
-        add_text(&splitter, slice_of(parameter.key), parameter_weight);
-    return finish_entry(arena, &splitter);
-}
-
-struct match {
-    struct function *function;
-    double score;
-    size_t place;
-};
-
-static double weight_of(const struct function *function, const struct term *wanted)
-{
-    const struct search_entry *entry = function->search_entry;
-    const struct term *term = bsearch(wanted, entry->terms.items, entry->terms.count, sizeof *term, compare_terms);
-    return term ? term->weight : 0;
-}
-
-/* Okapi BM25, for one word of the query. */
-static void score_term(struct match *matches, size_t count, const struct term *term, double mean_length)
-{
-    const double saturation = 2, length_effect = 0.5;
-    double holders = 0;
-    for (size_t i = 0; i < count; i++)
-        holders += weight_of(matches[i].function, term) > 0;
-    double rarity = log(1 + ((double)count - holders + 0.5) / (holders + 0.5));
-    for (size_t i = 0; i < count; i++) {
-        double weight = weight_of(matches[i].function, term);
-        double length = 1 - length_effect + length_effect * matches[i].function->search_entry->length / mean_length;
-        matches[i].score += fmin(term->weight, 1) * rarity * weight / (weight + saturation * length);
-    }
-}
-
-static int compare_matches(const void *left, const void *right)
-{
-    const struct match *a = left, *b = right;
-    if (a->score != b->score)
-        return a->score > b->score ? -1 : 1;
-    return a->place < b->place ? -1 : 1;
-}
-
-struct functions search_rank(struct arena *arena, const struct functions *functions, const char *query, size_t limit)
-{
-    size_t count = functions->list.count;
-    struct match *matches = ARENA_ARRAY(arena, struct match, count);
-    double total_length = 1;
-    for (size_t i = 0; i < count; i++) {
-        struct function *function = functions->list.items[i];
-        matches[i] = (struct match){function, text_equal(query, function->signature.name) ? INFINITY : 0, i};
-        total_length += function->search_entry->length;
-    }
-    struct splitter splitter = begin_entry();
-    add_text(&splitter, slice_of(query), 1);
-    const struct search_entry *wanted = finish_entry(arena, &splitter);
-    LIST_EACH (term, wanted->terms)
-        score_term(matches, count, term, total_length / (double)count);
-    qsort(matches, count, sizeof *matches, compare_matches);
-    struct functions best = {0};
-    for (size_t i = 0; i < count && i < limit && matches[i].score > 0; i++)
-        LIST_PUSH(arena, best.list, matches[i].function);
-    return best;
+    search_index_finish(index);
+    struct search_hit *hits = ARENA_ARRAY(scratch, struct search_hit, limit);
+    size_t count = search_index_find(index, slice_of(query), wanted, hits, limit);
+    size_t named = ranking.places.count ? ranking.places.items[0] : SIZE_MAX;
+    for (size_t i = 0; i < count && ranking.places.count < limit; i++)
+        if (hits[i].entry != named && (hits[i].coverage > 0 || hits[i].cosine >= least_cosine))
+            LIST_PUSH(arena, ranking.places, hits[i].entry);
+    arena_free(scratch);
+    return ranking;
 }

@@ -1,9 +1,14 @@
-/* Ranks functions for a few words. Each function keeps its own words, so any list of them can be searched as it is. */
+/* Ranks functions for a few words, by their own words and by what they mean. */
 #pragma once
 #include "tool/tool.h"
 
-/* The stems of its name, its description and its parameters' names, in English and Russian. */
-const struct search_entry *search_entry_new(struct arena *arena, const struct signature *signature);
+/* A copy of what the functions are found by, so that a worker may rank them while they are freed. */
+struct function_texts *function_texts_copy(struct arena *arena, const struct functions *functions);
 
-/* The best matches first. A function that shares no word with the query is left out. */
-struct functions search_rank(struct arena *arena, const struct functions *functions, const char *query, size_t limit);
+struct function_ranking {
+    LIST(size_t) places; /* in the list, best first */
+};
+
+/* Blocks, for seconds when it first meets a large API. A function that has nothing to do with the query is left out. */
+struct function_ranking function_texts_rank(struct arena *arena, const struct function_texts *texts, const char *query,
+                                            size_t limit);

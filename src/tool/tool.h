@@ -35,7 +35,6 @@ struct function {
     const struct template *question; /* if set, the user must approve each call */
     bool is_write;
     bool needs_customer;
-    const struct search_entry *search_entry;
     const void *implementation; /* the kind's own */
 };
 
@@ -90,6 +89,7 @@ struct tool_runtime {
     struct fetcher *fetcher;
     struct workers *reply_readers;
     struct scheduler *scheduler; /* of background work, once there is a dialog */
+    struct knowledge *knowledge; /* likewise */
     struct store *store;
     const struct vault *vault;
     struct grants *grants;  /* the OAuth tokens in use */

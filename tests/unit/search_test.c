@@ -33,6 +33,7 @@ TEST(ranks_by_words)
         {"another Russian form, and capitals", "СОТРУДНИКОВ", "staff"},
         {"ё for е", "счет", "bill"},
         {"an exact name", "GetCustomer", "GetCustomer"},
+        {"a slip of the keyboard", "paymnet", "GetPaymentIntents"},
         {"no word in common", "weather", ""},
         {"filler words alone", "the of", ""},
         {"nothing", "", ""},
@@ -45,8 +46,12 @@ TEST(ranks_by_words)
     add(&functions, &large_tool, "create_refund", NULL);
     add(&functions, &large_tool, "staff", "Ищет сотрудника по фамилии.");
     add(&functions, &large_tool, "bill", "Выставляет счёт.");
-    EACH_ROW (row, rows)
-        expect_text(row->name, names_of(search_rank(arena, &functions, row->query, 1)), row->want);
+    const struct function_texts *texts = function_texts_copy(arena, &functions);
+    EACH_ROW (row, rows) {
+        struct function_ranking best = function_texts_rank(arena, texts, row->query, 1);
+        expect_text(row->name, best.places.count ? functions.list.items[*best.places.items]->signature.name : "",
+                    row->want);
+    }
 }
 
 static int64_t ten_tokens([[maybe_unused]] void *user, [[maybe_unused]] struct signature *signature)

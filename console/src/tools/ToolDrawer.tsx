@@ -11,6 +11,7 @@ import type { Editor } from '../editor/useEditor';
 import { SqlFields, TableFileFields } from './DataFields';
 import { HttpFields } from './HttpFields';
 import { kindOf, type Tool } from './kinds';
+import { KnowledgeFields } from './knowledge/KnowledgeFields';
 import { McpFields } from './McpFields';
 import { OpenApiFields } from './OpenApiFields';
 import { t } from './strings';
@@ -22,6 +23,7 @@ const fieldsOfKinds: Record<string, ComponentType<{ editor: Editor }>> = {
   mcp: McpFields,
   sql: SqlFields,
   duckdb: TableFileFields,
+  knowledge: KnowledgeFields,
 };
 
 /** The titles of the agents that have a tool. */

@@ -1,4 +1,4 @@
-import { IconApi, IconDatabase, IconPlug, IconTable, IconWorld } from '@tabler/icons-react';
+import { IconApi, IconBooks, IconDatabase, IconPlug, IconTable, IconWorld } from '@tabler/icons-react';
 import type { Config } from '../api/queries';
 import type { Outcome } from '../editor/trial';
 import type { Offer } from '../ui/Choices';
@@ -30,6 +30,7 @@ export interface ListedFunction {
 export type Listing = Outcome & { functions: ListedFunction[] };
 
 const table = [
+  ['knowledge', IconBooks, {}],
   ['http', IconWorld, { functions: { '': {} } }],
   ['openapi', IconApi, {}],
   ['sql', IconDatabase, { driver: 'postgres' }],

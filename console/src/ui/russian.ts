@@ -2,6 +2,18 @@
 
 /** Whole sentences. Each * stands for any text, which is $1, $2 and so on in the Russian. */
 const sentences: Record<string, string> = {
+  'it is a scan: *': 'это скан без текста; сначала распознайте его (OCR)',
+  'it is locked with a password; *': 'файл защищён паролем; сохраните копию без пароля',
+  'it is damaged*': 'файл повреждён; сохраните или загрузите его заново',
+  'its format is not read; *':
+    'этот формат не читается; подойдут PDF, DOCX, XLSX, XLS, ODS, HTML, Markdown, CSV и текст',
+  "it is in Word's old format; *": 'это старый формат Word; сохраните файл как DOCX',
+  'it is not UTF-8; save it as UTF-8, or set the encoding, such as *':
+    'файл не в UTF-8; сохраните его в UTF-8 или укажите кодировку, например $1',
+  'the site answered HTTP *': 'сайт ответил HTTP $1',
+  'the sheet * is hidden, and is left out': 'лист $1 скрыт и пропущен',
+  'these pages are pictures, and are left out: *': 'эти страницы — картинки, они пропущены: $1',
+  'search is by words alone, *': 'поиск идёт только по словам: модель эмбеддингов не установлена',
   'must not be empty': 'не может быть пустым',
   'the file is empty': 'файл пуст',
   'the file is larger than * MB': 'файл больше $1 МБ',

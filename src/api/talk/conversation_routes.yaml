@@ -87,6 +87,10 @@ Message:
     operator: {type: string}
     attachments: {type: array, items: {$ref: "#/components/schemas/Attachment"}}
     buttons: {type: array, items: {type: object}}
+    sources:
+      description: The documents that the reply draws on.
+      type: array
+      items: {type: object, required: [source], properties: {source: {type: string}, page: {type: integer}}}
     interrupted: {type: boolean}
     approval: {type: string, description: "In a transcript, the id of the approval whose question this is."}
     outcome: {enum: [approved, declined, withdrawn], description: Of that approval.}

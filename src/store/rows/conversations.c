@@ -91,6 +91,8 @@ void conversations_erase(struct transaction *transaction, const char *id)
     struct sql_value workspace = sql_text(transaction->workspace);
     /* First, so that an append on another node either is seen by the rest or fails. */
     SQL_RUN(transaction, "DELETE FROM conversations WHERE workspace = ?1 AND id = ?2", workspace, sql_text(id));
+    SQL_SEND(transaction, "DELETE FROM knowledge_misses WHERE workspace = ?1 AND conversation = ?2", workspace,
+             sql_text(id));
     SQL_RUN(transaction, "DELETE FROM events WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
     SQL_RUN(transaction, "DELETE FROM recordings WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
     SQL_RUN(transaction, "DELETE FROM calls WHERE workspace = ?1 AND (callback_of = ?2 OR last_conversation = ?2)",

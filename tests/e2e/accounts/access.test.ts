@@ -77,7 +77,10 @@ test('a secret key reaches what its scopes say', async () => {
   const isKeys = (name: string) => ofEditors(name) && !ofSessions(name);
   await assertReaches(await server.newKey({ type: 'secret' }), (name) => isKeys(name) && !ofAdmin(name));
   await assertReaches(await withScopes('conversations:read'), readsConversations);
-  await assertReaches(await withScopes('admin:read', 'admin:write'), (name) => isKeys(name) && ofAdmin(name));
+  await assertReaches(
+    await withScopes('admin:read', 'admin:write'),
+    (name) => isKeys(name) && ofAdmin(name) && !name.endsWith('/unanswered'),
+  );
   await assertReaches(await withScopes('metrics:read'), is(/^GET \/metrics$/));
   const reader = await withScopes('admin:read');
   for (const route of routes.filter(({ method }) => method !== 'GET' && method !== 'POST'))

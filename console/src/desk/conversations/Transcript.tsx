@@ -1,6 +1,7 @@
 import { Alert, Button, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
 import { language, phraseFor } from '../../i18n';
+import { Sources } from '../../tools/knowledge/Passages';
 import { useResponders } from '../data';
 import { Attachments } from './Attachments';
 import { endReasons, happenings, notRun, t } from './strings';
@@ -44,6 +45,7 @@ function Bubble({ conversation, event, responders }: { conversation: string; eve
       </Text>
       <Text className="plain-text">{event.text}</Text>
       {event.attachments && <Attachments conversation={conversation} files={event.attachments} />}
+      <Sources sources={event.sources} />
     </div>
   );
 }

@@ -52,6 +52,7 @@ export interface LogEvent {
   text?: string;
   attachments?: Attachment[];
   interrupted?: boolean;
+  sources?: { source: string; page?: number }[];
   message_seq?: number;
   imported?: boolean;
   model?: string;

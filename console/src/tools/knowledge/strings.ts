@@ -1,0 +1,48 @@
+import { strings } from '../../i18n';
+
+export const t = strings({
+  files: ['Files and folders', 'Файлы и папки'],
+  filesHint: [
+    'PDF, Word, Excel, HTML, Markdown or text. A folder’s name ends in /.',
+    'PDF, Word, Excel, HTML, Markdown или текст. Имя папки кончается на /.',
+  ],
+  upload: ['Upload documents', 'Загрузить документы'],
+  uploading: ['Uploading', 'Идёт загрузка'],
+  replace: [(name: string) => `Replace the file ${name}?`, (name: string) => `Заменить файл ${name}?`],
+  urls: ['Pages of your site', 'Страницы вашего сайта'],
+  urlsHint: [
+    'An address brings the pages below it. A sitemap brings those that it lists.',
+    'Адрес добавляет все страницы раздела, а sitemap — перечисленные в нём.',
+  ],
+  about: ['What the documents are about', 'О чём документы'],
+  reading: ['Reading and searching', 'Чтение и поиск'],
+  embeddings: ['Model for embeddings', 'Модель эмбеддингов'],
+  builtIn: ['The built-in one', 'Встроенная'],
+  refresh: ['Fetch pages every', 'Обновлять страницы раз в'],
+  maxPages: ['Pages at most', 'Страниц не больше'],
+  encoding: ['Encoding of text files', 'Кодировка текстовых файлов'],
+  saveFirst: [
+    'Save the tool, and its documents will be indexed.',
+    'Сохраните инструмент, и документы проиндексируются.',
+  ],
+  documents: ['Documents', 'Документы'],
+  noDocuments: ['No documents yet', 'Документов пока нет'],
+  again: ['Fetch pages and retry failures', 'Обновить страницы и повторить неудачные'],
+  indexing: ['Indexing', 'Индексируется'],
+  ready: ['Ready', 'Готов'],
+  failed: ['Failed', 'Ошибка'],
+  passages: [(count: number) => `Passages: ${count}`, (count: number) => `Фрагментов: ${count}`],
+  more: ['Show more', 'Показать ещё'],
+  page: [(page: number) => `p. ${page}`, (page: number) => `с. ${page}`],
+  sources: ['Sources', 'Источники'],
+  search: ['Search', 'Поиск'],
+  question: ['A customer’s question', 'Вопрос клиента'],
+  find: ['Find', 'Найти'],
+  nothingFound: ['Nothing was found', 'Ничего не найдено'],
+  unanswered: ['Found nothing', 'Без ответа'],
+  unansweredHint: [
+    'Customers asked these, and the documents had nothing on them.',
+    'Клиенты спрашивали об этом, а в документах ничего не нашлось.',
+  ],
+  noUnanswered: ['No such questions yet', 'Таких вопросов пока нет'],
+});

@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { startBackend } from '../support/backend.ts';
+import { temporaryFolder } from '../support/cleanup.ts';
+import { startServer } from '../support/server.ts';
+import { until } from '../support/wait.ts';
+import { documentsOf, indexed, sample, search } from './support.ts';
+
+const pages: Record<string, string | Buffer> = {};
+const site = await startBackend(({ url }, response) => {
+  if (url === '/help') return response.writeHead(301, { location: '/help/' }).end();
+  const type = url.endsWith('.xml') ? 'text/xml' : url.endsWith('.pdf') ? 'application/pdf' : 'text/html';
+  const charset = url === '/help/ru' ? '; charset=windows-1251' : '';
+  return response.writeHead(pages[url] ? 200 : 404, { 'content-type': type + charset }).end(pages[url]);
+});
+const other = await startBackend();
+const server = await startServer({ env: { BESEDA_EMBEDDING_FOLDER: temporaryFolder() } });
+const links = (...list: string[]) => list.map((address) => `<a href="${address}">link</a>`).join(' ');
+const save = (name: string, fields: object) =>
+  server.ok('PUT', `/v1/admin/tools/${name}`, { kind: 'knowledge', ...fields });
+const paths = (documents: object) =>
+  Object.keys(documents)
+    .map((name) => name.slice(site.url.length))
+    .sort();
+
+test('an address brings the pages below it, and they are refreshed on schedule', async () => {
+  Object.assign(pages, {
+    '/help/': `<h1>Help</h1>${links('returns#top', 'ru', 'prices.pdf', 'gone', 'a.png', '/helpers', `${other.url}/help/`)}`,
+    '/help/returns': `<nav>${links('/help/')}</nav><h1>Returns</h1><p>Within fourteen days.`,
+    '/help/ru': Buffer.from('<p>\xc4\xee\xf1\xf2\xe0\xe2\xea\xe0', 'latin1'),
+    '/help/prices.pdf': sample('prices.pdf'),
+  });
+  await save('faq', { urls: [`${site.url}/help`], refresh: '2s' });
+  assert.deepEqual(paths(await indexed(server)), ['/help', '/help/', '/help/prices.pdf', '/help/returns', '/help/ru']);
+  assert.deepEqual(other.requests, []);
+  assert.ok(!site.requests.some(({ url }) => url === '/helpers' || url.endsWith('.png')));
+  assert.deepEqual(await search(server, 'fourteen'), [
+    { text: 'Returns\nWithin fourteen days.', source: `${site.url}/help/returns` },
+  ]);
+  assert.equal((await search(server, 'доставку'))[0].text, 'Доставка');
+
+  pages['/help/returns'] = '<p>Within thirty days.';
+  delete pages['/help/ru'];
+  await until(async () => (await search(server, 'thirty')).length && !(await search(server, 'доставку')).length);
+  await server.ok('DELETE', '/v1/admin/tools/faq');
+});
+
+test('a sitemap brings what it lists, up to max_pages, and takes away what it no longer does', async () => {
+  const sitemap = (...list: string[]) =>
+    `<?xml version="1.0"?><urlset>${list.map((path) => `<url><loc>${site.url}${path}</loc></url>`).join('')}</urlset>`;
+  Object.assign(pages, {
+    '/sitemap.xml': sitemap('/a', '/b', '/c'),
+    '/a': '<p>Alpha',
+    '/b': '<p>Beta',
+    '/c': '<p>Gamma',
+  });
+  await save('map', { urls: [`${site.url}/sitemap.xml`], max_pages: 3 });
+  const documents = await indexed(server, 'map');
+  assert.deepEqual(paths(documents), ['/a', '/b', '/sitemap.xml']);
+  assert.match(documents[`${site.url}/sitemap.xml`].warning, /max_pages/);
+  pages['/sitemap.xml'] = sitemap('/b', '/c');
+  await server.ok('POST', '/v1/admin/tools/map/documents/refresh');
+  await indexed(server, 'map');
+  assert.deepEqual(paths(await documentsOf(server, 'map')), ['/b', '/c', '/sitemap.xml']);
+});
+
+test('an address that is not there fails with the cause', async () => {
+  await save('lost', { urls: [`${site.url}/nothing`] });
+  const [{ status, error }] = Object.values(await indexed(server, 'lost'));
+  assert.deepEqual([status, error], ['failed', 'the site answered HTTP 404']);
+});
