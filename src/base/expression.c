@@ -442,6 +442,7 @@ json *expression_conversation_names(struct arena *arena)
                                         "conversation_id",
                                         "phone_number",
                                         "direction",
+                                        "messenger",
                                         "call_parameters",
                                         "fields",
                                         "variables",

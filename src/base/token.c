@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 
+#include <openssl/hmac.h>
 #include <sodium.h>
+#include <string.h>
 
 char *token_hex(struct arena *arena, struct slice bytes)
 {
@@ -50,4 +52,17 @@ bool base64_decode(struct arena *arena, struct slice text, enum base64_alphabet 
     out->data = (const char *)bytes;
     return sodium_base642bin(bytes, text.length, text.data, text.length, " \r\n", &out->length, NULL,
                              variant_of(alphabet)) == 0;
+}
+
+struct slice token_hmac_sha256(struct arena *arena, struct slice key, struct slice bytes)
+{
+    unsigned char *digest = arena_reserve(arena, EVP_MAX_MD_SIZE);
+    unsigned length = 0;
+    HMAC(EVP_sha256(), key.data, (int)key.length, (const unsigned char *)bytes.data, bytes.length, digest, &length);
+    return (struct slice){(char *)digest, length};
+}
+
+bool token_equal(const char *left, const char *right)
+{
+    return left && right && strlen(left) == strlen(right) && !sodium_memcmp(left, right, strlen(left));
 }

@@ -9,6 +9,9 @@ char *token_new_id(struct arena *arena, const char *prefix);
 char *token_new_secret(struct arena *arena, const char *prefix);
 
 char *token_sha256(struct arena *arena, struct slice bytes);
+struct slice token_hmac_sha256(struct arena *arena, struct slice key, struct slice bytes); /* 32 raw bytes */
+/* In a time that does not show where they differ. NULL equals nothing. */
+bool token_equal(const char *left, const char *right);
 char *token_hex(struct arena *arena, struct slice bytes);
 
 enum base64_alphabet { BASE64_STANDARD, BASE64_URL /* without padding */ };

@@ -51,6 +51,9 @@ struct caller context_caller(struct arena *arena, const struct settings *setting
     json *trusted = json_new_object(arena);
     json_set_text(arena, trusted, "conversation_id", row->id);
     json_set_text(arena, trusted, "customer_id", row->customer_id);
+    /* A messenger vouches for its user's id, and such a conversation has a number only if it is the user's own. */
+    if (json_set(arena, trusted, "messenger", state_get(state, STATE_MESSENGER)))
+        json_set(arena, trusted, "phone_number", state_get(state, STATE_PHONE_NUMBER));
     json *context = json_copy(arena, trusted);
 
     static const enum state_key claims[] = {STATE_PHONE_NUMBER, STATE_CALL_PARAMETERS};

@@ -18,7 +18,11 @@ void dialog_start_alarms(struct dialog *dialog);
 
 struct turn;
 
-/* Hears the events that others may act on, while they are still to be committed: see turn_write_with_log. */
+/*
+ * Hears the events that others may act on, while they are still to be committed: see turn_write_with_log. What is said
+ * (a message, an approval's question, a sign-in link, a turn's error) is heard just before its commit, when it is
+ * whole.
+ */
 struct dialog_observer {
     void (*on_event)(struct dialog_observer *observer, struct turn *turn, const struct event *event);
     STAILQ_ENTRY(dialog_observer) link;
@@ -65,6 +69,8 @@ struct dialog_input {
     const struct incoming_file *files; /* of a message, after the uploads that its fields name: see attachment.h */
     size_t file_count;
 
+    /* Optional. The conversation has loaded and the input is admitted: it may amend the input, or refuse it. */
+    struct error *(*on_begin)(void *user, struct turn *turn);
     /* Optional. The first event comes only once the input is on disk. */
     void (*on_event)(void *user, const struct event *event);
     /* Runs once, later. With no answer the input was refused; with both, its turn ran and failed. */

@@ -28,6 +28,7 @@
 #define EVENT_LISTENER_FAILED "listener.failed"
 #define EVENT_RECEIVED "event.received"
 #define EVENT_TIMER_FIRED "timer.fired"
+#define EVENT_MESSAGE_UNDELIVERED "message.undelivered"
 #define EVENT_ERROR "error"
 #define EVENT_TURN_DONE "turn.done"
 

@@ -204,9 +204,21 @@ static void on_appended(void *data, struct error *error)
         resume_waiters(turn);
 }
 
+static void tell_what_is_said(struct turn *turn)
+{
+    const struct journal *journal = &turn->inner->journal;
+    for (size_t i = journal->submitted; i < journal->events.count; i++) {
+        const struct event *event = &journal->events.items[i];
+        if (event_is(event, EVENT_MESSAGE) || event_is(event, EVENT_APPROVAL_REQUESTED) ||
+            event_is(event, EVENT_AUTH_REQUIRED) || event_is(event, EVENT_ERROR))
+            turn_tell_observer(turn, i);
+    }
+}
+
 static void start_append(struct turn *turn)
 {
     struct journal *journal = &turn->inner->journal;
+    tell_what_is_said(turn);
     struct arena *arena = arena_new();
     struct append *append = ARENA_NEW(arena, struct append);
     *append = (struct append){

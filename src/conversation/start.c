@@ -49,7 +49,7 @@ static void open_conversation(struct turn *turn)
     }
     const struct responder *responder;
     struct error *error = responder_find(turn, turn->row.agent, &responder);
-    if (error || json_count(history))
+    if (error || json_count(history) || json_is_true(json_get(turn->input->fields, "user_speaks_first")))
         turn_finish(turn, error);
     else
         responder->class->greet(turn, responder);
@@ -57,8 +57,8 @@ static void open_conversation(struct turn *turn)
 
 static void begin_start(struct turn *turn)
 {
-    static const enum state_key kept[] = {STATE_GROUPS, STATE_PHONE_NUMBER, STATE_DIRECTION, STATE_CALL_PARAMETERS,
-                                          STATE_CHANNEL};
+    static const enum state_key kept[] = {STATE_GROUPS,          STATE_PHONE_NUMBER, STATE_DIRECTION,
+                                          STATE_CALL_PARAMETERS, STATE_CHANNEL,      STATE_MESSENGER};
     struct arena *arena = turn->arena;
     const struct dialog_input *input = turn->input;
     turn->row.agent = turn->row.entry_agent = json_get_text(input->fields, "agent");
@@ -130,4 +130,9 @@ void start_set_call_parameters(struct turn *turn, const json *parameters)
 void start_set_channel(struct turn *turn, const json *channel)
 {
     turn_set_state(turn, STATE_CHANNEL, channel);
+}
+
+void start_set_phone_number(struct turn *turn, const char *number)
+{
+    turn_set_state(turn, STATE_PHONE_NUMBER, json_new_text(turn->arena, text_copy(turn->arena, number)));
 }

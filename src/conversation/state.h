@@ -12,6 +12,7 @@
     X(TEST, "test", "conversation/start.c") \
     X(CHANNEL, "channel", "conversation/start.c") \
     X(VARIABLES, "variables", "conversation/findings.c") \
+    X(MESSENGER, "messenger", "conversation/start.c") \
     X(END_REASON, "end_reason", "conversation/turn.c") \
     X(PENDING_END, "pending_end", "conversation/waiting.c") \
     X(IDLE_SINCE, "idle_since", "conversation/idleness.c") \

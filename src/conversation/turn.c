@@ -308,6 +308,8 @@ static void repeat_answer(struct turn *turn, const json *answer)
 static void begin_if_admitted(struct turn *turn)
 {
     const struct error *error = admission_check(turn);
+    if (!error && turn->input->on_begin)
+        error = turn->input->on_begin(turn->input->user, turn);
     if (error)
         turn_refuse(turn, error);
     else

@@ -34,6 +34,7 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     set_or_null(arena, view, "phone_number", state_get(state, STATE_PHONE_NUMBER));
     json_set(arena, view, "groups", state_get(state, STATE_GROUPS));
     json_set(arena, view, "channel", state_get(state, STATE_CHANNEL));
+    json_set(arena, view, "messenger", state_get(state, STATE_MESSENGER));
     json_set(arena, view, "test", state_get(state, STATE_TEST));
     set_or_empty(arena, view, "call_parameters", state_get(state, STATE_CALL_PARAMETERS));
     set_or_empty(arena, view, "collectedFields", state_get(state, STATE_FIELDS));

@@ -116,7 +116,8 @@ void waiting_settle_end(struct turn *turn, bool has_failed)
         !turn->is_interrupted && text_has_word("ended_by_agent ended_by_scenario form_completed",
                                                slice_of(turn->inner->end_reason ? turn->inner->end_reason : "none"));
     /* On a call the floor decides who has the last word. */
-    if (!is_own || !turn->row.is_running || state_get(turn->state, STATE_CHANNEL))
+    bool is_call = state_get(turn->state, STATE_CHANNEL) && !state_get(turn->state, STATE_MESSENGER);
+    if (!is_own || !turn->row.is_running || is_call)
         return;
     if (operator_is_awaited(turn, turn->inner->end_reason)) {
         turn->inner->end_reason = NULL;

@@ -7,8 +7,6 @@
 #include "net/retry.h"
 #include "tool/invoke.h"
 
-#include <openssl/hmac.h>
-
 enum { MAX_REPLY_BYTES = 1024 * 1024, MAX_QUOTE_BYTES = 200, MAX_TRACED_BYTES = 2000 };
 
 struct caller delivery_caller(struct arena *arena, struct caller caller, const char *agent, const json *event_data)
@@ -126,13 +124,9 @@ static struct headers sign(struct arena *arena, const struct hook *hook, const s
     if (!hook->signing_key.length)
         return headers;
     struct slice content = slice_of(text_format(arena, "%s.%s.%s", row->id, timestamp, row->body.data));
-    unsigned char digest[EVP_MAX_MD_SIZE];
-    unsigned length;
-    HMAC(EVP_sha256(), hook->signing_key.data, (int)hook->signing_key.length, (const unsigned char *)content.data,
-         content.length, digest, &length);
-    headers_set(
-        arena, &headers, "webhook-signature",
-        text_format(arena, "v1,%s", base64_encode(arena, (struct slice){(char *)digest, length}, BASE64_STANDARD)));
+    struct slice digest = token_hmac_sha256(arena, hook->signing_key, content);
+    headers_set(arena, &headers, "webhook-signature",
+                text_format(arena, "v1,%s", base64_encode(arena, digest, BASE64_STANDARD)));
     return headers;
 }
 

@@ -130,7 +130,8 @@ const struct resource_type hook_type = {
 
 bool hook_listens_to(const struct hook *hook, const struct turn *turn, const struct event *event)
 {
-    if (!event_is(event, hook->event))
+    bool is_question = event_is(event, EVENT_APPROVAL_REQUESTED);
+    if (!text_equal(is_question ? EVENT_MESSAGE : event->type, hook->event))
         return false;
     JSON_EACH (agent, hook->agents) {
         const char *name = json_text(agent.value);

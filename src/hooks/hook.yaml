@@ -4,7 +4,7 @@ properties:
   "on":
     description: The event.
     enum: [conversation.started, conversation.ended, form.completed, form.changed, form.cancelled, handoff,
-      operator.requested, operator.overdue, callback.scheduled, guest_limit.reached]
+      operator.requested, operator.overdue, callback.scheduled, guest_limit.reached, message]
   if:
     description: A condition without which it does not fire.
     type: [string, boolean]

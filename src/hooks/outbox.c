@@ -103,11 +103,21 @@ struct firing {
     struct delivery_rows rows;
 };
 
+/* With the transcript in each, a chat's messages would cost the square of their count. */
+static const json *describe_conversation(struct transaction *transaction, const struct delivery_row *delivery)
+{
+    if (!text_equal(delivery->event, EVENT_MESSAGE))
+        return view_conversation(transaction, delivery->conversation, false);
+    struct conversation_row row;
+    conversations_get(transaction, delivery->conversation, &row);
+    return transaction->error ? NULL : view_summary(transaction->arena, &row, false);
+}
+
 static void store_firing(struct transaction *transaction, void *data)
 {
     const struct firing *firing = data;
     struct arena *arena = transaction->arena;
-    const json *conversation = view_conversation(transaction, firing->rows.list.items[0].conversation, false);
+    const json *conversation = describe_conversation(transaction, &firing->rows.list.items[0]);
     LIST_EACH (pending, firing->rows.list) {
         struct delivery_row row = *pending;
         if (conversation)
@@ -124,8 +134,26 @@ static void on_firing_stored(void *data)
 struct matching {
     struct turn *turn;
     const struct event *event;
+    const json *data; /* as hooks get it; set once one listens */
     struct delivery_rows rows;
 };
+
+/* An approval's question is a message too, as in a transcript. */
+static const json *data_for_hooks(struct arena *arena, const struct event *event)
+{
+    bool is_question = event_is(event, EVENT_APPROVAL_REQUESTED);
+    if (!is_question && !event_is(event, EVENT_MESSAGE))
+        return event->data;
+    json *message = json_copy(arena, event->data);
+    json_set_integer(arena, message, "seq", event->seq);
+    if (is_question) {
+        json_set_text(arena, message, "role", "assistant");
+        json_set(arena, message, "approval", json_get(event->data, "id"));
+        json_remove(message, "id");
+        json_remove(message, "call");
+    }
+    return message;
+}
 
 static void consider_hook(void *data, const void *compiled)
 {
@@ -134,7 +162,8 @@ static void consider_hook(void *data, const void *compiled)
     const struct hook *hook = compiled;
     if (!hook_listens_to(hook, turn, matching->event))
         return;
-    struct caller caller = delivery_caller(turn->arena, context_of_turn(turn), turn->row.agent, matching->event->data);
+    matching->data = matching->data ? matching->data : data_for_hooks(turn->arena, matching->event);
+    struct caller caller = delivery_caller(turn->arena, context_of_turn(turn), turn->row.agent, matching->data);
     if (expression_holds(turn->arena, hook->condition, caller.context))
         LIST_PUSH(turn->arena, matching->rows.list, delivery_new(turn->arena, hook, turn->row.id, &caller));
 }
@@ -146,7 +175,7 @@ static void on_event(struct dialog_observer *observer, struct turn *turn, const 
     if (!matching.rows.list.count)
         return;
     struct firing *firing = ARENA_NEW(turn->arena, struct firing);
-    *firing = (struct firing){CONTAINER_OF(observer, struct outbox, observer), json_print(turn->arena, event->data),
+    *firing = (struct firing){CONTAINER_OF(observer, struct outbox, observer), json_print(turn->arena, matching.data),
                               matching.rows};
     turn_write_with_log(turn, (struct side_write){store_firing, on_firing_stored, firing});
 }

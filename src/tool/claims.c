@@ -24,8 +24,8 @@ const json *claims_verified_context(struct arena *arena, const struct caller *ca
 const json *claims_guestless_context(struct arena *arena, const struct caller *caller)
 {
     /* A guest cannot give a number. A call back has one, but may carry a guest's parameters. */
-    bool is_incoming_call =
-        json_get(caller->context, "phone_number") && text_equal(json_get_text(caller->context, "direction"), "inbound");
+    bool is_incoming_call = json_get(caller->context, "phone_number") && !json_get(caller->context, "messenger") &&
+                            text_equal(json_get_text(caller->context, "direction"), "inbound");
     return is_incoming_call ? caller->context
                             : without_claim(arena, caller->context, caller->trusted, "call_parameters");
 }

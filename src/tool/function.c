@@ -31,6 +31,8 @@ static struct error *compile_bindings(struct arena *arena, struct function *func
         bool is_trusted =
             text_equal(source, "customer_id") || text_equal(source, "conversation_id") ||
             text_equal(source, "phone_number") || text_equal(source, "unverified_phone_number") ||
+            text_equal(source, "messenger.user") || text_equal(source, "messenger.user_id") ||
+            text_equal(source, "messenger.chat_id") || text_equal(source, "messenger.kind") ||
             ((text_starts_with(source, "call_parameters.") || text_starts_with(source, "unverified_parameters.") ||
               text_starts_with(source, "variables.")) &&
              !strchr(source, ' '));
@@ -38,7 +40,7 @@ static struct error *compile_bindings(struct arena *arena, struct function *func
                                   ? expression_compile(arena, slice_of(source), NULL, &binding.source)
                                   : error_new(arena, ERROR_INVALID,
                                               "bind reads only what the server vouches for: customer_id, "
-                                              "conversation_id, phone_number, variables.NAME or call_parameters.NAME");
+                                              "conversation_id, phone_number, messenger.user, variables.NAME or call_parameters.NAME");
         error_append(&errors, error_at(arena, error, entry.key));
         LIST_PUSH(arena, function->bindings, binding);
     }

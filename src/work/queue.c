@@ -124,9 +124,10 @@ static void begin_round(void *data)
 }
 
 /* Up to a fifth shorter, so that what failed together does not come back together. */
-static int64_t pause_after(int64_t attempts)
+static int64_t pause_after(const struct work_kind *kind, int64_t attempts)
 {
-    int64_t pause_ms = (int64_t)fmin(FIRST_PAUSE_MS * pow(PAUSE_GROWTH, (double)attempts - 1), LONGEST_PAUSE_MS);
+    double longest_ms = (double)(kind->longest_pause_ms ? kind->longest_pause_ms : LONGEST_PAUSE_MS);
+    int64_t pause_ms = (int64_t)fmin(FIRST_PAUSE_MS * pow(PAUSE_GROWTH, (double)attempts - 1), longest_ms);
     return pause_ms - randombytes_uniform(pause_ms / 5);
 }
 
@@ -134,7 +135,7 @@ enum work_verdict work_attempt_finish(struct work_attempt *attempt, struct work_
 {
     struct work_queue *queue = attempt->queue;
     struct work_row *row = &attempt->row;
-    int64_t now = scheduler_now_ms(queue->source.scheduler), pause_ms = pause_after(row->attempts);
+    int64_t now = scheduler_now_ms(queue->source.scheduler), pause_ms = pause_after(queue->kind, row->attempts);
     row->due_at = MIN(now + MAX(pause_ms, MIN(outcome.retry_after_ms, LONGEST_PAUSE_MS)), row->gives_up_at);
     if (outcome.verdict == WORK_RETRY && now >= row->gives_up_at)
         outcome.verdict = WORK_FAILED;

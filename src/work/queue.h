@@ -33,6 +33,7 @@ struct work_kind {
     const char *name;          /* as in its rows */
     const char *title;         /* for the log */
     int64_t attempts_per_lane; /* at once, on each node */
+    int64_t longest_pause_ms;  /* between attempts, unless the other side asks for more; 0 for two hours */
 
     /* Optional. In the transaction that claims an item: reads what its attempt needs. */
     const void *(*load)(struct transaction *transaction, const struct work_row *row);

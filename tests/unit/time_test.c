@@ -1,5 +1,5 @@
 /* Logic that takes the time as an argument. */
-#include "api/core/rate_limit.h"
+#include "net/rate_limit.h"
 #include "net/retry.h"
 #include "support.h"
 

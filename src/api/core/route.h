@@ -4,7 +4,7 @@
  */
 #pragma once
 #include "api/core/api.h"
-#include "api/core/rate_limit.h"
+#include "net/rate_limit.h"
 #include "net/server.h"
 #include "project/keys.h"
 

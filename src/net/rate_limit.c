@@ -1,4 +1,4 @@
-#include "api/core/rate_limit.h"
+#include "net/rate_limit.h"
 
 #include "base/clock.h"
 
