@@ -4,6 +4,7 @@
 #include "archive/entry.h"
 #include "archive/purger.h"
 #include "archive/retention.h"
+#include "channel/channels.h"
 #include "cli/workspaces.h"
 #include "conversation/guests/admission.h"
 #include "hooks/hook.h"
@@ -22,8 +23,9 @@
 enum { REPLY_READER_THREADS = 4 };
 
 /* A resource may require only those of the types before its own. */
-static const struct resource_type *const resource_types[] = {&settings_type, &model_type,    &tool_type,  &speech_type,
-                                                             &agent_type,    &scenario_type, &trunk_type, &hook_type};
+static const struct resource_type *const resource_types[] = {&settings_type, &model_type, &tool_type,
+                                                             &speech_type,   &agent_type, &scenario_type,
+                                                             &trunk_type,    &hook_type,  &channel_type};
 
 static const struct catalog *folder_catalog(const struct catalog_source *source)
 {
@@ -60,6 +62,9 @@ void app_end(struct app *app)
     if (app->voice)
         project_forget(&app->speech_observer);
     voice_free(app->voice);
+    if (app->channels)
+        project_forget(&app->channel_observer);
+    channels_free(app->channels);
     outbox_stop(app->outbox);
     dialog_free(app->dialog);
     if (app->runtime.knowledge && app->project)
@@ -236,6 +241,11 @@ static void prepare_voice(void *data)
         voice_prepare(app->voice);
 }
 
+static void review_channels(void *data)
+{
+    channels_review(((struct app *)data)->channels);
+}
+
 struct error *app_start_services(struct app *app)
 {
     struct error *error = app_start_dialog(app);
@@ -243,7 +253,12 @@ struct error *app_start_services(struct app *app)
         return error;
     dialog_before_erasure(app->dialog, entry_count_before_erasure);
     app->outbox = outbox_start(app->arena, &app->runtime, project_catalogs(app->project), app->dialog);
-    dialog_recover(app->dialog); /* after the outbox, since the calls that it ends fire hooks */
+    app->channels = channels_new(&app->runtime, project_catalogs(app->project), app->dialog);
+    app->channel_observer = (struct project_observer){.on_change = review_channels, .user = app};
+    project_observe(app->project, &app->channel_observer);
+    dialog_recover(app->dialog); /* after those two, since what it ends fires hooks and is owed answers */
+    if (app->home)
+        channels_serve(app->channels, app->home->given_url);
     guest_ledger_load(dialog_guest_ledger(app->dialog));
     app->retention = retention_start(app->runtime.scheduler, app->runtime.store, project_catalogs(app->project));
     app->indexer = indexer_start(app->runtime.scheduler, app->runtime.loop);
@@ -267,6 +282,7 @@ struct api_options app_api_options(const struct app *app)
                                 .dialog = app->dialog,
                                 .indexer = app->indexer,
                                 .outbox = app->outbox,
+                                .channels = app->channels,
                                 .voice = app->voice,
                                 .telephone = app->telephone};
 }
@@ -274,6 +290,7 @@ struct api_options app_api_options(const struct app *app)
 void app_drain(struct app *app, int64_t grace_ms)
 {
     int64_t deadline_ms = loop_now_ms(app->runtime.loop) + grace_ms;
+    channels_drain(app->channels);
     voice_stop_within(app->voice, grace_ms);
     telephone_drain(app->telephone);
     voice_drain(app->voice);

@@ -22,6 +22,9 @@ struct app {
     struct project_observer knowledge_observer; /* while there is a dialog over a project */
     struct dialog *dialog;
     struct outbox *outbox;
+    struct channels *channels;
+    struct project_observer channel_observer; /* while there are channels */
+    const char *given_url;                    /* runtime.public_url, if the owner has given it */
     struct retention *retention;
     struct indexer *indexer;
     struct purger *purger;

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/heap.h"
 #include "base/log.h"
+#include "channel/channels.h"
 #include "cli/command.h"
 #include "cli/workspaces.h"
 #include "net/url.h"
@@ -80,6 +81,7 @@ static struct error *set_public_url(struct app *app, const char *given)
     if (!error)
         app->runtime.public_url =
             slice_copy(app->arena, (struct slice){url.text, strlen(url.text) - text_ends_with(url.text, "/")});
+    app->given_url = given ? app->runtime.public_url : NULL;
     return error_prefix(app->arena, error, "--public-url");
 }
 
@@ -170,6 +172,7 @@ static int serve(struct app *app, const struct arguments *arguments)
     if (error_prefix(app->arena, error, "--grace") || (error = start(app, arguments->options)))
         return command_report(error);
     dialog_start_alarms(app->dialog);
+    channels_serve(app->channels, app->given_url);
     workspaces_catch_up(app->workspaces);
     struct heap_trimmer trimmer;
     heap_trimmer_start(&trimmer, app->runtime.loop);
@@ -196,7 +199,7 @@ const struct command serve_command = {
     .options = {{"project", "DIR", "a project to apply first"},
                 DATA_OPTION,
                 {"listen", "HOST:PORT", "where to listen", "127.0.0.1:8080"},
-                {"public-url", "URL", "where browsers reach the server, for OAuth; by default where it listens"},
+                {"public-url", "URL", "where others reach the server, for OAuth and messengers' webhooks"},
                 {"sip", "IP:PORT", "take and make phone calls here, over UDP and TCP; TLS is on the next port"},
                 {"rtp-ports", "FIRST-LAST", "with --sip, the UDP ports for sound", "10000-20000"},
                 {"sip-certificate", "FILE", "with --sip, a certificate and its key for TLS, in PEM"},

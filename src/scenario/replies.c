@@ -15,6 +15,8 @@ static void add_buttons(struct turn *turn, json *message, const json *written)
     JSON_EACH (each, written) {
         json *button = json_push(arena, buttons, json_new_object(arena));
         json_set(arena, button, "text", json_new_slice(arena, json_to_text(arena, json_get(each.value, "text"))));
+        if (json_is_true(json_get(each.value, "request_contact")))
+            json_set_boolean(arena, button, "request_contact", true);
         const char *url = json_get_text(each.value, "url");
         if (text_starts_with(url, "https://") || text_starts_with(url, "http://"))
             json_set_text(arena, button, "url", url);

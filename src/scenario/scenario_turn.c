@@ -203,9 +203,16 @@ static struct scenario_turn *prepare(struct turn *turn, const struct responder *
     if (is_phone || !state_get(turn->state, STATE_STARTED_BY_GUEST))
         json_set(arena, call, "sipHeaders", json_get(parameters, "sip_headers"));
     run->request = json_set_object(arena, run->input, "request");
-    json_set_text(arena, run->request, "channelType", is_phone ? "resterisk" : "chatapi");
+    const json *messenger = state_get(turn->state, STATE_MESSENGER);
+    json_set_text(arena, run->request, "channelType",
+                  is_phone    ? "resterisk"
+                  : messenger ? json_get_text(messenger, "kind")
+                              : "chatapi");
     json_set_text(arena, run->request, "botId", responder->name);
-    json_set_text(arena, run->request, "channelUserId", turn->row.customer_id ? turn->row.customer_id : turn->row.id);
+    json_set_text(arena, run->request, "channelUserId",
+                  messenger               ? json_get_text(messenger, "user_id")
+                  : turn->row.customer_id ? turn->row.customer_id
+                                          : turn->row.id);
     json_set(arena, run->request, "data", state_get(turn->state, STATE_CALL_PARAMETERS));
     turn_take(turn, on_interrupt, run);
     return run;
@@ -245,6 +252,21 @@ static void tell_of_files(struct scenario_turn *run, const json *attachments)
     json_set_text(arena, run->request, "event", "fileEvent");
 }
 
+/* Scripts know the event by this name, whatever the messenger. */
+static void tell_of_contact(struct scenario_turn *run, const json *contact)
+{
+    struct arena *arena = run->turn->arena;
+    json *data = json_new_object(arena);
+    json_merge(arena, data, json_get(run->request, "data"));
+    json *shared = json_set_object(arena, data, "eventData");
+    json_set(arena, shared, "phoneNumber", json_get(contact, "phone_number"));
+    json_set(arena, shared, "firstName", json_get(contact, "name"));
+    json_set(arena, shared, "isOwn", json_get(contact, "is_own"));
+    json_set(arena, run->request, "data", data);
+    json_set(arena, run->request, "query", json_get(contact, "phone_number"));
+    json_set_text(arena, run->request, "event", "telegramSendContact");
+}
+
 static void respond(struct turn *turn, const struct responder *responder, const struct cue *cue)
 {
     struct arena *arena = turn->arena;
@@ -267,6 +289,8 @@ static void respond(struct turn *turn, const struct responder *responder, const 
         offer(run, "event", cue->approved_call ? "approved" : "declined");
     else if (cue->kind == CUE_INPUT && message_has_more_than_text(turn->message))
         tell_of_files(run, json_get(turn->message, "attachments"));
+    else if (cue->kind == CUE_INPUT && json_get(turn->input->fields, "contact"))
+        tell_of_contact(run, json_get(turn->input->fields, "contact"));
     if (cue->approved_call)
         services_run_approved(&run->services, cue->approved_call);
     else

@@ -36,11 +36,12 @@ static struct error *compile_bindings(struct arena *arena, struct function *func
             ((text_starts_with(source, "call_parameters.") || text_starts_with(source, "unverified_parameters.") ||
               text_starts_with(source, "variables.")) &&
              !strchr(source, ' '));
-        struct error *error = is_trusted
-                                  ? expression_compile(arena, slice_of(source), NULL, &binding.source)
-                                  : error_new(arena, ERROR_INVALID,
-                                              "bind reads only what the server vouches for: customer_id, "
-                                              "conversation_id, phone_number, messenger.user, variables.NAME or call_parameters.NAME");
+        struct error *error =
+            is_trusted
+                ? expression_compile(arena, slice_of(source), NULL, &binding.source)
+                : error_new(arena, ERROR_INVALID,
+                            "bind reads only what the server vouches for: customer_id, "
+                            "conversation_id, phone_number, messenger.user, variables.NAME or call_parameters.NAME");
         error_append(&errors, error_at(arena, error, entry.key));
         LIST_PUSH(arena, function->bindings, binding);
     }

@@ -57,5 +57,6 @@ export const eventNames = strings({
   'operator.overdue': ['No operator came in time', 'Оператор не ответил вовремя'],
   'operator.requested': ['An operator is asked for', 'Запрошен оператор'],
   'callback.scheduled': ['A callback is scheduled', 'Назначен перезвон'],
+  message: ['A message is written', 'Написано сообщение'],
   'guest_limit.reached': ['Guests reach a daily limit', 'Исчерпан дневной лимит гостей'],
 });

@@ -14,7 +14,7 @@ ConversationQuery:
       operator: {enum: [requested, active]}
       form_status: {enum: [none, abandoned, partial, complete, cancelled]}
       submission: {enum: [succeeded, failed, unknown], description: One of its `submissions` has this status.}
-      channel: {enum: [chat, browser, phone]}
+      channel: {enum: [chat, browser, phone, telegram, max, vk, whatsapp]}
       end_reason: {type: string}
       function: {type: string, description: A function that was called.}
       failed: {type: boolean, const: true, description: A call or a turn has failed.}

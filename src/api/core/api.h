@@ -40,6 +40,7 @@ struct api_options {
     struct dialog *dialog;
     struct outbox *outbox;
     struct indexer *indexer;
+    struct channels *channels;
     struct voice *voice;
     struct telephone *telephone;
 };

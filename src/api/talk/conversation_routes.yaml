@@ -145,7 +145,8 @@ Conversation:
     phone_number: {type: [string, "null"]}
     call_parameters: {type: object}
     direction: {enum: [inbound, outbound]}
-    channel: {enum: [browser, phone], description: Of a call. A chat has none.}
+    channel: {enum: [browser, phone, telegram, max, vk, whatsapp], description: A chat through the API has none.}
+    messenger: {type: object, description: "`kind`, `channel`, `user`, `user_id` and `chat_id`."}
     operator: {enum: [requested, active, null]}
     custom_data: {type: object}
     callback: {type: object}

@@ -106,6 +106,10 @@ void conversations_erase(struct transaction *transaction, const char *id)
     attachments_erase_conversation(transaction, id);
     SQL_SEND(transaction, "DELETE FROM remembered_callers WHERE workspace = ?1 AND conversation = ?2", workspace,
              sql_text(id));
+    SQL_SEND(transaction, "DELETE FROM channel_chats WHERE workspace = ?1 AND conversation = ?2", workspace,
+             sql_text(id));
+    SQL_SEND(transaction, "DELETE FROM channel_replies WHERE workspace = ?1 AND conversation = ?2", workspace,
+             sql_text(id));
     work_rows_erase_conversation(transaction, id);
     SQL_RUN(transaction, "DELETE FROM deliveries WHERE workspace = ?1 AND conversation = ?2", workspace, sql_text(id));
 }

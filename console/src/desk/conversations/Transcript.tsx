@@ -17,7 +17,7 @@ export const whyNotRun = ({ error }: LogEvent): string | undefined =>
   error && Object.hasOwn(notRun, error.code) ? phraseFor(notRun, error.code) : undefined;
 
 export const hasFailed = (event: LogEvent): boolean =>
-  event.type === 'tool.finished' ? !event.ok && !whyNotRun(event) : /^error$|\.failed$/.test(event.type);
+  event.type === 'tool.finished' ? !event.ok && !whyNotRun(event) : /^error$|\.(failed|undelivered)$/.test(event.type);
 
 /** What happened, in a few words, if it is worth a line in the transcript. */
 export function noticeOf(event: LogEvent, responders: Titles): string | undefined {
@@ -29,6 +29,8 @@ export function noticeOf(event: LogEvent, responders: Titles): string | undefine
   if (type === 'approval.resolved')
     return event.outcome === 'withdrawn' ? t.withdrawn : event.approved ? t.approved : t.declined;
   if (type === 'conversation.ended') return phraseFor(endReasons, event.end_reason ?? '');
+  if (type === 'message.undelivered')
+    return `${event.outcome === 'unknown' ? t.maybeUndelivered : phraseFor(happenings, type)}: ${event.message}`;
   if (!Object.hasOwn(happenings, type)) return undefined;
   return [phraseFor(happenings, type), event.reason ?? event.text].filter(Boolean).join(': ');
 }

@@ -76,6 +76,7 @@ export const t = strings({
   result: ['Result', 'Результат'],
   error: ['Error', 'Ошибка'],
   running: ['running', 'выполняется'],
+  maybeUndelivered: ['A message may not have been delivered', 'Сообщение могло не дойти'],
   withoutMessage: ['Without a message from the customer', 'Без сообщения клиента'],
   beganWith: ['Began with', 'Начат агентом'],
   projectZone: ['In the project’s time zone.', 'По часовому поясу проекта.'],
@@ -95,6 +96,10 @@ export const channels = strings({
   chat: ['Chat', 'Чат'],
   browser: ['Voice in a browser', 'Голос в браузере'],
   phone: ['Phone', 'Телефон'],
+  telegram: ['Telegram', 'Telegram'],
+  max: ['MAX', 'MAX'],
+  vk: ['VK', 'ВКонтакте'],
+  whatsapp: ['WhatsApp', 'WhatsApp'],
 });
 
 export const stages = strings({
@@ -144,6 +149,7 @@ export const endReasons = strings({
   no_answer: ['Nobody answered', 'Никто не ответил'],
   failed: ['The call did not go through', 'Не удалось дозвониться'],
   cancelled: ['The call was cancelled', 'Звонок отменён'],
+  restarted: ['The customer started again', 'Клиент начал заново'],
   server_stopped: ['The server stopped', 'Сервер остановлен'],
   no_input: ['The caller was silent', 'Клиент молчал'],
   max_duration: ['The call reached its time limit', 'Достигнут предел длительности'],
@@ -160,6 +166,7 @@ export const happenings = strings({
   'form.completed': ['The form is complete', 'Анкета заполнена'],
   'callback.scheduled': ['A callback was scheduled', 'Назначен перезвон'],
   'guest_limit.reached': ['Guests reached a daily limit', 'Исчерпан дневной лимит гостей'],
+  'message.undelivered': ['A message was not delivered', 'Сообщение не доставлено'],
   'tool.unavailable': ['A tool was unavailable', 'Инструмент недоступен'],
   'call.started': ['The call began', 'Звонок начался'],
   'speech.failed': ['Speech failed', 'Сбой речи'],

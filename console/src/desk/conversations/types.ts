@@ -11,6 +11,7 @@ export interface Conversation {
   customer_id: string | null;
   phone_number: string | null;
   channel?: string;
+  messenger?: { kind: string; user: string };
   direction: string;
   test?: boolean;
   call_parameters: Record<string, unknown>;

@@ -44,5 +44,6 @@ export const events = strings({
   'operator.overdue': ['No operator came in time', 'Оператор не ответил вовремя'],
   'operator.requested': ['An operator was asked for', 'Запрошен оператор'],
   'callback.scheduled': ['A callback was scheduled', 'Назначен перезвон'],
+  message: ['A message', 'Сообщение'],
   'guest_limit.reached': ['Guests reached a daily limit', 'Исчерпан дневной лимит гостей'],
 });

@@ -6,7 +6,7 @@ import { useGet } from '../../api/queries';
 import { language } from '../../i18n';
 import { Empty, Loaded, Page } from '../../ui/Page';
 import { Facts } from '../conversations/Facts';
-import { Preview, whoOf } from '../conversations/labels';
+import { MessengerBadge, Preview, whoOf } from '../conversations/labels';
 import { t as words } from '../conversations/strings';
 import type { Conversation } from '../conversations/types';
 import { desk } from '../strings';
@@ -38,6 +38,7 @@ function Queue({ status, chosen }: { status: 'requested' | 'active'; chosen?: st
                   {new Date(row.updated_at).toLocaleTimeString(language(), { timeStyle: 'short' })}
                 </Text>
               </Group>
+              <MessengerBadge conversation={row} />
               {row.overdue_since && <Badge color="red">{words.overdue}</Badge>}
               <Text c="dimmed" truncate>
                 <Preview conversation={row} />

@@ -7,7 +7,7 @@ import { useSession } from '../../session/session';
 import { navigate, useLeaveGuard } from '../../shell/location';
 import { confirmAction, notify } from '../../ui/feedback';
 import { IconButton } from '../../ui/IconButton';
-import { Standing, whoOf } from '../conversations/labels';
+import { MessengerBadge, Standing, whoOf } from '../conversations/labels';
 import { t as words } from '../conversations/strings';
 import { Transcript } from '../conversations/Transcript';
 import type { Conversation } from '../conversations/types';
@@ -117,6 +117,7 @@ export function Thread({ conversation }: { conversation: Conversation }) {
         <Title order={2} lineClamp={1} miw={0}>
           {whoOf(conversation)}
         </Title>
+        <MessengerBadge conversation={conversation} />
         <Standing conversation={conversation} />
         <IconButton
           ml="auto"

@@ -99,8 +99,8 @@ function matchQuery(query) {
 export function chooseState({ buttons, waiting, filling }) {
   const { context } = turn;
   const { query, event } = context.request;
-  // Where no state expects a file, its caption is a message like any other.
-  if (event === 'fileEvent' && !handlerOf(event)) delete context.request.event;
+  // Where no state expects a file or a contact, its caption or number is a message like any other.
+  if ((event === 'fileEvent' || event === 'telegramSendContact') && !handlerOf(event)) delete context.request.event;
   else if (event) return turn.input.isOptional ? handlerOf(event) : raise(event);
   const pressed = buttons?.find(
     (button) => button.text.toLowerCase() === String(turn.input.request.query).trim().toLowerCase(),

@@ -1,0 +1,12 @@
+description: A bot in MAX.
+required: [agent]
+properties:
+  agent: {$ref: "#/$defs/agent"}
+  mode: {$ref: "#/$defs/mode"}
+  groups: {$ref: "#/$defs/groups"}
+  ask_phone: {$ref: "#/$defs/ask_phone"}
+  error_message: {$ref: "#/$defs/error_message"}
+  base_url:
+    description: The Bot API's address.
+    type: string
+    default: https://platform-api2.max.ru
