@@ -1,6 +1,7 @@
 #include "archive/finder.h"
 
 #include "archive/entry.h"
+#include "conversation/attachments/attachment.h"
 #include "conversation/event.h"
 
 #include <string.h>
@@ -106,10 +107,10 @@ static uint64_t words_matched(const struct query_terms *query, uint64_t term)
     return words;
 }
 
-static int score_of(struct term_maker *maker, const struct query_terms *query, const json *message)
+static int score_of(struct arena *arena, struct term_maker *maker, const struct query_terms *query, const json *message)
 {
     uint64_t words = 0;
-    const struct occurrences *found = terms_in_text(maker, json_slice(json_get(message, "text")));
+    const struct occurrences *found = terms_in_text(maker, message_plain_text(arena, message));
     LIST_EACH (occurrence, found->list)
         words |= words_matched(query, occurrence->term);
     return 2 * __builtin_popcountll(words) + text_equal(json_get_text(message, "role"), "user");
@@ -162,7 +163,7 @@ json *finder_preview(struct transaction *transaction, struct term_maker *maker, 
     int best_score = -1;
     LIST_EACH (row, rows.list) {
         const json *message = json_parse_or_null(arena, row->data);
-        int score = score_of(maker, query, message);
+        int score = score_of(arena, maker, query, message);
         best = score > best_score ? message : best;
         best_score = MAX(score, best_score);
     }
@@ -170,7 +171,6 @@ json *finder_preview(struct transaction *transaction, struct term_maker *maker, 
         return NULL;
     json *preview = json_new_object(arena);
     json_set(arena, preview, "role", json_get(best, "role"));
-    json_set(arena, preview, "parts",
-             cut_parts(arena, terms_in_text(maker, json_slice(json_get(best, "text"))), query));
+    json_set(arena, preview, "parts", cut_parts(arena, terms_in_text(maker, message_plain_text(arena, best)), query));
     return preview;
 }

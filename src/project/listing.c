@@ -32,7 +32,10 @@ struct error *listing_read(struct arena *arena, const char *path, const char *ex
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     struct error *error = walk ? NULL : file_error(arena, "read the folder", path);
     for (FTSENT *entry; !error && (entry = fts_read(walk));) {
-        bool is_wanted = entry->fts_info == FTS_F && is_wanted_name(arena, entry->fts_name, extensions);
+        bool is_attachment = text_equal(extensions, LISTING_SOURCES) &&
+                             text_starts_with(entry->fts_path + strlen(roots[0]), "/attachments/");
+        bool is_wanted =
+            entry->fts_info == FTS_F && (is_attachment || is_wanted_name(arena, entry->fts_name, extensions));
         if (entry->fts_level && (*entry->fts_name == '.' || text_equal(entry->fts_name, "node_modules"))) {
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS) {

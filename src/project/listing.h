@@ -13,6 +13,7 @@ struct listing {
 #define LISTING_DOCUMENTS \
     ".pdf .docx .xlsx .xlsm .xls .ods .html .htm .md .markdown .mdx .txt .csv .tsv .doc .odt .rtf .ppt .pptx "
 
-/* Takes the files that have one of the extensions. Hidden files, node_modules and beseda.yaml stay behind. */
+/* Takes the files that have one of the extensions, and with a scenario's sources all that is in its attachments/.
+ * Hidden files, node_modules and beseda.yaml stay behind. */
 [[nodiscard]] struct error *listing_read(struct arena *arena, const char *path, const char *extensions,
                                          struct listing *out);

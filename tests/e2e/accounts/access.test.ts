@@ -24,7 +24,7 @@ const readsConversations = (name: string) =>
 const ofOperators = (name: string) =>
   readsConversations(name) ||
   ofSessions(name) ||
-  /^POST .*}\/(messages|takeover|release|end|callback\/done)$/.test(name);
+  /^POST .*}\/(messages|uploads|takeover|release|end|callback\/done)$/.test(name);
 
 /** Requests have no body, and those that would then do harm come last. */
 async function assertReaches(client: Client, may: (name: string) => boolean, refusal = 403, parts = values) {
@@ -69,7 +69,9 @@ test("another conversation's token, nothing", () => assertReaches(other.asGuest.
 test('a token reaches only the talk of its own conversation', () =>
   assertReaches(
     own.asGuest.client,
-    is(/^GET .*{conversation}(\/events|\/audio)?$|^POST .*{conversation}\/(messages|end|approvals)/),
+    is(
+      /^GET .*{conversation}(\/events|\/audio|\/attachments\/.*)?$|^POST .*{conversation}\/(messages|uploads|end|approvals)/,
+    ),
   ));
 
 test('a secret key reaches what its scopes say', async () => {

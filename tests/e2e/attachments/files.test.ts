@@ -10,6 +10,7 @@ import { beseda } from '../support/cli.ts';
 import { startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
 import { storeSql } from '../support/store.ts';
+import { until } from '../support/wait.ts';
 import { download, lastFromUser, lastText, sample, send, upload, uploadAll } from './support.ts';
 
 const model = await startModel();
@@ -30,6 +31,7 @@ const server = await startServer({
   },
   files: {
     ...bot('desk', states),
+    'desk/attachments/prices.pdf': sample('prices.pdf', 'documents'),
     ...bot('plain', '\n    state: Other\n        event!: noMatch\n        a: Heard "{{ $request.query }}"\n'),
   },
 });
@@ -59,6 +61,14 @@ test('a file outlasts a crash, is only for its own conversation, and is erased w
   assert.ok(statSync(backup).size > bytes.length, 'a backup has the file');
   await server.ok('DELETE', talk.path);
   assert.deepEqual([count('attachments', talk), count('uploads', talk)], [0, 0]);
+});
+
+test('a file is found by its name, which stands for it in the list', async () => {
+  await send(await server.talkTo('shop'), undefined, ['warranty.txt', note[1]]);
+  const found = await until(
+    async () => (await server.ok('GET', '/v1/conversations?q=warranty&preview=true')).conversations[0],
+  );
+  assert.equal(found.preview.parts.map(({ text }: any) => text).join(''), '[warranty.txt]');
 });
 
 test('nothing that a browser would run is served as such', async () => {
@@ -99,7 +109,6 @@ test('an operator sends a file, and the agent later knows of it', async () => {
 });
 
 test('a scenario sends only the files of its attachments folder, and hears of a file if it expects one', async () => {
-  await server.ok('PUT', '/v1/admin/files/desk%2Fattachments%2Fprices.pdf', sample('prices.pdf', 'documents'));
   const talk = await server.talkTo('desk');
   const [file] = (await talk.asGuest.say('send attachments/prices.pdf')).messages[0].attachments;
   assert.deepEqual([file.name, file.media_type], ['prices.pdf', 'application/pdf']);
