@@ -56,7 +56,8 @@ if [ "$1" = voice ]; then
     source scripts/local_speech/install.sh
     install_local_speech "$whisper_size"
     start --fail http://127.0.0.1:8092/health -- scripts/local_speech/whisper.sh 8092
-    start http://127.0.0.1:8093 -- scripts/local_speech/espeak.py 8093
+    install_piper 8093
+    start http://127.0.0.1:8093 -- "${synthesiser[@]}"
 fi
 
 key_source='$BESEDA_ADMIN_KEY'

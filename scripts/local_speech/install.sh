@@ -17,3 +17,19 @@ install_local_speech() {
     mv "$model.part" "$model.bin"
     rm -r "$model"
 }
+
+# install_piper PORT sets the array `synthesiser` to the command that speaks there, with those of Piper's voices that can be had.
+install_piper() {
+    local folder=$cache/models/piper voice
+    synthesiser=("$root/scripts/local_speech/espeak.py" "$1")
+    python_install piper piper-tts==1.8.0 || return 0
+    synthesiser=("$cache/python-piper/bin/python" "${synthesiser[@]}")
+    for voice in en/en_US/ljspeech/medium/en_US-ljspeech-medium ru/ru_RU/dmitri/medium/ru_RU-dmitri-medium; do
+        if download rhasspy/piper-voices "$voice.onnx.json" "$folder" &&
+            download rhasspy/piper-voices "$voice.onnx" "$folder"; then
+            synthesiser+=("$folder/$voice.onnx")
+        else
+            say "Piper's ${voice##*/} cannot be had, so espeak-ng speaks that language"
+        fi
+    done
+}
