@@ -7,7 +7,7 @@ import { root } from '../measure.ts';
 export const RATE = 8000;
 export const SPEECH_DBFS = -26;
 const options = { maxBuffer: 1 << 28 };
-const shared = (name: string, path: string): string => join(root, 'build/deps', name, 'usr/share', path);
+export const shared = (name: string, path: string): string => join(root, 'build/deps', name, 'usr/share', path);
 
 function decode(source: string[], effects: string[], input?: Buffer): Float32Array {
   const format = ['-t', 'f32', '-r', String(RATE), '-c', '1', '-'];
@@ -20,11 +20,22 @@ function atLevel(samples: Float32Array, dbfs: number): Float32Array {
   return samples.map((value) => value * gain);
 }
 
-/** Asterisk's prompts of 0.3 to 3 s, English and Russian in turn, cut to their first and last sound. */
-export function phrases(count: number, offset: number): Float32Array[] {
+const SPEAKERS = { en: 'en_US_f_Allison', ru: 'ru_RU_f_IvrvoiceRU' };
+export type Language = keyof typeof SPEAKERS;
+
+export const promptsFolder = (language: Language): string =>
+  shared(`asterisk-core-sounds-${language}-wav`, `asterisk/sounds/${SPEAKERS[language]}`);
+
+/** Cut to its first and last sound. */
+export function recording(path: string): Float32Array {
   const trim = ['silence', '1', '0.005', '1%', 'reverse'];
-  const languages = ['en_US_f_Allison', 'ru_RU_f_IvrvoiceRU'].map((speaker) => {
-    const folder = shared(`asterisk-core-sounds-${speaker.slice(0, 2)}-wav`, `asterisk/sounds/${speaker}`);
+  return atLevel(decode([path], [...trim, ...trim]), SPEECH_DBFS);
+}
+
+/** Asterisk's prompts of 0.3 to 3 s, English and Russian in turn. */
+export function phrases(count: number, offset: number): Float32Array[] {
+  const languages = (['en', 'ru'] as const).map((language) => {
+    const folder = promptsFolder(language);
     const names = readdirSync(folder).filter(
       (name) => name.endsWith('.wav') && !/beep|tone|monkeys|join|leave/.test(name),
     );
@@ -33,8 +44,8 @@ export function phrases(count: number, offset: number): Float32Array[] {
   const found: Float32Array[] = [];
   for (let i = offset; found.length < count; i += 2) {
     const files = languages[found.length % 2] ?? [];
-    const samples = decode([files[(i * 7) % (files.length & ~1)] ?? ''], [...trim, ...trim]);
-    if (samples.length >= 0.3 * RATE && samples.length <= 3 * RATE) found.push(atLevel(samples, SPEECH_DBFS));
+    const samples = recording(files[(i * 7) % (files.length & ~1)] ?? '');
+    if (samples.length >= 0.3 * RATE && samples.length <= 3 * RATE) found.push(samples);
   }
   return found;
 }

@@ -1,28 +1,20 @@
-// How each server is started and called, and when its detector reports the end of speech.
-import { execFileSync } from 'node:child_process';
+// How each server is started and called.
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { WebSocket } from 'ws';
-import { detect, SILENCE_MS } from '../detector/detect.ts';
 import { beseda as program, root, type Running, scratchFolder, startProcess } from '../measure.ts';
-import { delaysMs, servicesUrl } from './services.ts';
+import { servicesUrl } from './services.ts';
 
 export interface Contestant {
   name: string;
   start(): Promise<Running>;
   call(url: string): Promise<WebSocket>;
-  /** The ms in the audio at which the server's detector reports each pause. */
-  findPauses(audio: Buffer): number[];
-  /** From there to the start of the model's request, if the server itself took no time. */
-  pauseToModelMs: number;
 }
 
 const prompt = 'You are the assistant of an online shop. Answer in two sentences.';
 const python = join(root, 'build/deps/python-pipecat/bin/python');
 const bot = join(root, 'bench/voice/pipecat_bot.py');
-/** Both servers start recognition this far into a pause. */
-const LULL_MS = 200;
 
 async function whenReady(socket: WebSocket): Promise<WebSocket> {
   await once(socket, 'message');
@@ -35,7 +27,7 @@ const service = { base_url: servicesUrl, model: 'fixed' };
 const project = {
   models: { main: service },
   speech: { both: service },
-  agents: { shop: { model: 'main', prompt, voice: { stt: 'both', tts: 'both', language: 'en' } } },
+  agents: { shop: { model: 'main', prompt, voice: { stt: 'both', tts: 'both' } } },
 };
 
 export const beseda: Contestant = {
@@ -51,19 +43,10 @@ export const beseda: Contestant = {
     const { id } = (await response.json()) as { id: string };
     return whenReady(new WebSocket(`${url}/v1/conversations/${id}/audio?sample_rate=8000`, { headers }));
   },
-  findPauses: (audio) => detect(['silero'], audio).found.map(({ endMs }) => endMs),
-  // It reports the pause's end, by when the recogniser has had a head start.
-  pauseToModelMs: Math.max(0, delaysMs.recognition - (SILENCE_MS - LULL_MS)),
 };
 
 export const pipecat: Contestant = {
   name: 'Pipecat',
-  start: () => startProcess(python, [bot, 'serve', servicesUrl, String(SILENCE_MS), prompt]),
+  start: () => startProcess(python, [bot, servicesUrl, prompt]),
   call: (url) => whenReady(new WebSocket(url)),
-  findPauses: (input) =>
-    String(execFileSync(python, [bot, 'pauses'], { input }))
-      .trim()
-      .split('\n')
-      .map(Number),
-  pauseToModelMs: Math.max(SILENCE_MS - LULL_MS, delaysMs.recognition),
 };

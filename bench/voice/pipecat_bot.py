@@ -1,10 +1,10 @@
 """Pipecat's telephone pipeline, with a worker for each WebSocket of raw 8 kHz samples, all in one process.
 
-Usage: pipecat_bot.py serve BASE_URL WAIT_MS PROMPT
-       pipecat_bot.py pauses <SAMPLES       prints the ms at which its detector reports each pause
+It takes turns as it does by default, with Silero and Smart Turn.
+
+Usage: pipecat_bot.py BASE_URL PROMPT
 """
 
-import asyncio
 import socket
 import sys
 
@@ -16,7 +16,6 @@ logger.add(sys.stderr, level="ERROR")
 import uvicorn
 from fastapi import FastAPI, WebSocket
 from pipecat.audio.vad.silero import SileroVADAnalyzer
-from pipecat.audio.vad.vad_analyzer import VAD_STOP_SECS, VADState
 from pipecat.frames.frames import Frame, InputAudioRawFrame, OutputAudioRawFrame
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineParams, PipelineWorker
@@ -27,12 +26,9 @@ from pipecat.services.openai.llm import OpenAILLMService
 from pipecat.services.openai.stt import OpenAISTTService
 from pipecat.services.openai.tts import OpenAITTSService
 from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPIWebsocketTransport
-from pipecat.turns.user_stop import SpeechTimeoutUserTurnStopStrategy
-from pipecat.turns.user_turn_strategies import UserTurnStrategies
 from pipecat.workers.runner import WorkerRunner
 
 RATE = 8000
-PACKET_MS = 20
 app = FastAPI()
 
 
@@ -46,13 +42,11 @@ class RawSamples(FrameSerializer):
 
 @app.websocket("/")
 async def take_call(websocket: WebSocket) -> None:
-    base_url, wait_ms, prompt = sys.argv[2:]
+    base_url, prompt = sys.argv[1:]
     await websocket.accept()
     line = FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=RawSamples())
     transport = FastAPIWebsocketTransport(websocket, line)
-    # Its default adds a second model, which judges whether the turn is over. A plain wait costs less.
-    wait = SpeechTimeoutUserTurnStopStrategy(user_speech_timeout=int(wait_ms) / 1000 - VAD_STOP_SECS)
-    turns = LLMUserAggregatorParams(vad_analyzer=SileroVADAnalyzer(), user_turn_strategies=UserTurnStrategies(stop=[wait]))
+    turns = LLMUserAggregatorParams(vad_analyzer=SileroVADAnalyzer())
     pair = LLMContextAggregatorPair(LLMContext(), user_params=turns)
     stages = [
         transport.input(),
@@ -79,20 +73,6 @@ async def take_call(websocket: WebSocket) -> None:
     await runner.run()
 
 
-async def print_pauses(audio: bytes) -> None:
-    detector = SileroVADAnalyzer()
-    detector.set_sample_rate(RATE)
-    size, is_speaking = RATE * PACKET_MS // 1000 * 2, False
-    for index in range(len(audio) // size):
-        state = await detector.analyze_audio(audio[index * size : (index + 1) * size])
-        if is_speaking and state == VADState.QUIET:
-            print((index + 1) * PACKET_MS)
-        is_speaking = state == VADState.SPEAKING or (is_speaking and state != VADState.QUIET)
-
-
-if sys.argv[1] == "pauses":
-    asyncio.run(print_pauses(sys.stdin.buffer.read()))
-else:
-    listener = socket.create_server(("127.0.0.1", 0))
-    print(f"listening on ws://127.0.0.1:{listener.getsockname()[1]}/", flush=True)
-    uvicorn.Server(uvicorn.Config(app, log_level="error", ws_per_message_deflate=False)).run([listener])
+listener = socket.create_server(("127.0.0.1", 0))
+print(f"listening on ws://127.0.0.1:{listener.getsockname()[1]}/", flush=True)
+uvicorn.Server(uvicorn.Config(app, log_level="error", ws_per_message_deflate=False)).run([listener])

@@ -5,11 +5,11 @@ import { mix, noise, phrases, RATE } from '../detector/recordings.ts';
 import { cpuMs, memoryKib, percentile, printTable } from '../measure.ts';
 import { BYTES_PER_MS, type Call, PACKET_MS, talk } from './callers.ts';
 import { beseda, type Contestant, pipecat } from './contestants.ts';
-import { delaysMs, requests, SENTENCE_MS, SENTENCES } from './services.ts';
+import { requests, SENTENCE_MS, SENTENCES, SERVICES_MS } from './services.ts';
 
 const TURNS = 3;
 const REPLY_MS = SENTENCES * SENTENCE_MS;
-const PAUSE_MS = REPLY_MS + 2000;
+const PAUSE_MS = REPLY_MS + 4500;
 const LEAD_MS = 1000;
 
 const spoken = phrases(40, 1)
@@ -23,25 +23,17 @@ const callMs = audio.length / BYTES_PER_MS;
 const pin = (pid: number, core: number): Buffer =>
   execFileSync('taskset', ['-a', '-c', '-p', String(core), String(pid)]);
 
-/**
- * The delays of each reply: after the end of speech, and beyond the silence wait and the services' own time.
- * A reply that is not whole counts as one that never came.
- */
-function timeReplies({ sentAt, received }: Call, pauses: number[], contestant: Contestant): [number, number][] {
+/** From the end of speech to each reply. One that is not whole counts as one that never came. */
+function timeReplies({ sentAt, received }: Call): number[] {
   const sent = (ms: number): number => sentAt[Math.ceil(ms / PACKET_MS) - 1] ?? NaN;
   return speechEnds.map((endMs) => {
     const reply = received.filter(({ at }) => at > sent(endMs) && at < sent(endMs) + PAUSE_MS);
     const replyMs = reply.reduce((sum, { bytes }) => sum + bytes, 0) / BYTES_PER_MS;
-    if (Math.abs(replyMs - REPLY_MS) > 200) return [Infinity, Infinity];
-    const first = reply[0]?.at ?? NaN;
-    const pause = pauses.findLast((ms) => ms < endMs + PAUSE_MS) ?? NaN;
-    const ideal = sent(pause) + contestant.pauseToModelMs + delaysMs.model + delaysMs.synthesis;
-    return [first - sent(endMs), first - ideal];
+    return Math.abs(replyMs - REPLY_MS) > 200 ? Infinity : (reply[0]?.at ?? NaN) - sent(endMs);
   });
 }
 
 async function measure(contestant: Contestant, count: number): Promise<(string | number)[]> {
-  const pauses = contestant.findPauses(audio);
   const server = await contestant.start();
   pin(server.pid, 0);
   await talk([await contestant.call(server.url)], audio.subarray(0, ((speechEnds[0] ?? 0) + 2500) * BYTES_PER_MS), 0);
@@ -57,8 +49,7 @@ async function measure(contestant: Contestant, count: number): Promise<(string |
   const peakKib = memoryKib(server.pid, 'VmHWM');
   await server.stop();
 
-  const replies = calls.flatMap((call) => timeReplies(call, pauses, contestant));
-  const [totals, added] = [replies.map(([total]) => total), replies.map(([, beyond]) => beyond)];
+  const totals = calls.flatMap(timeReplies);
   return [
     contestant.name,
     count,
@@ -68,7 +59,7 @@ async function measure(contestant: Contestant, count: number): Promise<(string |
     (1 / share).toFixed(0),
     ((peakKib - warmKib) / count).toFixed(0),
     (peakKib / 1024).toFixed(0),
-    ...[percentile(added, 0.5), percentile(added, 0.95), percentile(totals, 0.5)].map((ms) => ms.toFixed(0)),
+    ...[0.5, 0.95].map((share) => (percentile(totals, share) - SERVICES_MS).toFixed(0)),
   ];
 }
 
@@ -77,7 +68,7 @@ const [name, count] = process.argv.slice(2);
 const usual: [Contestant, number][] = [
   [pipecat, 10],
   [beseda, 10],
-  [beseda, 100],
+  [beseda, 200],
 ];
 const rows = [];
 for (const [contestant, calls] of name ? [[name === 'Pipecat' ? pipecat : beseda, Number(count)] as const] : usual)
@@ -94,7 +85,6 @@ printTable(`Calls of ${TURNS} turns in ${(callMs / 1000).toFixed(0)} s, on one c
     'Memory in all, MiB',
     'Added delay, ms: median',
     '95%',
-    'Reply after speech, ms: median',
   ],
   ...rows,
 ]);

@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tone, wav } from '../../tests/e2e/support/audio.ts';
 
-export const delaysMs = { recognition: 150, model: 200, synthesis: 100 };
+const delaysMs = { recognition: 150, model: 200, synthesis: 100 };
 export const SENTENCE_MS = 1500;
 export const SENTENCES = 2;
 
@@ -14,12 +14,14 @@ const RATE = 24000;
 const PIECE_MS = 500;
 const piece = tone(PIECE_MS, RATE);
 let replies = 0;
-export const requests = { recognition: 0 };
+export const SERVICES_MS = delaysMs.recognition + delaysMs.model + delaysMs.synthesis;
+export const requests = { recognition: 0, model: 0 };
+export const recogniser: { transcribe: (body: Buffer) => string } = { transcribe: () => 'Where is my order?' };
 
-async function recognise(response: ServerResponse): Promise<void> {
+async function recognise(response: ServerResponse, body: Buffer): Promise<void> {
   requests.recognition++;
   await sleep(delaysMs.recognition);
-  response.setHeader('content-type', 'application/json').end('{"text":"Where is my order?"}');
+  response.setHeader('content-type', 'application/json').end(JSON.stringify({ text: recogniser.transcribe(body) }));
 }
 
 /** No sentence is said twice, so no cache helps. The first one comes with the word after it, which shows its end. */
@@ -29,6 +31,7 @@ async function answer(response: ServerResponse): Promise<void> {
       `data: ${JSON.stringify({ id: 'chat', model: 'fixed', choices: [{ index: 0, delta, finish_reason }] })}\n\n`,
     );
   const number = ++replies;
+  requests.model++;
   await sleep(delaysMs.model);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   send({ role: 'assistant', content: `Order ${number} has left the warehouse. Parcel` });

@@ -36,8 +36,8 @@ struct detector_options {
 /* The shortest limit of the recognisers is 30 s. */
 enum { DETECTOR_MAX_UTTERANCE_MS = 29000 };
 
-/* Longer than most gaps between words. */
-enum { DETECTOR_LULL_MS = 192 };
+/* Longer than a word's fading end. A long sentence has a gap like this inside it half of the time. */
+enum { DETECTOR_LULL_MS = 128 };
 
 struct detector;
 

@@ -1,0 +1,105 @@
+// Callers who interrupt, trail off, cough, press keys and hang up, all at once. SEED and RUNS are as for the chats.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { silence, spoken } from '../support/audio.ts';
+import { type Call, startCall } from '../support/call.ts';
+import { calls, fails, says } from '../support/model.ts';
+import { Random } from '../support/random.ts';
+import { sleep, until } from '../support/wait.ts';
+import { startVoiceStage, voice } from '../voice/support.ts';
+
+const [firstSeed, runs] = [Number(process.env.SEED ?? 1), Number(process.env.RUNS ?? 1)];
+const [CALLERS, MOVES] = [12, 7];
+const { server, model, speech, agent, sent } = await startVoiceStage();
+const phrase = spoken('Hello there');
+
+/** Every utterance has a number of its own in its samples, by which the recogniser knows its words. */
+const utterances: string[] = [];
+const markOf = (number: number) => Buffer.from(Int16Array.of(77, -77, 77, -77, number, -77).buffer);
+
+function say(call: Call, words: (number: number) => string): number {
+  const number = utterances.push(words(utterances.length)) - 1;
+  const audio = Buffer.concat([phrase, silence(700)]);
+  markOf(number).copy(audio, 4000);
+  call.sendAudio(audio);
+  return number;
+}
+
+/** Each gives the number that the record must have, if any. */
+const moves: ((call: Call) => number | undefined)[] = [
+  (call) => say(call, (number) => `Tell me of N${number}.`),
+  (call) => say(call, (number) => `Book N${number}.`),
+  (call) => say(call, (number) => `Book N${number}.`),
+  (call) => say(call, (number) => `There is N${number} and`),
+  (call) => void say(call, () => ''),
+  (call) => void call.press('12#'),
+];
+
+const numbersIn = (text: string, pattern = /N(\d+)/g) => [...text.matchAll(pattern)].map((match) => Number(match[1]));
+
+function serve(dice: Random): void {
+  speech.otherwise = async (_, { audio }) => {
+    await sleep(dice.below(80));
+    return utterances.filter((_text, number) => audio.includes(markOf(number))).join(' ');
+  };
+  // It books whatever was asked for and has no result in the history, so a result that is lost shows as a second write.
+  model.otherwise = async (response, body, request) => {
+    const ofRole = (wanted: string) => body.messages.filter(({ role }: any) => role === wanted);
+    const isDone = ({ id }: any) =>
+      ofRole('tool').some((one: any) => one.tool_call_id === id && !/cancel/.test(one.content));
+    const done = ofRole('assistant').flatMap(({ tool_calls = [] }: any) => tool_calls.filter(isDone));
+    const booked = done.map((call: any) => JSON.parse(call.function.arguments).size);
+    const size = numbersIn(JSON.stringify(ofRole('user')), /Book N(\d+)/g).find((one) => !booked.includes(one));
+    const step = dice.oneIn(15)
+      ? fails(400, 'Refused')
+      : size === undefined
+        ? says('Very well, ', 'it is noted.')
+        : calls(['book', { size }]);
+    await sleep(dice.below(120));
+    if (!response.destroyed) step(response, body, request);
+  };
+}
+
+async function talk(dice: Random) {
+  const call = await startCall(await server.talkTo('line'), { playsAtOnce: dice.oneIn(2) });
+  const said: number[] = [];
+  for (let move = 0; move < MOVES; move++) {
+    said.push(...[dice.pick(moves)(call)].filter((number) => number !== undefined));
+    await sleep(dice.pick([0, 30, 100, 250, 500]));
+    if (dice.oneIn(2)) call.finishPlaying();
+  }
+  // Audio is sent faster than it is judged, so the caller waits until the last of it has reached the recogniser.
+  const last = say(call, (number) => `That is all, N${number}.`);
+  await until(() => speech.heard.some(({ audio }) => audio.includes(markOf(last))));
+  const stays = dice.oneIn(2);
+  call.playsAtOnce = true;
+  call.finishPlaying();
+  if (stays)
+    await until(
+      async () => JSON.stringify(await call.conversation.read()).includes(`N${last}.`) && call.state === 'listening',
+    );
+  return { call, said: [...said, last], view: await call.hangUp() };
+}
+
+for (let seed = firstSeed; seed < firstSeed + runs; seed++)
+  test(`with seed ${seed}, callers lose no words, and no write is made twice or unrecorded`, async () => {
+    const random = new Random(seed);
+    await agent('line', { voice, greeting: 'Good day.', tools: ['office'] });
+    serve(random.of('services'));
+    const ended = await Promise.all(Array.from({ length: CALLERS }, (_, index) => talk(random.of(`caller ${index}`))));
+    const ledger: number[] = sent('/book').map(({ size }: any) => size);
+    assert.ok(ledger.length);
+    assert.deepEqual(ledger, [...new Set(ledger)], 'no write is sent twice');
+    assert.ok(
+      ledger.every((size) => utterances[size] === `Book N${size}.`),
+      'every write was asked for',
+    );
+    for (const { call, said, view } of ended) {
+      const words = view.messages.filter(({ role }: any) => role === 'user').map(({ text }: any) => text);
+      assert.deepEqual(numbersIn(words.join(' ')), said, 'every word is in the record, once and in order');
+      const results = await call.conversation.events('tool.finished');
+      const writes = ledger.filter((size) => said.includes(size));
+      assert.equal(results.filter(({ ok }: any) => ok).length, writes.length, "the log's writes are the ledger's");
+      assert.equal(view.end_reason, 'caller_hung_up');
+    }
+  });
