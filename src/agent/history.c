@@ -115,8 +115,25 @@ static void add_step(struct history *history, const json *data)
     history->open_calls = json_count(calls);
 }
 
+/* No step lists a form's submit. A small model heeds the last result more than the prompt, and would say "booked". */
+static void add_failed_submit(struct history *history, const json *error)
+{
+    for (size_t i = history->entries.count; i-- > 0 && history->entries.items[i].result;) {
+        struct entry *entry = &history->entries.items[i];
+        if (!text_equal(json_get_text(entry->result, "form_status"), "filled"))
+            continue;
+        json *result = json_copy(history->arena, entry->result);
+        json_set_text(history->arena, result, "form_status", "partial");
+        json_set(history->arena, result, "sending_failed", error);
+        entry_set_result(history->arena, entry, result);
+        return;
+    }
+}
+
 static void add_result(struct history *history, const json *data)
 {
+    if (!history->open_calls && json_get(data, "error"))
+        add_failed_submit(history, json_get(data, "error"));
     for (size_t i = history->entries.count; history->open_calls && i-- > 0;) {
         struct entry *entry = &history->entries.items[i];
         if (entry->result || !text_equal(entry->message.call_id, json_get_text(data, "call_id")))

@@ -34,6 +34,7 @@ for (const [name, status, body, outcome] of [
     const talk = await server.talkTo('booking');
     model.script(saves({ time: '11:00' }), says('It did not work.'));
     assert.deepEqual(texts(await talk.say('At 11')), ['It did not work.']);
+    assert.deepEqual([model.results[0].form_status, Boolean(model.results[0].sending_failed)], ['partial', true]);
     await talk.say('Go on');
     const record = await talk.read();
     assert.deepEqual([record.form_status, record.submit_status, statuses(record)], ['partial', outcome, [outcome]]);
