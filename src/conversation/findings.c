@@ -8,6 +8,7 @@ struct error *findings_apply(struct turn *turn, const struct findings *findings)
     if (findings->customer_id) {
         json *identity = json_new_object(arena);
         json_set_text(arena, identity, "customer_id", findings->customer_id);
+        json_set_boolean(arena, identity, "by_function", true);
         struct error *error = start_identify(turn, identity);
         if (error)
             return error;

@@ -105,6 +105,10 @@ static void add_event(struct draft *draft, const struct event *event)
         add_result(draft, event->data);
     } else if (event_is(event, EVENT_HANDOFF) && draft->step) {
         json_set(arena, draft->step, "handoff", json_get(event->data, "to"));
+    } else if (event_is(event, EVENT_IDENTIFIED) && json_get(event->data, "by_function")) {
+        json_remove(draft->test, "customer_id"); /* the function's mock finds it again */
+        if (draft->step)
+            json_set(arena, draft->step, "customer_id", json_get(event->data, "customer_id"));
     }
     draft->follows_message = event_is_from_user(event);
 }

@@ -179,14 +179,11 @@ static bool has_value(const json *value)
     return !json_is_nothing(value) && !text_equal(json_text(value), "");
 }
 
-bool function_is_conditional(const struct function *function)
-{
-    return function->needs.count || function->bindings.count || function->condition;
-}
-
 bool function_is_offered(struct arena *arena, const struct function *function, const struct caller *caller)
 {
-    const json *context = function_is_conditional(function) ? claims_verified_context(arena, caller) : NULL;
+    const json *context = function->needs.count || function->bindings.count || function->condition
+                              ? claims_verified_context(arena, caller)
+                              : NULL;
     if (!expression_holds(arena, function->condition, context))
         return false;
     LIST_EACH (needed, function->needs)

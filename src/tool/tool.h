@@ -100,7 +100,4 @@ struct tool_runtime {
 /* False for a personal tool without a customer, a bound value that is missing, a false "if", or no user to act for. */
 bool function_is_offered(struct arena *arena, const struct function *function, const struct caller *caller);
 
-/* Whether that depends on the caller's context. */
-bool function_is_conditional(const struct function *function);
-
 struct function *functions_find(const struct functions *functions, const char *name);

@@ -12,7 +12,7 @@ struct toolset_part {
 
 static void offer(struct toolset *toolset, struct function *function)
 {
-    toolset->may_change |= function_is_conditional(function) || function->rules.max_failures;
+    toolset->may_change |= function->condition || function->rules.max_failures;
     if ((toolset->includes_hidden || function_is_offered(toolset->arena, function, toolset->caller)) &&
         !(toolset->lacks_approver && function->question))
         LIST_PUSH(toolset->arena, toolset->functions.list, function);

@@ -21,7 +21,7 @@ struct toolset {
     struct functions functions;
     struct error *failures; /* each cost only its own tool or function, and names it */
     json *sign_ins;         /* what auth_sign_in gave for tools whose user must sign in first; may be NULL */
-    bool may_change;        /* the same tools could offer other functions once the conversation has moved on */
+    bool may_change;        /* a function has a condition or a limit, which any step may affect */
     struct failure_tally *tally;
     struct toolset_part *parts;
     size_t unfinished_parts;

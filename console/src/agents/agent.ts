@@ -24,7 +24,7 @@ export interface Agent {
   tools?: string[];
   handoffs?: Route[];
   builtins?: { transfer_to_human?: { to?: string } };
-  form?: { template?: string; fields?: FormField[] };
+  form?: { template?: string; fields?: FormField[]; handoff?: string };
 }
 
 export const agentPath = (name: string) => path`/agents/${name}`;

@@ -52,6 +52,8 @@ export const t = strings({
 export const eventNames = strings({
   'conversation.ended': ['A conversation ends', 'Разговор завершён'],
   'form.completed': ['The form is completed', 'Анкета заполнена'],
+  'form.changed': ['A sent form is changed', 'Отправленная анкета изменена'],
+  'form.cancelled': ['A sent form is cancelled', 'Отправленная анкета отменена'],
   'conversation.started': ['A conversation starts', 'Разговор начался'],
   handoff: ['A handoff happens', 'Разговор передан'],
   'operator.overdue': ['No operator came in time', 'Оператор не ответил вовремя'],

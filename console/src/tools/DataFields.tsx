@@ -14,6 +14,7 @@ import { CheckButton, useCheck, Verdict } from '../editor/trial';
 import type { Editor } from '../editor/useEditor';
 import { BindField, FunctionList } from './FunctionFields';
 import { ParametersField } from './ParametersField';
+import { RulesFields } from './rules/RulesFields';
 import { t } from './strings';
 import { TablePreview } from './TablePreview';
 
@@ -89,6 +90,7 @@ export function TableFileFields({ editor }: { editor: Editor }) {
         <TagsField at="/text_columns" label={t.textColumns} />
         <TagsField at="/null_values" label={t.nullValues} />
       </More>
+      <RulesFields />
     </>
   );
 }

@@ -12,6 +12,7 @@ import { t as editorText } from '../editor/strings';
 import { Item } from '../ui/Choices';
 import { IconButton } from '../ui/IconButton';
 import { common } from '../ui/strings';
+import { RulesFields } from './rules/RulesFields';
 import { t } from './strings';
 
 export function PurposeField({ placeholder }: { placeholder?: string }) {
@@ -30,7 +31,7 @@ export function BindField({ names }: { names?: string[] }) {
       nameLabel={t.bindName}
       valueLabel={t.bindSource}
       nameSuggestions={names}
-      suggestions={['customer_id', 'conversation_id', 'phone_number', 'call_parameters.']}
+      suggestions={['customer_id', 'conversation_id', 'phone_number', 'variables.', 'call_parameters.']}
     />
   );
 }
@@ -90,6 +91,7 @@ function FunctionCard({ name, children }: { name: string; children: ReactNode })
       <Scope at={`/functions${token(name)}`}>
         <PurposeField />
         {children}
+        <RulesFields />
       </Scope>
     </Item>
   );

@@ -9,6 +9,7 @@ import { SmallButton } from '../ui/Choices';
 import { common } from '../ui/strings';
 import { BindField, ConfirmFields, PurposeField } from './FunctionFields';
 import type { ListedFunction } from './kinds';
+import { RulesFields } from './rules/RulesFields';
 import { t } from './strings';
 
 const mostShown = 100;
@@ -24,6 +25,7 @@ function Adjustments({ listed }: { listed: ListedFunction }) {
           <PurposeField placeholder={listed.description} />
           <ConfirmFields />
           <BindField names={Object.keys(listed.parameters?.properties ?? {})} />
+          <RulesFields />
         </Scope>
       </More>
     </Box>

@@ -8,6 +8,14 @@ import { BindField, ConfirmFields, FunctionList } from './FunctionFields';
 import { ParametersField } from './ParametersField';
 import { t } from './strings';
 
+/** A body that is still an object stays JSON, so that choosing XML loses nothing. */
+function Body() {
+  const [format, body] = [useField('/body_format').value, useField('/body').value];
+  if (format !== 'xml' || typeof body === 'object')
+    return <JsonField at="/body" label={t.body} description={t.bodyHint} />;
+  return <TextField at="/body" label={t.body} placeholder="<Find>{{ args.name }}</Find>" rows={4} isCode />;
+}
+
 function Endpoint() {
   const isGet = (useField<string>('/method').value ?? 'GET') === 'GET';
   return (
@@ -37,11 +45,11 @@ function Endpoint() {
         <ConfirmFields />
         <PairsField at="/headers" label={t.headers} description={t.headersHint} addLabel={t.addHeader} />
         <PairsField at="/query" label={t.query} addLabel={t.addParameter} />
-        <JsonField at="/body" label={t.body} description={t.bodyHint} />
+        <Body />
         <SelectField
           at="/body_format"
           label={t.bodyFormat}
-          choices={{ json: 'JSON', form: t.form, multipart: t.multipart }}
+          choices={{ json: 'JSON', form: t.form, multipart: t.multipart, xml: 'XML' }}
           byDefault="json"
         />
         <JsonField at="/result" label={t.result} description={t.resultHint} />

@@ -13,10 +13,13 @@ import { Failure, Spinner } from '../ui/Page';
 import { Labelled } from '../ui/Text';
 import { Exchange, type Traced } from './Exchange';
 import type { ListedFunction, Listing, Schema } from './kinds';
+import { t as rulesText } from './rules/strings';
 import { t } from './strings';
 
 interface Call extends Traced {
   result: unknown;
+  variables?: object;
+  customer_id?: string;
   duration_ms: number;
 }
 
@@ -46,6 +49,7 @@ function CallForm({ editor, listed }: { editor: Editor; listed: ListedFunction }
   return (
     <>
       {json.input}
+      {readsVariables && variables.input}
       <Columns>
         <TextInput label={t.customerId} placeholder={t.guest} {...bound('customer_id')} />
         <TextInput label={t.phone} {...bound('phone_number')} />
@@ -67,6 +71,7 @@ function CallForm({ editor, listed }: { editor: Editor; listed: ListedFunction }
       <Verdict outcome={call} success={`${t.worked} · ${formatDuration(call?.duration_ms ?? 0)}`} />
       <Exchange trial={call} given={call?.ok ? trial.variables?.arguments : undefined} />
       <Labelled label={call?.response ? t.modelGets : t.reply} value={call?.result} />
+      <Labelled label={rulesText.found} value={found} />
     </>
   );
 }

@@ -1,8 +1,10 @@
 // A function's result opens others: success_if, set, if, identify and max_failures.
 import assert from 'node:assert/strict';
 import { beforeEach, test } from 'node:test';
+import { parse } from 'yaml';
 import { calls, says } from '../support/model.ts';
 import { objectOf } from '../support/shop.ts';
+import { storeSql } from '../support/store.ts';
 import { startStage, texts } from './support.ts';
 
 const { model, backend, server, agent, faults, sent, reset } = await startStage();
@@ -48,6 +50,8 @@ test('a right code opens personal and conditional functions in the next step, an
   await server.restart();
   const { customer_id, variables } = await talk.read();
   assert.deepEqual([customer_id, variables], ['anna', { order: 1042 }]);
+  const [made] = parse(await (await server.send('GET', `${talk.path}/test`)).text()).tests;
+  assert.deepEqual([made.customer_id, made.steps[0].customer_id], [undefined, 'anna']);
 });
 
 test('a wrong code opens nothing, and the model gets only the reason', async () => {
@@ -152,4 +156,34 @@ test('bad rules are faults where they stand', async () => {
   assert.match(found, /f\/if: "result" is unknown/);
   assert.match(found, /f\/set\/code: args.code is only what the model/);
   assert.match(found, /f\/identify: fields.phone is only/);
+});
+
+test("the rules read a query's first row", async () => {
+  await server.ok('PUT', '/v1/admin/files/codes.csv', 'code,customer\nabc,anna\n');
+  await server.ok('PUT', '/v1/admin/tools/codes', {
+    kind: 'duckdb',
+    file: 'codes.csv',
+    success_if: 'row',
+    set: { name: 'row.customer' },
+  });
+  const ask = (code: string) =>
+    server.ok('POST', '/v1/admin/tools/codes/test', {
+      function: 'query_codes',
+      arguments: { sql: `SELECT * FROM codes WHERE code = '${code}'` },
+    });
+  assert.deepEqual([(await ask('abc')).variables, (await ask('xyz')).ok], [{ name: 'anna' }, false]);
+});
+
+test('a prompt that was stored when tags were plain text still loads, and cannot be saved so again', async () => {
+  const prompt = '{% raw %} by {{ channel }}';
+  await agent('old', { prompt: 'PLACE' });
+  await server.stop();
+  storeSql(
+    server.data,
+    `UPDATE resource_versions SET config = replace(config, 'PLACE', '${prompt}') WHERE name = 'old'`,
+  );
+  await server.start();
+  await (await server.talkTo('old')).say('Hi');
+  assert.match(model.requests[0].messages[0].content, /^{% raw %} by chat/);
+  assert.match(await faults('agents/old', { model: 'main', prompt }), /prompt: in {% raw %}: only if/);
 });

@@ -215,3 +215,24 @@ test('a caller who gives up while it rings has heard nothing', async () => {
   const result = await office.resultFor(from);
   assert.deepEqual([result.end_reason, said(result, 'assistant').join('')], ['caller_hung_up', '']);
 });
+
+test('caller ID brings memory and identifies only on a trunk that is trusted', async () => {
+  const who = { description: 'Finds.', url: `${backend.url}/who`, identify: 'result.id' };
+  await server.ok('PUT', '/v1/admin/tools/cards', { kind: 'http', functions: { find_card: who } });
+  await putAgent('regulars', { memory: true, before_start: 'find_card', greeting: 'Hello.' });
+  for (const trust_caller_id of [false, true]) {
+    await putTrunk({ numbers: { [NUMBER]: 'regulars' }, trust_caller_id });
+    const from = office.newCaller();
+    backend.handler = () => ({});
+    await (await server.talkTo('regulars', { phone_number: from })).say('About my rash');
+    backend.handler = () => ({ id: from });
+    const leg = await peer.prepare(NUMBER, { from });
+    await leg.request('INVITE', {}, sdp(leg.rtp.port));
+    await phrases(leg, 1);
+    leg.rtp.press('5#');
+    await phrases(leg, 2);
+    assert.equal(model.requests.at(-1).messages[0].content.includes('rash'), trust_caller_id);
+    await leg.request('BYE');
+    assert.equal((await office.resultFor(from)).customer_id, trust_caller_id ? from : null);
+  }
+});

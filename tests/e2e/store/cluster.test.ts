@@ -394,3 +394,19 @@ test('a node with another master key, or a faulty URL, is refused without showin
     assert.ok(!stderr.includes(storePassword));
   }
 });
+
+test('a backend that identifies the user at another node, during its own call, is answered', async () => {
+  const talk = await a.talkTo('shop');
+  const statuses: number[] = [];
+  backend.handler = async () => {
+    for (const customer_id of ['vera', 'gleb'])
+      statuses.push((await b.request('POST', `${talk.path}/identify`, { customer_id })).status);
+    return { booked: true };
+  };
+  model.script(calls(['book']));
+  await talk.say('Book it');
+  assert.deepEqual(
+    [statuses, model.results, (await on(c, talk).read()).customer_id],
+    [[200, 409], [{ booked: true }], 'vera'],
+  );
+});

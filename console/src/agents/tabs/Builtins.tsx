@@ -3,6 +3,7 @@ import type { ComponentType } from 'react';
 import { useGet } from '../../api/queries';
 import { Scope, useField } from '../../editor/draft';
 import { Columns, More, PresenceField, SelectField, SwitchField, TextField } from '../../editor/fields';
+import { PairsField } from '../../editor/PairsField';
 import { ParametersField } from '../../tools/ParametersField';
 import { Section } from '../../ui/Page';
 import { builtinNames, builtinTexts, t } from '../strings';
@@ -43,6 +44,13 @@ function Return() {
         description={t.returnStateHint}
         placeholder="/OrderConfirmed"
         isCode
+      />
+      <PairsField
+        at="/states"
+        label={t.returnStates}
+        addLabel={t.addState}
+        nameLabel={t.stateName}
+        valueLabel={t.stateWhen}
       />
       <ParametersField at="/custom_data" label={t.returnData} />
     </>

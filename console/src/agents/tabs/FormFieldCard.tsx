@@ -8,6 +8,7 @@ import { IconButton } from '../../ui/IconButton';
 import { common } from '../../ui/strings';
 import type { FormField } from '../agent';
 import { answerTypes, t } from '../strings';
+import { CallField } from './FormCalls';
 
 const boundExamples: Record<string, () => [string, string]> = {
   string: () => [t.length, t.length],
@@ -61,6 +62,13 @@ function Settings() {
         <TextField at="/skip_if" label={t.skipIf} placeholder="guests > 8" isCode />
       </Columns>
       <SwitchField at="/required" label={t.required} />
+      <CallField at="/check" label={t.checkAnswer} suggestions={[`fields.${field.name}`]} hint={t.checkHint} />
+      <CallField at="/choices" label={t.listChoices} suggestions={[]} hint={t.checkHint}>
+        <Columns>
+          <TextField at="/list" label={t.choicesList} placeholder="result.slots" isCode />
+          <TextField at="/value" label={t.choicesValue} placeholder="id" isCode />
+        </Columns>
+      </CallField>
     </>
   );
 }

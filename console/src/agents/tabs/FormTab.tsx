@@ -1,17 +1,18 @@
 import { Alert, Button, Group, Menu, Stack, Text } from '@mantine/core';
 import { IconChevronDown } from '@tabler/icons-react';
 import { useEffect, useState } from 'react';
+import { useResponders } from '../../desk/data';
 import { DraftProvider, Scope, useField } from '../../editor/draft';
-import { PresenceField, SwitchField, TextField } from '../../editor/fields';
+import { PresenceField, SelectField, SwitchField, TextField } from '../../editor/fields';
 import { isWithin, setAt } from '../../editor/json';
 import { AddButton } from '../../editor/PairsField';
 import type { Editor } from '../../editor/useEditor';
 import { phraseFor } from '../../i18n';
-import { ArgumentsField, FunctionField } from '../../tools/FunctionChoice';
 import { Loaded, Section } from '../../ui/Page';
 import type { Agent, FormField } from '../agent';
 import { t } from '../strings';
 import { fieldsOf, type FormTemplates, templateNames, useFormTemplates } from '../templates';
+import { CallField, SwitchWithText } from './FormCalls';
 import { FormFieldCard } from './FormFieldCard';
 
 /** A form that names a template is shown with the template's fields, and stores them once one is edited. */
@@ -82,19 +83,37 @@ function FieldList({ editor, forms }: { editor: Editor; forms: FormTemplates }) 
 
 function Completion() {
   const fields = useField<FormField[]>('/fields').value ?? [];
+  const answers = [...new Set(fields.map(({ name }) => `fields.${name}`))];
+  const [submit, confirm, change, cancel] = [
+    useField('/submit'),
+    useField('/confirm'),
+    useField('/change'),
+    useField('/cancel'),
+  ];
+  const responders = useResponders();
   return (
     <Section title={t.done}>
-      <PresenceField at="/submit" label={t.submit}>
-        <Scope at="/submit">
-          <FunctionField at="/call" label={t.function} />
-          <ArgumentsField
-            suggestions={[...new Set(fields.map(({ name }) => `fields.${name}`))]}
-            description={t.submitHint}
-          />
-        </Scope>
-      </PresenceField>
+      <CallField at="/submit" label={t.submit} suggestions={answers} hint={t.submitHint} />
+      {[submit, confirm, change, cancel].some(({ value }) => value) && (
+        <>
+          <SwitchWithText at="/confirm" label={t.readBack} textLabel={t.readBackText} placeholder={t.plainList} />
+          {(['change', 'cancel'] as const).map((action) => (
+            <CallField
+              key={action}
+              at={`/${action}`}
+              label={t[action]}
+              suggestions={['submit_result.id', ...answers]}
+              hint={t.amendHint}
+            >
+              <TextField at="/closing" label={t.amended} rows={1} />
+            </CallField>
+          ))}
+        </>
+      )}
       <TextField at="/closing" label={t.closing} description={t.closingHint} rows={1} />
       <SwitchField at="/end_call" label={t.endsCall} />
+      <SwitchWithText at="/return_to" label={t.thenReturn} textLabel={t.returnState} placeholder="/OrderConfirmed" />
+      <SelectField at="/handoff" label={t.thenHandOff} choices={responders} isOptional />
     </Section>
   );
 }

@@ -1,7 +1,8 @@
 import { Select, Switch } from '@mantine/core';
 import { useField } from '../../editor/draft';
 import { NameFields } from '../../editor/EditorFrame';
-import { Columns, SwitchField, TagsField, TextField, toOptions } from '../../editor/fields';
+import { Columns, More, SwitchField, TagsField, TextField, toOptions } from '../../editor/fields';
+import { FileField } from '../../editor/FileField';
 import type { Editor } from '../../editor/useEditor';
 import { Section } from '../../ui/Page';
 import type { Agent } from '../agent';
@@ -33,6 +34,11 @@ export function PromptTab({ editor }: { editor: Editor }) {
       <Section title={t.words}>
         <TextField at="/prompt" label={t.prompt} description={t.promptHint} rows={8} />
         <TextField at="/greeting" label={t.greeting} description={t.greetingHint} rows={1} />
+        <SwitchField at="/memory" label={t.memory} description={t.memoryHint} />
+        <More holds={['/prompt_file', '/language']}>
+          <FileField at="/prompt_file" label={t.promptFile} accept=".md,.txt" isOptional />
+          <TextField at="/language" label={t.language} placeholder={t.automatic} suggestions={['ru', 'en', 'en-GB']} />
+        </More>
       </Section>
       <Section title={t.general}>
         <NameFields editor={editor} />

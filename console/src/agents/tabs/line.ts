@@ -32,7 +32,11 @@ function agentStation(name: string, config: Agent): Station {
           : undefined,
     link: `${agentPath(name)}/handoffs`,
     isOff,
-    exits: [...routes, ...(transfer ? [{ to: personId, label: transfer.to }] : [])],
+    exits: [
+      ...routes,
+      ...(config.form?.handoff ? [{ to: config.form.handoff, label: t.done }] : []),
+      ...(transfer ? [{ to: personId, label: transfer.to }] : []),
+    ],
   };
 }
 

@@ -40,6 +40,8 @@ export const events = strings({
   'conversation.started': ['A conversation began', 'Разговор начат'],
   'conversation.ended': ['A conversation ended', 'Разговор завершён'],
   'form.completed': ['A form was completed', 'Анкета заполнена'],
+  'form.changed': ['A form was changed', 'Анкета изменена'],
+  'form.cancelled': ['A form was cancelled', 'Анкета отменена'],
   handoff: ['A handoff', 'Передача агенту'],
   'operator.overdue': ['No operator came in time', 'Оператор не ответил вовремя'],
   'operator.requested': ['An operator was asked for', 'Запрошен оператор'],

@@ -1,0 +1,40 @@
+// A function's rules, and a form that works with a backend, set up in the console.
+import assert from 'node:assert/strict';
+import { startShop } from '../support/shop.ts';
+import { group, save, waitForRefusal } from './agent.ts';
+import { browserTest, openConsole } from './browser.ts';
+
+const { server } = await startShop();
+const stored = (path: string) => server.ok('GET', `/v1/admin/${path}`);
+
+browserTest('a function gets its rules, and a bad one is shown at its field', async () => {
+  const tab = await openConsole(server, '/tools');
+  tab.expectRefusal(400);
+  await tab.click('orders');
+  const card = group(tab, 'get_order');
+  await card.getByRole('button', { name: 'Verification and variables' }).click();
+  await tab.fill(
+    { 'The call has succeeded if': 'result.valid', 'The customer’s ID': 'args.id', 'Failed attempts allowed': '3' },
+    card,
+  );
+  await tab.click('Save');
+  await waitForRefusal(tab, tab.field('The customer’s ID', card));
+  await tab.check('rules');
+  await tab.fill({ 'The customer’s ID': 'result.customer' }, card);
+  await save(tab);
+  const { success_if, identify, max_failures } = (await stored('tools/orders')).functions.get_order;
+  assert.deepEqual([success_if, identify, max_failures], ['result.valid', 'result.customer', 3]);
+});
+
+browserTest('a form reads its answers back, and can be cancelled', async () => {
+  const form = { fields: [{ name: 'day', required: true }], submit: { call: 'book' } };
+  await server.ok('PUT', '/v1/admin/agents/visits', { model: 'main', form });
+  const tab = await openConsole(server, '/agents/visits/form');
+  for (const label of ['Read the answers back first', 'What was sent can be cancelled'])
+    await tab.click(label, 'switch');
+  await tab.fill({ Function: 'book' }, group(tab, 'What was sent can be cancelled'));
+  await tab.page.keyboard.press('Tab');
+  await tab.check('form-calls');
+  await save(tab);
+  assert.deepEqual((await stored('agents/visits')).form, { ...form, confirm: true, cancel: { call: 'book' } });
+});
