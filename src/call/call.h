@@ -20,6 +20,7 @@ struct voice {
     const struct tool_runtime *runtime;
     struct dialog *dialog;
     struct detectors *detectors;
+    struct intonations *intonations;
     struct phrase_cache *cache;
     struct map healths; /* by conversation, those that voice_watch was given */
     LIST_HEAD(, voice_call) calls;

@@ -187,9 +187,12 @@ static enum completion judge(struct arena *arena, const char *text, struct quest
         return of_value;
     if (trails_off(&words, asks))
         return COMPLETION_OPEN_PHRASE;
-    return question.kind == ASKS_APPROVAL && remark_classify(text, question.text) == REMARK_AGREEMENT
-               ? COMPLETION_CERTAIN
-               : COMPLETION_LIKELY;
+    if (question.kind == ASKS_APPROVAL && remark_classify(text, question.text) == REMARK_AGREEMENT)
+        return COMPLETION_CERTAIN;
+    bool is_value =
+        question.kind == ASKS_EMAIL || (number.digits && (question.kind != ASKS_ANYTHING || !number.first_word));
+    bool is_short_answer = words.list.count <= 2 && text_ends_with(question.text, "?");
+    return asks || is_value || is_short_answer ? COMPLETION_LIKELY : COMPLETION_UNKNOWN;
 }
 
 enum completion completion_judge(const char *text, const struct question *question)

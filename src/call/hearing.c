@@ -20,6 +20,8 @@ struct part {
     struct arena *arena;
     struct hearing *hearing;
     struct recognition *recognition;
+    struct intonation *intonation;
+    enum { SOUND_UNJUDGED, SOUND_FINISHED, SOUND_UNFINISHED } sound; /* the second also while it is being judged */
     struct buffer text;
     const struct error *error;
     bool is_typed;
@@ -56,6 +58,7 @@ static void drop_first_part(struct hearing *hearing)
     TAILQ_REMOVE(&hearing->parts, part, link);
     hearing->part_count--;
     recognition_cancel(part->recognition);
+    intonation_cancel(part->intonation);
     arena_free(part->arena);
 }
 
@@ -77,14 +80,33 @@ static void stop_awaiting(void *data)
     hand_over_if_whole(hearing);
 }
 
-/* next is the part that follows the text, or NULL. */
-static bool awaits_more(struct hearing *hearing, const char *text, const struct part *next)
+static void on_sound_judged(void *data, bool is_unfinished)
+{
+    struct part *part = data;
+    part->intonation = NULL;
+    part->sound = is_unfinished ? SOUND_UNFINISHED : SOUND_FINISHED;
+}
+
+static void judge_sound(struct part *part)
+{
+    const struct hearing_options *options = &part->hearing->options;
+    if (part->sound != SOUND_UNJUDGED || !listens_to_words(part->hearing))
+        return;
+    part->sound = SOUND_FINISHED;
+    part->intonation = intonation_judge(options->intonations, recognition_audio(part->recognition),
+                                        options->sample_rate, on_sound_judged, part);
+}
+
+/* last is the part that the text ends in. */
+static bool awaits_more(struct hearing *hearing, const char *text, const struct part *last)
 {
     if (!listens_to_words(hearing) || hearing->more == MORE_WILL_NOT_COME ||
         hearing->part_count >= MAX_PARTS_IN_RECOGNITION)
         return false;
     enum completion completion = completion_judge(text, hearing->options.question);
-    if (!completion_is_open(completion) || next)
+    if (completion == COMPLETION_UNKNOWN && last->sound == SOUND_UNFINISHED && !TAILQ_NEXT(last, link))
+        completion = COMPLETION_OPEN_PHRASE;
+    if (!completion_is_open(completion) || TAILQ_NEXT(last, link))
         return completion_is_open(completion);
     int64_t left_ms = hearing->paused_at_ms - loop_now_ms(hearing->options.loop) +
                       (completion == COMPLETION_OPEN_VALUE ? WAIT_FOR_VALUE_MS : WAIT_FOR_PHRASE_MS);
@@ -101,17 +123,16 @@ static void hand_over_if_whole(struct hearing *hearing)
     struct buffer text = {.arena = arena};
     const struct error *error = NULL;
     size_t ready = 0;
-    bool ends_in_keys = false;
-    const struct part *part = TAILQ_FIRST(&hearing->parts);
+    const struct part *part = TAILQ_FIRST(&hearing->parts), *last = NULL;
     for (; part && !part->recognition && part != hearing->spoken && part != hearing->typed;
          part = TAILQ_NEXT(part, link), ready++) {
         if (part->text.length)
             buffer_join(&text, " ", part->text.data);
         error = error ? error : error_copy(arena, part->error);
-        ends_in_keys = part->is_typed;
+        last = part;
     }
-    if (ready && (!part || ready >= MAX_PARTS) &&
-        (error || ends_in_keys || !awaits_more(hearing, buffer_text(&text), part))) {
+    if (last && (!part || ready >= MAX_PARTS) &&
+        (error || last->is_typed || !awaits_more(hearing, buffer_text(&text), last))) {
         while (ready--)
             drop_first_part(hearing);
         hearing->options.on_remark(hearing->options.user, buffer_text(&text), error);
@@ -150,7 +171,7 @@ static void on_recognised(void *data, const char *text, const struct error *erro
 
 static void on_early(void *data, const char *words)
 {
-    const struct part *last = data;
+    struct part *last = data;
     struct hearing *hearing = last->hearing;
     struct buffer text = {0};
     bool is_known = *words && !hearing->typed;
@@ -163,6 +184,8 @@ static void on_early(void *data, const char *words)
     enum completion completion =
         is_known ? completion_judge(buffer_text(&text), hearing->options.question) : COMPLETION_OPEN_PHRASE;
     task_cancel(&hearing->early_end);
+    if (completion == COMPLETION_UNKNOWN)
+        judge_sound(last);
     if (completion == COMPLETION_CERTAIN && listens_to_words(hearing))
         task_defer(&hearing->early_end, hearing->options.loop, end_speech_early, hearing);
     else if (hearing->options.on_early_words)
@@ -207,16 +230,24 @@ static void on_speech_audio(void *data, struct slice audio)
     struct hearing *hearing = data;
     if (!hearing->spoken)
         on_speech_start(hearing);
-    if (hearing->spoken->recognition)
-        recognition_feed(hearing->spoken->recognition, audio);
+    struct part *part = hearing->spoken;
+    intonation_cancel(part->intonation);
+    part->intonation = NULL;
+    part->sound = SOUND_UNJUDGED;
+    if (part->recognition)
+        recognition_feed(part->recognition, audio);
     hearing->lull_at_ms = loop_now_ms(hearing->options.loop);
 }
 
 static void on_speech_lull(void *data)
 {
-    const struct part *part = ((struct hearing *)data)->spoken;
-    if (part && part->recognition)
-        recognition_anticipate(part->recognition);
+    struct part *part = ((struct hearing *)data)->spoken;
+    if (!part || !part->recognition)
+        return;
+    recognition_anticipate(part->recognition);
+    /* The model costs more than all else in a call, so where words come first they may save it the work. */
+    if (!recognition_has_early_words(part->recognition))
+        judge_sound(part);
 }
 
 static void on_speech_end(void *data)

@@ -1,18 +1,20 @@
 /*
  * What one party says and types. Utterances make one remark if they overlap each other's recognition, or if the words
- * so far are plainly unfinished and the next comes soon enough.
+ * so far, or their sound, are unfinished and the next comes soon enough.
  */
 #pragma once
 #include "call/completion.h"
 #include "conversation/call/voice_settings.h"
 #include "net/fetch.h"
 #include "speech/detector.h"
+#include "speech/intonation.h"
 
 /* No callback may free it. */
 struct hearing_options {
     struct loop *loop;
     struct fetcher *fetcher;
     struct detectors *detectors;
+    struct intonations *intonations;
     unsigned sample_rate;
     const struct voice_settings *voice; /* borrowed */
     const struct question *question;    /* borrowed; with NULL the words never change a pause */

@@ -88,6 +88,7 @@ static void listen_if(struct voice_call *call, enum side side, bool listens)
             hearing_new(&(struct hearing_options){.loop = call->loop,
                                                   .fetcher = call->voice->runtime->fetcher,
                                                   .detectors = call->voice->detectors,
+                                                  .intonations = call->voice->intonations,
                                                   .sample_rate = call->line.sample_rate,
                                                   .voice = call->settings,
                                                   .question = is_caller ? &call->exchange.question : NULL,

@@ -6,9 +6,11 @@
 
 enum { GOODBYE_MS = 6 * SECOND_MS };
 
-static void free_detectors(void *detectors)
+static void free_models(void *data)
 {
-    detectors_free(detectors);
+    const struct voice *voice = data;
+    detectors_free(voice->detectors);
+    intonations_free(voice->intonations);
 }
 
 struct voice *voice_new(const struct tool_runtime *runtime, struct dialog *dialog, const struct voice *home)
@@ -19,10 +21,11 @@ struct voice *voice_new(const struct tool_runtime *runtime, struct dialog *dialo
                             .runtime = runtime,
                             .dialog = dialog,
                             .detectors = home ? home->detectors : detectors_new(runtime->loop),
+                            .intonations = home ? home->intonations : intonations_new(runtime->loop),
                             .cache = phrase_cache_new(arena),
                             .is_idle = true};
     if (!home)
-        arena_on_free(arena, free_detectors, voice->detectors);
+        arena_on_free(arena, free_models, voice);
     return voice;
 }
 

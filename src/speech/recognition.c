@@ -270,6 +270,16 @@ void recognition_anticipate(struct recognition *recognition)
     ask(recognition);
 }
 
+struct slice recognition_audio(const struct recognition *recognition)
+{
+    return buffer_slice(&recognition->audio);
+}
+
+bool recognition_has_early_words(const struct recognition *recognition)
+{
+    return !is_streamed(recognition);
+}
+
 void recognition_finish(struct recognition *recognition)
 {
     const struct speech *speech = recognition->speech;

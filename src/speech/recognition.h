@@ -32,6 +32,12 @@ void recognition_feed(struct recognition *recognition, struct slice audio);
  */
 void recognition_anticipate(struct recognition *recognition);
 
+/* All that it was fed. Valid until it is next fed or finished. */
+struct slice recognition_audio(const struct recognition *recognition);
+
+/* Whether on_early can run at all. */
+bool recognition_has_early_words(const struct recognition *recognition);
+
 /* The utterance is over, and the service's timeout starts. */
 void recognition_finish(struct recognition *recognition);
 

@@ -1,6 +1,7 @@
 #include "call/completion.h"
 #include "support.h"
 
+#define UNKNOWN COMPLETION_UNKNOWN
 #define LIKELY COMPLETION_LIKELY
 #define PHRASE COMPLETION_OPEN_PHRASE
 #define VALUE COMPLETION_OPEN_VALUE
@@ -11,13 +12,13 @@ static const struct {
     struct question question;
 } cases[] = {
     {"Где мой заказ?", LIKELY},
-    {"where is order 1042", LIKELY},
+    {"where is order 1042", UNKNOWN},
     {"Запишите меня на.", PHRASE},
     {"I'd like a table and", PHRASE},
     {"Well,", PHRASE},
     {"Я хотел спросить…", PHRASE},
     {"My name is", PHRASE},
-    {"Yes, it is.", LIKELY},
+    {"Yes, it is.", UNKNOWN},
     {"What is it for?", LIKELY},
     {"Uh", LIKELY},
     {"", LIKELY},
@@ -44,10 +45,11 @@ static const struct {
     {"anna@example.com.", LIKELY, {.text = "What is your e-mail?"}},
     {"No", LIKELY, {ASKS_EMAIL}},
     {"Да.", COMPLETION_CERTAIN, {ASKS_APPROVAL}},
-    {"Да.", LIKELY},
+    {"Да.", UNKNOWN},
+    {"Анна", LIKELY, {.text = "Как вас зовут?"}},
     {"Yes,", PHRASE, {ASKS_APPROVAL}},
     {"Да, но", PHRASE, {ASKS_APPROVAL}},
-    {"Yes, tomorrow", LIKELY, {ASKS_APPROVAL}},
+    {"Yes, tomorrow", UNKNOWN, {ASKS_APPROVAL}},
 };
 
 TEST(the_words_and_the_question_tell_whether_more_will_come)

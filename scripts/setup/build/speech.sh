@@ -12,3 +12,11 @@ if [ "$cache/python-detector/requirements" -nt "$cache/detector/silero_vad.onnx"
     install -m 644 "$packages"/silero_vad-*/licenses/LICENSE "$cache/detector/silero_vad.LICENSE"
     install -m 644 "$packages/silero_vad/data/silero_vad.onnx" "$cache/detector"
 fi
+
+# Smart Turn's makers publish it inside Pipecat.
+python_install smart-turn --no-deps pipecat-ai==1.15.0
+if [ "$cache/python-smart-turn/requirements" -nt "$cache/detector/smart_turn.onnx" ]; then
+    packages=$(echo "$cache"/python-smart-turn/lib/python*/site-packages)
+    install -m 644 "$packages"/pipecat_ai-*/licenses/LICENSE "$cache/detector/smart_turn.LICENSE"
+    install -m 644 "$packages/pipecat/audio/turn/smart_turn/data/smart-turn-v3.2-cpu.onnx" "$cache/detector/smart_turn.onnx"
+fi
