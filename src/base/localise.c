@@ -13,8 +13,16 @@
 /* ICU's headers add its version to each of these names. */
 #define LIBRARY_SYMBOLS(X) \
     X(u_strFromUTF8) \
-    X(u_strToUTF8) X(udat_open) X(udat_format) X(udat_close) X(unumf_openForSkeletonAndLocale) X(unumf_openResult) \
-        X(unumf_formatDecimal) X(unumf_resultToString) X(unumf_closeResult) X(unumf_close)
+    X(u_strToUTF8) \
+    X(udat_open) \
+    X(udat_format) \
+    X(udat_close) \
+    X(unumf_openForSkeletonAndLocale) \
+    X(unumf_openResult) \
+    X(unumf_formatDecimal) \
+    X(unumf_resultToString) \
+    X(unumf_closeResult) \
+    X(unumf_close)
 #define QUOTED(name) #name
 #define SONAME "libicui18n.so." U_ICU_VERSION_SHORT
 

@@ -46,10 +46,11 @@ function CallForm({ editor, listed }: { editor: Editor; listed: ListedFunction }
   });
   const run = () =>
     json.read((given) => trial.mutate({ function: listed.name, arguments: given, ...identity, ...context }));
+  const found =
+    call?.variables || call?.customer_id ? { customer_id: call.customer_id, variables: call.variables } : undefined;
   return (
     <>
       {json.input}
-      {readsVariables && variables.input}
       <Columns>
         <TextInput label={t.customerId} placeholder={t.guest} {...bound('customer_id')} />
         <TextInput label={t.phone} {...bound('phone_number')} />
@@ -61,6 +62,9 @@ function CallForm({ editor, listed }: { editor: Editor; listed: ListedFunction }
         draft={{ value: context, faults: [], set: (at, member) => setContext(setAt(context, at, member)) }}
       >
         <PairsField at="/call_parameters" label={t.callParameters} addLabel={t.addCallParameter} />
+        {JSON.stringify(editor.value).includes('variables.') && (
+          <PairsField at="/variables" label={rulesText.variables} addLabel={rulesText.addVariable} />
+        )}
       </DraftProvider>
       <Group>
         <Button leftSection={<IconPlayerPlay size={16} />} loading={trial.isPending} onClick={run}>
