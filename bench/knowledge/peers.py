@@ -5,6 +5,7 @@ import os
 import sqlite3
 import sys
 import time
+import warnings
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", ANONYMIZED_TELEMETRY="False")
@@ -12,6 +13,7 @@ import numpy as np
 import onnxruntime
 import sentencepiece
 
+warnings.simplefilter("ignore")
 name, step, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
 place = str(folder / name)
 model = Path(__file__).parents[2] / "build/deps/embedding"

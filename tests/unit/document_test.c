@@ -52,6 +52,7 @@ TEST(kinds_of_text_are_read_as_people_write_them)
         {"a.txt", "\uFEFFOne\r\ntwo\r\n\r\nTea.............5\u00A0$", "One\ntwo\nTea … 5 $"},
         {"a.csv", "Вопрос;Ответ\nГде вы?;\"В Казани; у вокзала\"\n", "Вопрос: Где вы?; Ответ: В Казани; у вокзала"},
         {"a.csv", "Do you deliver?,Yes\nWhen?,Daily\n", "Do you deliver? — Yes\nWhen? — Daily"},
+        {"a.csv", "What,Terms,\nItem,Price,Days\nTea,5,2\n", "What, Item: Tea; Terms, Price: 5; Days: 2"},
         {"page", "<!DOCTYPE html><title>Shop</title><nav>Menu</nav><script>x()</script><p>Open <b>daily</b>",
          "# Shop\nOpen daily"},
         {"a.html", "<meta charset=windows-1251><p>\xD6\xE5\xED\xFB", "Цены"},

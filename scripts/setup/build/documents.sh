@@ -1,6 +1,6 @@
 apt_install libmd4c-html0-dev libmd4c-dev libxml2-dev libzip-dev
 
-# Debian has libxls only inside the sources of readxl. FreeXL, which it does have, drops the values of formulas.
+# Debian has libxls only inside the sources of readxl.
 debian_unpack deb-src trixie r-cran-readxl
 if [ ! -f "$cache/libxls/cran.h" ]; then
     mkdir -p "$cache/libxls"

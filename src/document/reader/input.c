@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-enum { MEMORY_MB = 2048, NICENESS = 10 };
+enum { MEMORY_MB = 2048, NICENESS = 5 };
 
 struct slice input_map(void)
 {

@@ -99,6 +99,14 @@ static bool is_header(const struct table *table, const struct grid_row *row)
                        text_has_word("Question question Q Вопрос вопрос", slice_of(row->cells.items[0].text)));
 }
 
+/* Under the names of groups of columns, which are merged cells or are simply fewer. */
+static bool continues_header(const struct table *table, const struct grid_row *row)
+{
+    return table->header && row == table->header + 1 && may_name_columns(row) &&
+           (has_spans(table->header) || count_filled(row) > count_filled(table->header)) &&
+           (row->is_marked_header || has_amounts_below(table, row));
+}
+
 static bool repeats_header(const struct table *table, const struct grid_row *row)
 {
     if (!table->header || count_filled(row) != count_filled(table->header))
@@ -173,8 +181,7 @@ void grid_output_table(const struct grid *grid)
             continue;
         if (filled == 1) {
             take_lone_cell(&table, row);
-        } else if (table.header && row == table.header + 1 && has_spans(table.header) && may_name_columns(row) &&
-                   (row->is_marked_header || has_amounts_below(&table, row))) {
+        } else if (continues_header(&table, row)) {
             add_names(&table, row);
         } else if (is_header(&table, row)) {
             memset((void *)table.names, 0, sizeof table.names);

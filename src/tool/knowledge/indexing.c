@@ -15,7 +15,7 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-enum { BATCH_PASSAGES = 256, BATCH_MS = SECOND_MS, MAX_PASSAGES = 500000, NICENESS = 15, QUICK_ATTEMPTS = 3 };
+enum { BATCH_PASSAGES = 256, BATCH_MS = SECOND_MS, MAX_PASSAGES = 500000, NICENESS = 5, QUICK_ATTEMPTS = 3 };
 enum { FETCH_TIMEOUT_MS = MINUTE_MS, MAX_PAGE_BYTES = 50 * 1024 * 1024, LATER_MS = 5 * MINUTE_MS };
 
 static const char *const yardstick[] = {"The train leaves from the second platform.",

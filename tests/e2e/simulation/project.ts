@@ -18,6 +18,9 @@ export const questions: Record<string, (args: any) => string> = {
   submit_banquet: ({ day, guests }) => `Book a banquet for ${guests} on ${day}?`,
 };
 
+/** So that every message is searched for, while others overtake and interrupt it. */
+export const documents = { 'rules.md': '# Parking\n\nParking in the yard is free for cars.' };
+
 export const maxWrongCodes = 2;
 
 export const hookedEvents = ['form.completed', 'conversation.ended'];
@@ -80,7 +83,7 @@ function agent(name: string, more: object) {
     model: 'alone',
     prompt: `You are ${name} in {{ conversation_id }}.`,
     max_steps: 8,
-    tools: ['shop', 'bank', 'post', 'desk'],
+    tools: ['shop', 'bank', 'post', 'desk', 'rules'],
     handoffs: others.map((to) => ({ to, when: `the user needs ${to}` })),
     builtins: { end_call: { say: 'Goodbye!' }, transfer_to_human: {} },
     ...more,
@@ -111,6 +114,7 @@ export function project(backend: string, modelUrl: string) {
       bank: bankTool(backend, 0),
       desk: deskTool(backend),
       hall: hallTool(backend),
+      rules: { kind: 'knowledge', files: Object.keys(documents) },
       // Only this one has a short time-out and never gets a reply, so that a slow machine changes no outcome.
       post: { kind: 'http', timeout: '500ms', functions: write(backend, 'send_card', { ref: text }) },
       office: { kind: 'http', timeout: '1m', functions: Object.assign(write(backend, 'lead', booking), ...submits) },

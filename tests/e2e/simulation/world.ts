@@ -7,7 +7,7 @@ import { sleep } from '../support/wait.ts';
 import { serveAsBackend } from './actors/backend.ts';
 import { Editor } from './actors/editor.ts';
 import { answerAsModel } from './actors/model.ts';
-import { project } from './project.ts';
+import { documents, project } from './project.ts';
 import type { Visit } from './visit.ts';
 
 export interface Violation {
@@ -46,7 +46,7 @@ export class World {
     model.onFault = (fault) => world.check('the model gets a sound history', false, fault);
     model.otherwise = answerAsModel(world);
     const backend = await startBackend(serveAsBackend(world));
-    world.server = await startServer({ project: project(backend.url, model.config.base_url) });
+    world.server = await startServer({ project: project(backend.url, model.config.base_url), files: documents });
     world.editor = new Editor(world, backend.url);
     return world;
   }

@@ -2,6 +2,7 @@
 import { sleep } from '../../support/wait.ts';
 import * as approvals from '../episodes/approvals.ts';
 import * as bookings from '../episodes/bookings.ts';
+import * as documents from '../episodes/documents.ts';
 import * as errands from '../episodes/errands.ts';
 import * as files from '../episodes/files.ts';
 import * as leaving from '../episodes/leaving.ts';
@@ -14,7 +15,7 @@ import type { World } from '../world.ts';
 const [userCount, visitsPerUser, episodesPerVisit] = [48, 2, 3];
 
 /** Every export of these files is an episode. */
-const episodes: Episode[] = [approvals, bookings, errands, files, people, verifying].flatMap(Object.values);
+const episodes: Episode[] = [approvals, bookings, documents, errands, files, people, verifying].flatMap(Object.values);
 const endings: Episode[] = Object.values(leaving);
 
 async function visit(world: World, name: string, form: FormName, course: Episode[]): Promise<void> {
