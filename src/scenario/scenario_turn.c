@@ -170,6 +170,11 @@ static void on_answer(void *data, const json *answer)
         job_answer(&run->job, answer);
         return;
     }
+    /* The call has changed and the user is asked again, so the script must not hear that it was approved. */
+    if (state_get(run->turn->state, STATE_APPROVAL)) {
+        turn_finish(run->turn, NULL);
+        return;
+    }
     /* The call that the user has approved runs before the script. */
     json_set(run->turn->arena, run->request, "data", json_clone(run->turn->arena, answer));
     start(run);

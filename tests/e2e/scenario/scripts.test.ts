@@ -172,6 +172,16 @@ test('a script calls the functions of its own tools, and one that needs approval
   assert.deepEqual(texts(approved), ['approved /erase']);
 });
 
+test('a script hears nothing of a yes that has to be asked for again', async () => {
+  backend.handler = ({ url }) => ({ url });
+  const chat = await server.talkTo('bot');
+  await chat.say('call erase');
+  await server.ok('POST', `${chat.path}/identify`, { customer_id: 'vera' });
+  const again = await chat.say('yes');
+  assert.deepEqual([texts(again), again.approval.text], [[], 'Erase?']);
+  assert.deepEqual(texts(await chat.say('yes')), ['approved /erase']);
+});
+
 test('a slow request and an endless loop keep nobody else waiting', async () => {
   const held = gate();
   const before = backend.requests.length;
