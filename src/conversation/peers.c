@@ -63,6 +63,7 @@ static const char *describe_waiting(struct arena *arena, const char *id, const s
     json_set_text(arena, notice, "end_reason", input->kind->ends_for ? input->kind->ends_for(input) : NULL);
     json_set_integer(arena, notice, "urgency", waiter.urgency);
     json_set_text(arena, notice, "request_key", waiter.request_key);
+    json_set_text(arena, notice, "first_upload", waiter.first_upload);
     json_set_boolean(arena, notice, "is_message", waiter.is_message);
     json_set_integer(arena, notice, "remark", waiter.remark);
     if (input->kind == &input_identify && json_written_bytes(input->fields) <= MAX_IDENTITY_BYTES)
@@ -123,6 +124,7 @@ static void on_waiting(void *data, const char *message)
         waiting_note_elsewhere(turn,
                                &(struct waiter){.urgency = (enum input_urgency)json_get_integer(notice, "urgency"),
                                                 .request_key = json_get_text(notice, "request_key"),
+.first_upload = json_get_text(notice, "first_upload"),
                                                 .is_message = json_is_true(json_get(notice, "is_message")),
                                                 .remark = (enum remark)json_get_integer(notice, "remark")});
     arena_free(scratch);

@@ -16,6 +16,7 @@ struct waiter waiter_of(const struct dialog_input *input, bool with_remark)
     enum remark remark = is_message && with_remark ? remark_classify(text.data, NULL) : REMARK_IDLE;
     return (struct waiter){.urgency = input->kind->urgency,
                            .request_key = input->request_key,
+                           .first_upload = json_text(json_at(json_get(input->fields, "attachments"), 0)),
                            .is_message = is_message,
                            /* A voice note that has not been heard yet may say anything. */
                            .remark = has_files ? REMARK_OBJECTION : remark};
@@ -23,6 +24,10 @@ struct waiter waiter_of(const struct dialog_input *input, bool with_remark)
 
 static bool is_repeat(const struct turn *turn, const struct waiter *waiter)
 {
+    /* An upload serves one message, so the second of a double click will be refused, and can answer for nobody. */
+    JSON_EACH (upload, json_get(turn->input->fields, "attachments"))
+        if (text_equal(waiter->first_upload, json_text(upload.value)))
+            return true;
     return text_equal(waiter->request_key, turn->input->request_key);
 }
 

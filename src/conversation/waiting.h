@@ -23,7 +23,7 @@ void waiting_owe_answer(struct turn *turn);
 /* An input that waits, as the running turn needs to know it. */
 struct waiter {
     enum input_urgency urgency;
-    const char *request_key;
+    const char *request_key, *first_upload;
     bool is_message;
     enum remark remark;
 };
