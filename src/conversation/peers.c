@@ -124,7 +124,7 @@ static void on_waiting(void *data, const char *message)
         waiting_note_elsewhere(turn,
                                &(struct waiter){.urgency = (enum input_urgency)json_get_integer(notice, "urgency"),
                                                 .request_key = json_get_text(notice, "request_key"),
-.first_upload = json_get_text(notice, "first_upload"),
+                                                .first_upload = json_get_text(notice, "first_upload"),
                                                 .is_message = json_is_true(json_get(notice, "is_message")),
                                                 .remark = (enum remark)json_get_integer(notice, "remark")});
     arena_free(scratch);

@@ -321,7 +321,7 @@ static void check(void *data)
     } else if (call->function->question && (!request->is_approved || has_changed)) {
         dispatch->outcome.terms = describe_terms(call);
         json *context = json_copy(call->arena, call->caller->context);
-        json_set(call->arena, context, "args", valid);
+        json_set(call->arena, context, "args", file_arguments_by_name(&dispatch->files, valid));
         dispatch->outcome.question = template_render(call->arena, call->function->question, context);
         conclude(dispatch);
     } else if (failure_limit_applies(call->function, call->caller)) {

@@ -154,3 +154,17 @@ struct error *file_arguments_fill(const struct file_arguments *loading)
     }
     return bytes > MAX_MB * 1024L * 1024 ? too_large(call->arena) : NULL;
 }
+
+const json *file_arguments_by_name(const struct file_arguments *loading, const json *arguments)
+{
+    if (!loading->files)
+        return arguments;
+    json *named = json_clone(loading->call->arena, arguments);
+    struct search ids = search_in(loading->call, arguments), names = search_in(loading->call, named);
+    for (size_t i = 0; i < ids.places.count; i++) {
+        const json *name = json_get(json_get(loading->files, json_text(ids.places.items[i])), "filename");
+        if (name)
+            json_replace(names.places.items[i], name);
+    }
+    return named;
+}

@@ -22,3 +22,6 @@ bool file_arguments_load(struct file_arguments *loading, const json *arguments);
 
 /* Replaces the call's arguments with a copy that has the files in it, if there are any. */
 [[nodiscard]] struct error *file_arguments_fill(const struct file_arguments *loading);
+
+/* The arguments as the user is asked about them: with each file's name, since its id tells them nothing. */
+const json *file_arguments_by_name(const struct file_arguments *loading, const json *arguments);

@@ -5,7 +5,7 @@ import { startBackend } from '../support/backend.ts';
 import { calls, startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
 import { objectOf } from '../support/shop.ts';
-import { bytesOf, formOf, sample, send } from './support.ts';
+import { bytesOf, formOf, sample, send, uploadAll } from './support.ts';
 
 const [model, backend] = await Promise.all([startModel(), startBackend(() => ({ best: 'file_1' }))]);
 const [text, photo] = [{ type: 'string' }, { type: 'string', format: 'attachment' }];
@@ -19,7 +19,7 @@ const post = (properties: Record<string, object>, more = {}) => ({
 const functions = {
   as_form: post(
     { order: text, photos: { type: 'array', items: photo } },
-    { body_format: 'multipart', confirm: 'Return {{ args.order }}?' },
+    { body_format: 'multipart', confirm: 'Return {{ args.order }} with {{ args.photos | join }}?' },
   ),
   keep: post({ photo }, { set: { kept: 'result.best' }, success_if: 'args.photo == "file_1"' }),
   resend: post({ photo }, { bind: { photo: 'variables.kept' } }),
@@ -51,7 +51,7 @@ test("a return reaches the shop with the customer's own photos, once it is appro
   const talk = await server.talkTo('shop');
   await send(talk, 'It is broken', ['sideways.jpg'], ['сбоку.png', sample('clear.png')]);
   model.script(calls(['as_form', { order: '1042', photos: ['file_1', 'file_2'] }]));
-  assert.equal((await talk.say('Return it')).approval.text, 'Return 1042?');
+  assert.equal((await talk.say('Return it')).approval.text, 'Return 1042 with sideways.jpg, сбоку.png?');
   await talk.say('yes');
   const form = await formOf(backend.requests[0]!);
   const [first, second] = form.getAll('photos') as File[];
@@ -72,6 +72,16 @@ test("in JSON, in a template and in an OpenAPI operation's form, within the turn
   });
   assert.deepEqual(JSON.parse(template!.body), { file: ['a.txt', base64] });
   assert.deepEqual(await bytesOf((await formOf(imported!)).get('scan')), bytes);
+});
+
+test('a message that is sent twice at once is answered in its own reply, and its file goes once', async () => {
+  const talk = await server.talkTo('shop');
+  const message = { text: 'Return it', attachments: await uploadAll(talk, ['sideways.jpg']) };
+  model.script(calls(['as_json', { note: 'broken', photo: 'file_1' }]));
+  const replies = await Promise.all([1, 2].map(() => server.request('POST', `${talk.path}/messages`, message)));
+  const [taken, refused] = replies.sort((one, other) => one.status - other.status);
+  assert.deepEqual([taken!.body.actions, taken!.body.messages.length, refused!.status], [['as_json'], 1, 400]);
+  assert.equal(backend.requests.length, 1);
 });
 
 test('rules read the id, and bind sends the file that a variable names', async () => {
