@@ -12,6 +12,8 @@ struct catalog {
                  void *user);
     void (*ref)(const struct catalog *catalog);
     void (*unref)(const struct catalog *catalog);
+    /* The same snapshot, under the same references, in which an agent that has a draft is found as that draft. */
+    const struct catalog *with_drafts;
 };
 
 /* Where the newest snapshot is to be had. It is borrowed: take a reference to keep it past the current callback. */

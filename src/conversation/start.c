@@ -7,7 +7,7 @@
 
 static struct error *refuse_guest_claims(struct arena *arena, const json *fields)
 {
-    static const char *const claims[] = {"customer_id", "groups", "phone_number", "direction", "history", "test"};
+    static const char *const claims[] = {"customer_id", "groups", "phone_number", "direction", "history", "test", "draft"};
     for (size_t i = 0; i < COUNT_OF(claims); i++)
         if (json_get(fields, claims[i]))
             return error_at(
@@ -71,6 +71,10 @@ static void begin_start(struct turn *turn)
     bool is_unverified = input->is_guest || json_is_true(json_get(input->fields, "unverified"));
     turn_set_state(turn, STATE_STARTED_BY_GUEST, is_unverified ? json_new_boolean(arena, true) : NULL);
     turn_set_state(turn, STATE_TEST, input->is_test ? json_new_boolean(arena, true) : NULL);
+    if (input->is_test && json_is_true(json_get(input->fields, "draft"))) {
+        turn_set_state(turn, STATE_DRAFT, json_new_boolean(arena, true));
+        turn->catalog = turn->catalog->with_drafts;
+    }
 
     const struct responder *responder = NULL;
     struct error *error = admit(turn, &responder);

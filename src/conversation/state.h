@@ -10,6 +10,7 @@
     X(CALL_PARAMETERS, "call_parameters", "conversation/start.c") \
     X(STARTED_BY_GUEST, "started_by_guest", "conversation/start.c") \
     X(TEST, "test", "conversation/start.c") \
+    X(DRAFT, "draft", "conversation/start.c") \
     X(CHANNEL, "channel", "conversation/start.c") \
     X(VARIABLES, "variables", "conversation/findings.c") \
     X(MESSENGER, "messenger", "conversation/start.c") \

@@ -265,6 +265,8 @@ static void load(struct transaction *transaction, void *data)
     if (turn->inner->is_held_elsewhere && !turn->input->kind->join)
         return;
     turn->state = json_parse_or_null(arena, row.state);
+    if (state_get(turn->state, STATE_DRAFT))
+        turn->catalog = turn->catalog->with_drafts;
     turn->row = row;
     turn->row.id = turn->inner->conversation->id;
     turn->row.entry_agent = text_copy(arena, row.entry_agent);

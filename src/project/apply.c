@@ -88,7 +88,7 @@ static struct error *choose_edits(void *data, struct change *change, const struc
     struct edits missing = {0};
     LIST_EACH (written, application->folder->edits.list) {
         struct edit edit = *written;
-        edit.local_path = NULL;
+        edit.local_path = change->is_trial ? edit.local_path : NULL;
         if (note_named(application, remembered, &edit) || application->mode != APPLY_CHANGED)
             LIST_PUSH(arena, change->edits.list, edit);
         else if (!snapshot_find(current, edit.type, edit.name))
@@ -133,10 +133,11 @@ struct error *folder_apply(struct arena *arena, struct project *project, struct 
 
     struct error *error = store_write_now(store, arena, recall, application);
     LIST_EACH (edit, folder->edits.list)
-        if (!error && edit->local_path)
+        if (!error && edit->local_path && !applied->is_trial)
             error = blob_import(arena, store_folder(store), edit->local_path, &(struct blob){0});
     *applied = (struct change){.arena = arena,
-                               .actor = {"command", "project file"},
+                               .actor = {"command", FOLDER_AUTHOR},
+ .is_trial = applied->is_trial,
                                .prepare = choose_edits,
                                .write_more = remember,
                                .user = application};

@@ -45,7 +45,7 @@ struct error *folder_export(struct arena *arena, const struct snapshot *snapshot
 {
     struct exporter exporter = {arena, path, json_new_object(arena), file_make_folder(arena, path)};
     LIST_EACH (type, snapshot->shapes->types)
-        if (!exporter.errors)
+        if (!exporter.errors && !type->is_draft)
             map_each(snapshot_resources(snapshot, type), export_resource, &exporter);
     struct buffer text = {.arena = arena};
     yaml_write(&text, exporter.root);

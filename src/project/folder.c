@@ -155,7 +155,7 @@ static struct error *unknown_section(const struct reader *reader, const char *ke
     struct buffer known = {.arena = reader->arena};
     suggestion_offer(&suggestion, "project");
     LIST_EACH (type, reader->shapes->types) {
-        if (type->type != &file_type) {
+        if (type->type != &file_type && !type->is_draft) {
             suggestion_offer(&suggestion, type->type->name);
             buffer_join(&known, ", ", type->type->name);
         }
@@ -179,7 +179,7 @@ static struct error *read_section(struct reader *reader, const char *key, const 
     if (text_equal(key, "project"))
         return read_project_name(reader, section);
     const struct type_shapes *type = shapes_find(reader->shapes, key);
-    if (!type || type->type == &file_type)
+    if (!type || type->type == &file_type || type->is_draft)
         return unknown_section(reader, key);
     if (json_is_nothing(section))
         return NULL;

@@ -239,6 +239,26 @@ static void on_committed(void *data, struct error *error)
     revision_await(&project->other_nodes);
 }
 
+static bool has_edit(const struct change *change, const struct type_shapes *type, const char *name)
+{
+    LIST_EACH (edit, change->edits.list)
+        if (edit->type == type && text_equal(edit->name, name))
+            return true;
+    return false;
+}
+
+/* Else a later agent of that name would find it. */
+static void delete_drafts_of_deleted(struct change *change, const struct snapshot *current)
+{
+    for (size_t i = 0; i < change->edits.list.count; i++) {
+        struct edit edit = change->edits.list.items[i];
+        const struct type_shapes *drafts = shapes_find(current->shapes, DRAFT_TYPE);
+        if (!edit.config && text_equal(edit.type->type->name, DRAFTED_TYPE) && snapshot_find(current, drafts, edit.name) &&
+            !has_edit(change, drafts, edit.name))
+            LIST_PUSH(change->arena, change->edits.list, (struct edit){.type = drafts, .name = edit.name});
+    }
+}
+
 static void begin_build(struct project *project, struct change *change)
 {
     struct error *error = change->prepare ? change->prepare(change->user, change, project->current) : NULL;
@@ -246,6 +266,7 @@ static void begin_build(struct project *project, struct change *change)
         finish_change(project, project->current, error);
         return;
     }
+    delete_drafts_of_deleted(change, project->current);
     project->build = project->blank_build;
     project->build.edits = change->edits;
     project->build.is_saving = !change->is_trial;

@@ -61,12 +61,28 @@ static void add_type(struct arena *arena, struct shapes *shapes, const struct re
     LIST_PUSH(arena, shapes->types, entry);
 }
 
+static void add_drafts(struct arena *arena, struct shapes *shapes)
+{
+    const struct type_shapes *drafted = shapes_find(shapes, DRAFTED_TYPE);
+    if (!drafted)
+        return;
+    struct resource_type *type = ARENA_NEW(arena, struct resource_type);
+    *type = *drafted->type;
+    type->name = DRAFT_TYPE;
+    type->singular = "draft";
+    struct type_shapes entry = *drafted;
+    entry.type = type;
+    entry.is_draft = true;
+    LIST_PUSH(arena, shapes->types, entry);
+}
+
 const struct shapes *shapes_new(struct arena *arena, const struct resource_type *const *types, size_t count)
 {
     struct shapes *shapes = ARENA_NEW(arena, struct shapes);
     add_type(arena, shapes, &file_type);
     for (size_t i = 0; i < count; i++)
         add_type(arena, shapes, types[i]);
+    add_drafts(arena, shapes);
     return shapes;
 }
 

@@ -12,7 +12,12 @@ struct shape {
 struct type_shapes {
     const struct resource_type *type;
     LIST(struct shape) shapes;
+    bool is_draft;
 };
+
+/* An agent's draft is a resource of its own, with the agent's name and fields. It is no part of a project file. */
+#define DRAFT_TYPE "drafts"
+#define DRAFTED_TYPE "agents"
 
 /* In the order of compilation: a resource may require only those of earlier types. Files come first. */
 struct shapes {

@@ -6,7 +6,7 @@
 
 static struct snapshot *snapshot_of(const struct catalog *catalog)
 {
-    return CONTAINER_OF(catalog, struct snapshot, catalog);
+    return CONTAINER_OF(catalog->with_drafts, struct snapshot, draft_catalog);
 }
 
 void snapshot_ref(struct snapshot *snapshot)
@@ -67,6 +67,12 @@ static const void *catalog_find(const struct catalog *catalog, const char *type,
     const struct snapshot *snapshot = snapshot_of(catalog);
     const struct resource *resource = snapshot_find(snapshot, shapes_find(snapshot->shapes, type), name);
     return resource ? resource->compiled : NULL;
+}
+
+static const void *catalog_find_draft_first(const struct catalog *catalog, const char *type, const char *name)
+{
+    const void *draft = text_equal(type, DRAFTED_TYPE) ? catalog_find(catalog, DRAFT_TYPE, name) : NULL;
+    return draft ? draft : catalog_find(catalog, type, name);
 }
 
 struct visitor {
@@ -154,7 +160,8 @@ static void place(void *data, const char *name, void *value)
         edit->changed = !earlier || !text_equal(resource->fingerprint, earlier->fingerprint) || earlier->errors;
         if (!edit->changed && !edit->is_from_store)
             resource->version = earlier->version;
-        if (!is_kept || !earlier->errors)
+        /* No customer meets a draft, so it stands in the way of no other edit. */
+        if (!is_kept || (!earlier->errors && !edit->type->is_draft))
             report(builder, resource, resource->errors, &build->errors);
         if (!is_kept)
             report(builder, resource, resource->advice, &build->advice);
@@ -197,11 +204,13 @@ struct snapshot *snapshot_build(struct arena *arena, struct build *build)
     size_t type_count = build->shapes->types.count;
     struct arena *own = arena_new();
     struct snapshot *snapshot = ARENA_NEW(own, struct snapshot);
-    *snapshot = (struct snapshot){.catalog = {catalog_find, catalog_each, catalog_ref, catalog_unref},
+    *snapshot = (struct snapshot){.catalog = {.find = catalog_find, .each = catalog_each, .ref = catalog_ref, .unref = catalog_unref, .with_drafts = &snapshot->draft_catalog},
                                   .arena = own,
                                   .references = 1,
                                   .shapes = build->shapes,
                                   .resources = ARENA_ARRAY(own, struct map, type_count)};
+    snapshot->draft_catalog = snapshot->catalog;
+    snapshot->draft_catalog.find = catalog_find_draft_first;
     struct builder builder = {arena, build, snapshot, ARENA_ARRAY(arena, struct map, type_count)};
     build->errors = build->advice = NULL;
     plan(&builder);

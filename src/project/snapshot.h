@@ -28,7 +28,7 @@ struct resource {
 };
 
 struct snapshot {
-    struct catalog catalog;
+    struct catalog catalog, draft_catalog;
     struct arena *arena;
     size_t references;
     const struct shapes *shapes;

@@ -174,8 +174,11 @@ test('a restart applies only what changed in the file, and deletes only what it 
 });
 
 test('apply reaches a running server, stores all or nothing, and leaves another folder alone', async () => {
-  const apply = (from: string) => beseda(['apply', from, '--data', server.data]);
-  assert.equal((await apply(folder)).stdout, 'stored agents/edited\n1 changed\n');
+  const apply = (from: string, ...flags: string[]) => beseda(['apply', from, '--data', server.data, ...flags]);
+  assert.match((await apply(folder)).stderr, /agents\/edited was last changed by .* --force/);
+  assert.equal((await apply(folder, '--dry-run', '--force')).stdout, 'would store agents/edited\n1 would change\n');
+  assert.equal(await promptOf('edited'), 'api');
+  assert.equal((await apply(folder, '--force')).stdout, 'stored agents/edited\n1 changed\n');
   await until(async () => (await promptOf('edited')) === 'file');
   const refused = await apply(withAgents({ edited: agent('never'), broken: { model: 'none' } }));
   assert.match(refused.stderr, /beseda.yaml:\d+: error: \/agents\/broken\/model/);

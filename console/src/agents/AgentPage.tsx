@@ -3,20 +3,20 @@ import { useDocumentTitle } from '@mantine/hooks';
 import { type ComponentType, useEffect } from 'react';
 import { Link, useParams } from 'wouter';
 import { withQuery } from '../api/client';
-import { titleOf } from '../api/queries';
+import { titleOf, useResources } from '../api/queries';
 import { EditorFrame, SaveButtons } from '../editor/EditorFrame';
 import { keysOf } from '../editor/json';
 import { DeleteButton } from '../editor/ResourceDrawer';
 import { t as editorText } from '../editor/strings';
-import { type Editor, type Stored, useEditor, useStored } from '../editor/useEditor';
+import { type Editor, isDraft, type Stored, useEditor, useStored } from '../editor/useEditor';
 import { Versions } from '../editor/Versions';
 import { Workbench } from '../playground/Workbench';
 import { useSaveKey } from '../shell/front';
 import { navigate } from '../shell/location';
 import { notify } from '../ui/feedback';
 import { Loaded, Page } from '../ui/Page';
-import { common } from '../ui/strings';
 import { type Agent, agentPath } from './agent';
+import { draftPath, PublishButton } from './Publishing';
 import { t, tabNames } from './strings';
 import { CrmTab } from './tabs/CrmTab';
 import { FormTab } from './tabs/FormTab';
@@ -47,13 +47,14 @@ function reveal(tab: HTMLElement | null) {
 }
 
 function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: Stored }) {
-  const editor = useEditor('agents', name, stored);
+  const editor = useEditor('agents', name, stored, draftPath(name));
+  const live = useResources<Agent>('agents').data?.find((agent) => agent.name === name);
   const saved = editor.base.config as Agent;
   const title = titleOf({ name, config: saved });
   const [Content] = tabs[tab];
   const open = (id: string | null) => navigate(`${agentPath(name)}/${id}`, { replace: true });
   const save = () =>
-    void (editor.isDirty && !editor.isSaving && editor.save().then((isSaved) => isSaved && notify(common.saved)));
+    void (editor.isDirty && !editor.isSaving && editor.save().then((isSaved) => isSaved && notify(t.savedAsDraft)));
   useDocumentTitle(`${title} · Beseda`);
   useSaveKey(save);
   useEffect(() => {
@@ -73,7 +74,8 @@ function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: 
               <Title order={1} lineClamp={1} className="plain-text">
                 {title}
               </Title>
-              {saved.active === false && <Badge color="gray">{t.off}</Badge>}
+              {live?.config.active === false && <Badge color="gray">{t.off}</Badge>}
+{isDraft(editor.base) && <Badge color="yellow">{t.draft}</Badge>}
               {editor.isDirty && (
                 <Text size="xs" c="dimmed" role="status">
                   {editorText.unsaved}
@@ -82,6 +84,7 @@ function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: 
               <Group gap="xs" ml="auto">
                 {tryButton}
                 <SaveButtons editor={editor} onSave={save} />
+{isDraft(editor.base) && !editor.isDirty && <PublishButton editor={editor} />}
               </Group>
             </Group>
             <Tabs.List className="scrolling-tabs">
@@ -100,7 +103,7 @@ function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: 
                   <Button component={Link} href={withQuery('/conversations', { agent: name })} variant="subtle">
                     {t.conversations}
                   </Button>
-                  <DeleteButton editor={editor} onDeleted={() => navigate('/agents', { force: true })} />
+                  <DeleteButton editor={editor} etag={`"${live?.version}"`} onDeleted={() => navigate('/agents', { force: true })} />
                 </Group>
               )}
             </EditorFrame>
@@ -114,7 +117,7 @@ function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: 
 export default function AgentPage() {
   const parameters = useParams<{ name: string; tab?: string }>();
   const { name } = parameters;
-  const stored = useStored('agents', name);
+  const stored = useStored('agents', name, {}, draftPath(name));
   const tab = tabIds.find((id) => id === parameters.tab) ?? 'prompt';
   const content = (
     <Loaded query={stored}>{(data) => <AgentEditor key={name} name={name} tab={tab} stored={data} />}</Loaded>

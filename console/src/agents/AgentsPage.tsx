@@ -14,6 +14,7 @@ import { t } from './strings';
 
 function AgentCard({ agent }: { agent: Resource<Agent> }) {
   const { active, description, prompt, tools, handoffs, form, voice, mode } = agent.config;
+  const hasDraft = useResources('drafts').data?.some(({ name }) => name === agent.name);
   const facts = [
     mode === 'listener' && t.isListener,
     voice && t.voice,
@@ -35,6 +36,7 @@ function AgentCard({ agent }: { agent: Resource<Agent> }) {
       </Text>
       <Group gap={6} mt="auto">
         <BrokenBadge item={agent} />
+{hasDraft && <Badge color="yellow">{t.draft}</Badge>}
         {facts.map((fact) => (
           <Badge key={fact} color="gray">
             {fact}

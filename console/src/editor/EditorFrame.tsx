@@ -14,7 +14,7 @@ import { fieldName } from './fieldNames';
 import { identifierFor } from './identifier';
 import { keysOf, merge } from './json';
 import { t } from './strings';
-import { type Editor, namePointer } from './useEditor';
+import { type Editor, isDraft, namePointer } from './useEditor';
 
 const inWords = (key: string) => (/^\d+$/.test(key) ? Number(key) + 1 : fieldName(key));
 const placeOf = (pointer = '') => (pointer === namePointer ? '' : keysOf(pointer).map(inWords).join(' › '));
@@ -62,7 +62,9 @@ function Conflict({ editor }: { editor: Editor }) {
 }
 
 /** What the server says of the stored version. */
-function Remarks({ editor: { type, name } }: { editor: Editor }) {
+function Remarks({ editor }: { editor: Editor }) {
+  const { name } = editor;
+  const type = isDraft(editor.base) ? 'drafts' : editor.type;
   const resource = useResources(type).data?.find((item) => item.name === name);
   const own = (faults: Fault[] = []) =>
     faults.map((fault) => ({ ...reworded(fault), pointer: fault.pointer?.replace(`/${type}/${name}`, '') }));

@@ -32,7 +32,8 @@ function Changes({
   const [view, setView] = useState('previous');
   const restore = useAction(async () => {
     const to = `${resourcePath(editor.type, editor.name)}/versions/${version.version}/restore`;
-    editor.adopt(await exchange('POST', to, undefined, `"${newest.version}"`));
+    await exchange('POST', to, undefined, `"${newest.version}"`);
+    await editor.reload();
     notify(t.restored);
   });
   const ask = () =>

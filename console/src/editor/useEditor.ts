@@ -15,6 +15,8 @@ export interface Stored {
   etag?: string;
 }
 
+export const isDraft = ({ etag }: Stored): boolean => Boolean(etag?.includes('draft-'));
+
 /** Where a fault of a new resource's name points. */
 export const namePointer = '/$name';
 
@@ -28,10 +30,10 @@ export async function exchange(method: string, to: string, body?: Config, etag?:
 }
 
 /** Read afresh for each editor, since an old copy would only be refused. Without a name it gives `blank`. */
-export function useStored(type: string, name: string | undefined, blank: Config = {}) {
+export function useStored(type: string, name: string | undefined, blank: Config = {}, draftPath?: string) {
   return useQuery({
-    queryKey: ['stored', type, name],
-    queryFn: () => (name ? exchange('GET', resourcePath(type, name)) : ({ config: blank } as Stored)),
+    queryKey: ['stored', type, name, draftPath],
+    queryFn: () => (name ? exchange('GET', draftPath ?? resourcePath(type, name)) : ({ config: blank } as Stored)),
     gcTime: 0,
     staleTime: Infinity,
   });
@@ -48,8 +50,10 @@ const faultOf = (message: string, pointer?: string): Fault => ({ code: 'invalid_
 
 export type Editor = ReturnType<typeof useEditor>;
 
-export function useEditor(type: string, initialName: string, initial: Stored) {
+/** With `draftPath` it reads and saves there, and leaves the resource itself alone. */
+export function useEditor(type: string, initialName: string, initial: Stored, draftPath?: string) {
   const [name, setName] = useState(initialName);
+  const to = draftPath ?? resourcePath(type, name);
   const [base, setBase] = useState(initial);
   const [value, setValue] = useState(initial.config);
   const [faults, setFaults] = useState<Fault[]>([]);
@@ -81,7 +85,7 @@ export function useEditor(type: string, initialName: string, initial: Stored) {
     if (error.status !== 412) return refuse(error.faults ?? [faultOf(error.message)]);
     if (isNew) return refuse([faultOf(t.idTaken, namePointer)]);
     try {
-      setTheirs(await exchange('GET', resourcePath(type, name)));
+      setTheirs(await exchange('GET', to));
       return false;
     } catch (again) {
       if ((again as ApiError).status !== 404) return refuse([faultOf((again as Error).message)]);
@@ -99,7 +103,7 @@ export function useEditor(type: string, initialName: string, initial: Stored) {
     if (unfinished.length) return refuse(unfinished);
     setSaving(true);
     try {
-      const stored = await exchange('PUT', resourcePath(type, name), config, base.etag);
+      const stored = await exchange('PUT', to, config, base.etag);
       setBase(stored);
       setFaults([]);
       // What was typed while the request was under way stays.
@@ -136,6 +140,7 @@ export function useEditor(type: string, initialName: string, initial: Stored) {
     refuse,
     forgive,
     adopt,
+    reload: async () => adopt(await exchange('GET', to)),
     dismissConflict: () => setTheirs(undefined),
     rename(next: string) {
       setName(next);

@@ -35,7 +35,7 @@ export function useTalk(agent: string, { user_token, ...identity }: Config) {
   async function create(): Promise<Started> {
     const [fault] = unfinishedIn(identity);
     if (fault) throw new Error(fault.message);
-    return api.post<Started>('/v1/conversations', { agent, test: true, ...identity }, asUser);
+    return api.post<Started>('/v1/conversations', { agent, draft: true, ...identity }, asUser);
   }
 
   async function current(): Promise<Started> {

@@ -34,7 +34,12 @@ const struct resource *admin_find(struct admin_request *admin)
 
 static const char *entity_tag(struct arena *arena, const struct resource *resource)
 {
-    return text_format(arena, "\"%lld\"", (long long)resource->version);
+    return text_format(arena, "\"%s%lld\"", resource->type->is_draft ? "draft-" : "", (long long)resource->version);
+}
+
+const struct resource *admin_drafted(const struct admin_request *admin, const struct snapshot *snapshot)
+{
+    return admin->type->is_draft ? snapshot_find(snapshot, shapes_find(snapshot->shapes, DRAFTED_TYPE), admin->name) : NULL;
 }
 
 static struct error *check_preconditions(void *data, struct change *change, const struct snapshot *current)
@@ -46,10 +51,12 @@ static struct error *check_preconditions(void *data, struct change *change, cons
         return not_found(admin);
     if (resource && text_equal(request_header(admin->request, "If-None-Match"), "*"))
         return error_new(change->arena, ERROR_VERSION_MISMATCH, "it exists already");
+    /* A new draft goes on from the agent. */
+    resource = resource ? resource : admin_drafted(admin, current);
     if (wanted && (!resource || (!text_equal(wanted, "*") && !strstr(wanted, entity_tag(change->arena, resource)))))
         return error_new(change->arena, ERROR_VERSION_MISMATCH,
                          "somebody has changed it since you read it; read it again");
-    return NULL;
+    return admin->prepare ? admin->prepare(admin, current) : NULL;
 }
 
 /* The resource that a pointer into the project leads to, in words. */
@@ -77,7 +84,7 @@ static struct error *relate_to_body(const struct admin_request *admin, struct er
         } else if (*error->pointer) {
             error->code = ERROR_CONFLICT;
             error->message =
-                admin->change.edits.list.items[0].config
+                admin->change.edits.list.items[0].config || admin->type->is_draft
                     ? text_format(arena, "this would break %s: %s", error->pointer, error->message)
                     : text_format(arena, "it is used by %s; change that first", describe_user(admin, error->pointer));
             error->pointer = "";
@@ -124,16 +131,19 @@ json *admin_read_version(struct transaction *transaction, const struct admin_req
     return NULL;
 }
 
+void admin_reply_with(struct request *request, const struct resource *resource)
+{
+    request_set_header(request, "ETag", entity_tag(request->arena, resource));
+    request_reply(request, 200, resource_view(request->arena, resource->type, resource->stored, false));
+}
+
 void admin_reply_with_resource(struct admin_request *admin, struct snapshot *snapshot)
 {
-    struct request *request = admin->request;
     const struct resource *resource = snapshot_find(snapshot, admin->type, admin->name);
-    if (!resource) {
-        request_reply(request, 204, NULL);
-        return;
-    }
-    request_set_header(request, "ETag", entity_tag(request->arena, resource));
-    request_reply(request, 200, resource_view(request->arena, admin->type, resource->stored, false));
+    if (resource)
+        admin_reply_with(admin->request, resource);
+    else
+        request_reply(admin->request, 204, NULL);
 }
 
 json *admin_list_errors(struct arena *arena, const struct error *errors)

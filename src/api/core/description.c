@@ -160,9 +160,10 @@ json *description_build(struct arena *arena, const struct api *api, const struct
     }
     LIST_EACH (compiled, api->routes) {
         const struct route *route = compiled->route;
+        const char *last = strrchr(route->path, '/') + 1, *type = text_equal(last, "draft") ? DRAFTED_TYPE : last;
         if (!strstr(route->path, "{type}"))
             add_operation(arena, compiled, route->path,
-                          text_equal(route->body, "Resource") ? strrchr(route->path, '/') + 1 : route->body, paths);
+                          text_equal(route->body, "Resource") ? type : route->body, paths);
     }
     return document;
 }

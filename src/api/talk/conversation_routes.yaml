@@ -20,6 +20,7 @@ NewConversation:
     direction: {enum: [inbound, outbound], description: Who began it; the user by default.}
     call_parameters: {type: object, maxProperties: 1000, description: Values for templates.}
     test: {type: boolean, description: A test conversation fires no hooks and queues no callbacks.}
+    draft: {type: boolean, description: A test conversation in which each agent that has a draft answers as that draft.}
     history:
       description: Earlier messages. With them there is no greeting.
       type: array

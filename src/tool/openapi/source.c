@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "net/fetch.h"
 #include "net/url.h"
+#include "base/token.h"
 #include "store/rows/blobs.h"
 
 #include <string.h>
@@ -109,6 +110,13 @@ static struct error *check_servers(const struct compilation *compilation, const 
     return NULL;
 }
 
+static struct error *keep_text(const char *folder, const struct document *document)
+{
+    struct blob_writer *writer;
+    struct error *error = blob_begin(document->arena, folder, &writer);
+    return error || (error = blob_add(writer, document->text)) ? error : blob_finish(writer, &(struct blob){0});
+}
+
 struct error *source_pin(struct compilation *compilation, const json *config, const struct document *document)
 {
     struct arena *arena = compilation->arena;
@@ -118,13 +126,11 @@ struct error *source_pin(struct compilation *compilation, const json *config, co
     json_push(arena, chosen_by, json_get(config, "spec"));
     json_push(arena, chosen_by, json_get(config, "server_variables"));
     json_set(arena, pin, "origins", json_clone(arena, compilation->destinations));
-    struct blob_writer *writer;
-    struct blob blob;
     struct error *error = check_servers(compilation, config, pin);
-    if (error || !compilation->pin.folder || (error = blob_begin(document->arena, compilation->pin.folder, &writer)) ||
-        (error = blob_add(writer, document->text)) || (error = blob_finish(writer, &blob)))
+    if (error || (compilation->pin.folder && (error = keep_text(compilation->pin.folder, document))))
         return error;
-    json_set_text(arena, pin, "digest", text_copy(arena, blob.digest));
+    /* A trial keeps nothing, but can tell whether the document has changed. */
+    json_set_text(arena, pin, "digest", token_sha256(arena, document->text));
     compilation->pin.kept = pin;
     return NULL;
 }

@@ -7,13 +7,24 @@ export const group = (tab: Tab, name: string): Locator => tab.top.getByRole('gro
 export const transcript = (tab: Tab): Locator => tab.page.getByRole('log');
 
 /** Presses the button, and waits until the server has taken what it sends and any drawer has closed. */
-export async function save(tab: Tab, button = 'Save'): Promise<void> {
+export async function saveOnly(tab: Tab, button = 'Save'): Promise<void> {
   await Promise.all([
     tab.page.waitForResponse((reply) => reply.request().method() === 'PUT' && reply.ok()),
     tab.click(button),
   ]);
   await tab.page.getByRole('dialog').waitFor({ state: 'detached' });
   await tab.page.locator('button[data-loading]').waitFor({ state: 'detached' });
+}
+
+/** Likewise, and publishes an agent's draft if that has made one. */
+export async function save(tab: Tab, button = 'Save'): Promise<void> {
+  await saveOnly(tab, button);
+  const publish = tab.page.getByRole('button', { name: /^(Publish|Опубликовать)$/ });
+  if (!(await publish.count())) return;
+  const name = await publish.innerText();
+  await publish.click();
+  await tab.confirm(name);
+  await tab.page.getByRole('dialog').waitFor({ state: 'detached' });
 }
 
 export async function say(tab: Tab, text: string, answer: string, box = 'Message'): Promise<void> {

@@ -72,7 +72,7 @@ browserTest('unsaved work is not left without a question, and the keyboard alone
   await keyboard.press('ArrowRight');
   await tab.field('Model').waitFor();
   await keyboard.press('Control+s');
-  await until(async () => (await stored('agents/shop')).prompt === 'Be brief.', 'the save');
+  await until(async () => (await stored('agents/shop/draft?or_agent=true')).prompt === 'Be brief.', 'the save');
 });
 
 browserTest('markup in a name, a message and a result stays text; a call waits for approval', async () => {

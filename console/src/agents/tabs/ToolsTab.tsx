@@ -64,7 +64,7 @@ function Attached({ editor, isMcp }: { editor: Editor; isMcp: boolean }) {
   const tools = useResources<Tool>('tools').data?.filter(({ config }) => (config.kind === 'mcp') === isMcp) ?? [];
   const attached = tools.filter(({ name }) => names.includes(name));
   const others = tools.filter(({ name }) => !names.includes(name));
-  /** A tool that was just made is in use at once, unless that would also save other changes. */
+  /** A tool that was just made is in the draft at once, unless that would also save other changes. */
   function adoptNew({ name }: Editor) {
     if (opened?.name) return;
     set([...names, name]);
