@@ -44,6 +44,11 @@ export class Chat {
       onRestart: options.key || options.tokenUrl ? () => this.restart() : undefined,
     });
     this.setToken(options.token);
+    // A guest has one conversation, so a tab follows another that has started a new one.
+    addEventListener('storage', ({ key, newValue }) => {
+      if (key === this.storageKey && newValue && this.isGuest && this.connection && this.connection.token !== newValue)
+        this.join(newValue);
+    });
   }
 
   /** Without a token it asks the page's backend again, or goes back to the guest's own conversation. */
@@ -193,6 +198,7 @@ export class Chat {
 
   private whyNotSent(error: unknown, hasFiles: boolean): string {
     const status = error instanceof Refusal && error.status;
+    if (error instanceof Refusal && error.code === 'agent_inactive') return this.strings.unavailable;
     if (hasFiles && (status === 413 || status === 403))
       return this.strings[status === 413 ? 'filesTooLarge' : 'noFiles'];
     return this.strings[status === 413 ? 'tooLong' : status === 503 ? 'unavailable' : 'notSent'];

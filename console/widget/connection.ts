@@ -32,9 +32,10 @@ export type ChatEvent =
   | { type: 'tool.finished'; call_id: string; ok: boolean; outcome_unknown?: boolean }
   | { type: 'approval.requested'; id: string; text: string }
   | { type: 'approval.resolved'; approved: boolean; outcome?: string }
+  | { type: 'error'; code?: string }
   | { type: 'auth.required'; url: string }
   | { type: 'operator.joined'; operator?: string }
-  | { type: 'operator.requested' | 'operator.left' | 'error' | 'turn.done' | 'conversation.ended' };
+  | { type: 'operator.requested' | 'operator.left' | 'turn.done' | 'conversation.ended' };
 
 export interface Listener {
   onEvent(event: ChatEvent): void;
@@ -49,6 +50,7 @@ export class Refusal extends Error {
     message: string,
     /** When a daily limit that has been reached ends. */
     readonly limitEnds?: Date,
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -76,7 +78,7 @@ async function request(url: string, key: string, options: RequestInit): Promise<
   const body = (await response.json().catch(() => ({}))) as { error?: { code?: string; message?: string } };
   const retryAt = new Date(Date.now() + 1000 * Number(response.headers.get('retry-after')));
   const limitEnds = body.error?.code === 'daily_limit' ? retryAt : undefined;
-  throw new Refusal(response.status, body.error?.message ?? response.statusText, limitEnds);
+  throw new Refusal(response.status, body.error?.message ?? response.statusText, limitEnds, body.error?.code);
 }
 
 async function retrying<Result>(attempt: () => Promise<Result>, failures = 0): Promise<Result> {

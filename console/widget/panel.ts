@@ -37,6 +37,7 @@ export class Panel {
   private readonly dialog;
   private readonly body = element('div', { class: 'body' });
   private readonly status = element('p', { class: 'status', role: 'status' });
+  private readonly question = element('div', { class: 'choices question' });
   private readonly input;
   private readonly form;
   private readonly tray;
@@ -65,9 +66,19 @@ export class Panel {
     if (look.recordsVoice && isSecureContext) this.input.after(this.tray.recordButton());
     if (look.takesFiles) this.takeFiles();
     const header = element('div', { class: 'header' }, element('h2', {}, title));
-    if (onRestart) header.append(button(labelled(strings.restart, 'tool'), onRestart, icon('restart')));
+    if (onRestart)
+      header.append(button(labelled(strings.restart, 'tool'), () => this.askToRestart(onRestart), icon('restart')));
     header.append(button(labelled(strings.close, 'tool'), () => this.close(), icon('close')));
-    this.dialog = element('dialog', { 'aria-label': title }, header, this.body, this.status, this.tray.node, this.form);
+    this.dialog = element(
+      'dialog',
+      { 'aria-label': title },
+      header,
+      this.body,
+      this.question,
+      this.status,
+      this.tray.node,
+      this.form,
+    );
     if (onRestart)
       this.restart = this.dialog.appendChild(button({ class: 'again', hidden: '' }, onRestart, strings.restart));
     this.mount(look);
@@ -99,6 +110,7 @@ export class Panel {
 
   show(transcript: HTMLElement): void {
     this.body.replaceChildren(transcript);
+    this.question.replaceChildren();
   }
 
   setStatus(text = ''): void {
@@ -142,6 +154,18 @@ export class Panel {
       (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault(),
     );
     this.host.addEventListener('drop', (event) => take(event, event.dataTransfer));
+  }
+
+  private askToRestart(restart: () => void): void {
+    if (this.form.hidden) return restart();
+    const { restartQuestion, restartYes, restartNo } = this.strings;
+    const keep = button({ class: 'choice' }, () => (this.question.replaceChildren(), this.focus()), restartNo);
+    this.question.replaceChildren(
+      element('p', { role: 'alert' }, restartQuestion),
+      button({ class: 'choice primary' }, restart, restartYes),
+      keep,
+    );
+    keep.focus();
   }
 
   private mount({ language, color, theme = 'light', position = 'right' }: Look): void {

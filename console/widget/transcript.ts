@@ -17,6 +17,8 @@ const unmentioned = /^(save_answers|end_call|back_to_original_project|transfer_t
 export class Transcript {
   readonly node: HTMLElement;
   private readonly log: HTMLElement;
+  /** Shown when something comes while the visitor reads further up. */
+  private readonly more: HTMLElement;
   /** Outside the log, so that a screen reader hears a reply once, whole. */
   private readonly draft = element('div', { class: 'message assistant', 'aria-hidden': 'true', inert: '' });
   private readonly outgoing = element('div', { class: 'outgoing' });
@@ -35,10 +37,22 @@ export class Transcript {
   ) {
     this.log = element('div', { role: 'log', 'aria-label': strings.messages });
     this.node = element('div', { class: 'transcript', tabindex: '0' }, this.log, this.draft, this.outgoing);
+    this.more = button(
+      { class: 'choice primary more', hidden: '' },
+      () => ((this.staysAtEnd = true), this.redraw()),
+      strings.more,
+    );
+    this.node.append(this.more);
     this.draft.hidden = true;
+    // The event of our own scrolling may come after the log has grown again, so only a move upwards lets go of the end.
+    let lastTop = 0;
     this.node.addEventListener('scroll', () => {
-      this.staysAtEnd = this.node.scrollHeight - this.node.scrollTop - this.node.clientHeight < 40;
+      const { scrollHeight, scrollTop, clientHeight } = this.node;
+      if (scrollHeight - scrollTop - clientHeight < 40) this.staysAtEnd = this.more.hidden = true;
+      else if (scrollTop < lastTop) this.staysAtEnd = false;
+      lastTop = scrollTop;
     });
+    new ResizeObserver(() => this.redraw()).observe(this.node);
   }
 
   /** Shows the visitor's message until the log has it. Returns its node. */
@@ -63,6 +77,7 @@ export class Transcript {
 
   apply(event: ChatEvent): void {
     const { strings } = this;
+    this.more.hidden = this.staysAtEnd;
     this.redraw();
     switch (event.type) {
       case 'text.partial':
@@ -107,7 +122,7 @@ export class Transcript {
         this.addNote(this.hasOperator ? strings.operatorJoined : strings.operatorLeft);
         break;
       case 'error':
-        this.addNote(strings.failed, 'failed');
+        this.addNote(event.code === 'agent_inactive' ? strings.unavailable : strings.failed, 'failed');
         break;
       case 'turn.done':
         return this.stopAnswering();
@@ -150,7 +165,7 @@ export class Transcript {
         ? element('p', { class: 'author' }, operator ?? strings.operator)
         : element('p', { class: 'unseen' }, `${isOwn ? strings.you : strings.assistant}:`);
     const files = (attachments ?? []).map((file) => fileNode(file, this.choices.download, () => this.redraw()));
-    const content = [...(text ? (isOwn ? plainText : markdown)(text) : []), ...files];
+    const content = [...(text ? (role === 'assistant' ? markdown : plainText)(text) : []), ...files];
     if (sources) content.push(this.listSources(sources));
     if (content.length)
       this.log.append(element('div', { class: `message ${isOwn ? 'user' : 'assistant'}` }, author, ...content));

@@ -10,7 +10,8 @@ static void read_stored(struct transaction *transaction, void *data)
 static const char *overwritten_author(const struct resource_rows *stored, const struct edit *edit)
 {
     LIST_EACH (row, stored->list)
-        if (edit->changed && !edit->type->is_draft && text_equal(row->type, edit->type->type->name) && text_equal(row->name, edit->name))
+        if (edit->changed && !edit->type->is_draft && text_equal(row->type, edit->type->type->name) &&
+            text_equal(row->name, edit->name))
             return text_equal(row->author, FOLDER_AUTHOR) ? NULL : row->author;
     return NULL;
 }
@@ -23,7 +24,8 @@ static bool has_other_authors(const struct resource_rows *stored)
     return false;
 }
 
-static struct error *refuse_overwriting(struct arena *arena, const struct resource_rows *stored, const struct change *trial)
+static struct error *refuse_overwriting(struct arena *arena, const struct resource_rows *stored,
+                                        const struct change *trial)
 {
     struct error *errors = NULL;
     LIST_EACH (edit, trial->edits.list) {
@@ -68,7 +70,8 @@ static int apply(struct app *app, const struct arguments *arguments)
     if (!errors && !json_get(options, "force"))
         errors = store_write_now(app->runtime.store, app->arena, read_stored, &stored);
     /* Only a build tells whether the file differs from what somebody else has stored. */
-    if (!errors && !applied.is_trial && has_other_authors(&stored) && !(errors = app_apply_folder(app, folder, mode, &trial)))
+    if (!errors && !applied.is_trial && has_other_authors(&stored) &&
+        !(errors = app_apply_folder(app, folder, mode, &trial)))
         errors = refuse_overwriting(app->arena, &stored, &trial);
     if (errors || (errors = app_apply_folder(app, folder, mode, &applied)))
         return command_report(errors);
@@ -89,8 +92,8 @@ const struct command apply_command = {
     .min_words = 1,
     .max_words = 1,
     .options = {{"dry-run", NULL, "print what would change, and store nothing"},
-{"force", NULL, "overwrite edits made in the console or through the API"},
-{"replace", NULL, "take the place of every project that shares a resource with this one"},
+                {"force", NULL, "overwrite edits made in the console or through the API"},
+                {"replace", NULL, "take the place of every project that shares a resource with this one"},
                 DATA_OPTION,
                 WORKSPACE_OPTION},
     .run = apply,

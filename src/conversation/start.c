@@ -7,7 +7,8 @@
 
 static struct error *refuse_guest_claims(struct arena *arena, const json *fields)
 {
-    static const char *const claims[] = {"customer_id", "groups", "phone_number", "direction", "history", "test", "draft"};
+    static const char *const claims[] = {"customer_id", "groups", "phone_number", "direction",
+                                         "history",     "test",   "draft"};
     for (size_t i = 0; i < COUNT_OF(claims); i++)
         if (json_get(fields, claims[i]))
             return error_at(

@@ -45,6 +45,8 @@ json *view_summary(struct arena *arena, const struct conversation_row *row, bool
     json_set(arena, view, "submissions", submissions ? submissions : json_new_array(arena));
     json_set_integer(arena, view, "duration_ms",
                      (idle_since ? json_integer(idle_since) : row->updated_at) - row->created_at);
+    if (text_equal(row->operator_status, "requested"))
+        json_set(arena, view, "waiting_since", json_get(state_get(state, STATE_OPERATOR), "waiting_since"));
     json_set(arena, view, "overdue_since", json_get(state_get(state, STATE_OPERATOR), "overdue_since"));
     json_set_text(arena, view, "direction", context_direction(state));
     json_set(arena, view, "custom_data", state_get(state, STATE_CUSTOM_DATA));

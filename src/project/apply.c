@@ -137,7 +137,7 @@ struct error *folder_apply(struct arena *arena, struct project *project, struct 
             error = blob_import(arena, store_folder(store), edit->local_path, &(struct blob){0});
     *applied = (struct change){.arena = arena,
                                .actor = {"command", FOLDER_AUTHOR},
- .is_trial = applied->is_trial,
+                               .is_trial = applied->is_trial,
                                .prepare = choose_edits,
                                .write_more = remember,
                                .user = application};

@@ -253,8 +253,8 @@ static void delete_drafts_of_deleted(struct change *change, const struct snapsho
     for (size_t i = 0; i < change->edits.list.count; i++) {
         struct edit edit = change->edits.list.items[i];
         const struct type_shapes *drafts = shapes_find(current->shapes, DRAFT_TYPE);
-        if (!edit.config && text_equal(edit.type->type->name, DRAFTED_TYPE) && snapshot_find(current, drafts, edit.name) &&
-            !has_edit(change, drafts, edit.name))
+        if (!edit.config && text_equal(edit.type->type->name, DRAFTED_TYPE) &&
+            snapshot_find(current, drafts, edit.name) && !has_edit(change, drafts, edit.name))
             LIST_PUSH(change->arena, change->edits.list, (struct edit){.type = drafts, .name = edit.name});
     }
 }

@@ -204,7 +204,11 @@ struct snapshot *snapshot_build(struct arena *arena, struct build *build)
     size_t type_count = build->shapes->types.count;
     struct arena *own = arena_new();
     struct snapshot *snapshot = ARENA_NEW(own, struct snapshot);
-    *snapshot = (struct snapshot){.catalog = {.find = catalog_find, .each = catalog_each, .ref = catalog_ref, .unref = catalog_unref, .with_drafts = &snapshot->draft_catalog},
+    *snapshot = (struct snapshot){.catalog = {.find = catalog_find,
+                                              .each = catalog_each,
+                                              .ref = catalog_ref,
+                                              .unref = catalog_unref,
+                                              .with_drafts = &snapshot->draft_catalog},
                                   .arena = own,
                                   .references = 1,
                                   .shapes = build->shapes,

@@ -75,7 +75,7 @@ function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: 
                 {title}
               </Title>
               {live?.config.active === false && <Badge color="gray">{t.off}</Badge>}
-{isDraft(editor.base) && <Badge color="yellow">{t.draft}</Badge>}
+              {isDraft(editor.base) && <Badge color="yellow">{t.draft}</Badge>}
               {editor.isDirty && (
                 <Text size="xs" c="dimmed" role="status">
                   {editorText.unsaved}
@@ -84,7 +84,7 @@ function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: 
               <Group gap="xs" ml="auto">
                 {tryButton}
                 <SaveButtons editor={editor} onSave={save} />
-{isDraft(editor.base) && !editor.isDirty && <PublishButton editor={editor} />}
+                {isDraft(editor.base) && !editor.isDirty && <PublishButton editor={editor} />}
               </Group>
             </Group>
             <Tabs.List className="scrolling-tabs">
@@ -103,7 +103,11 @@ function AgentEditor({ name, tab, stored }: { name: string; tab: TabId; stored: 
                   <Button component={Link} href={withQuery('/conversations', { agent: name })} variant="subtle">
                     {t.conversations}
                   </Button>
-                  <DeleteButton editor={editor} etag={`"${live?.version}"`} onDeleted={() => navigate('/agents', { force: true })} />
+                  <DeleteButton
+                    editor={editor}
+                    etag={`"${live?.version}"`}
+                    onDeleted={() => navigate('/agents', { force: true })}
+                  />
                 </Group>
               )}
             </EditorFrame>

@@ -36,7 +36,7 @@ function AgentCard({ agent }: { agent: Resource<Agent> }) {
       </Text>
       <Group gap={6} mt="auto">
         <BrokenBadge item={agent} />
-{hasDraft && <Badge color="yellow">{t.draft}</Badge>}
+        {hasDraft && <Badge color="yellow">{t.draft}</Badge>}
         {facts.map((fact) => (
           <Badge key={fact} color="gray">
             {fact}

@@ -61,7 +61,11 @@ function Review({ editor, onClose }: { editor: Editor; onClose: () => void }) {
             )}
             <Diff before={now} after={base.config} />
             <Group justify="space-between">
-              <Button variant="default" loading={discard.isPending} onClick={() => confirmAction({ title: t.discardDraftTitle, onConfirm: discard.mutate })}>
+              <Button
+                variant="default"
+                loading={discard.isPending}
+                onClick={() => confirmAction({ title: t.discardDraftTitle, onConfirm: discard.mutate })}
+              >
                 {t.discardDraft}
               </Button>
               <Button loading={publish.isPending} onClick={() => publish.mutate()}>

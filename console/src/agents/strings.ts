@@ -201,11 +201,17 @@ export const t = strings({
     'Без аргументов функция получит ответы под их именами.',
   ],
   draft: ['Draft', 'Черновик'],
-  savedAsDraft: ['Saved as a draft. Customers meet it once you publish.', 'Сохранено в черновик. Клиенты увидят его после публикации.'],
+  savedAsDraft: [
+    'Saved as a draft. Customers meet it once you publish.',
+    'Сохранено в черновик. Клиенты увидят его после публикации.',
+  ],
   publish: ['Publish', 'Опубликовать'],
   published: ['Published', 'Опубликовано'],
   publishTitle: ['Publish the draft?', 'Опубликовать черновик?'],
-  publishText: ['Customers meet these changes from their next message.', 'Эти изменения подействуют со следующего сообщения клиента.'],
+  publishText: [
+    'Customers meet these changes from their next message.',
+    'Эти изменения подействуют со следующего сообщения клиента.',
+  ],
   changedSinceDraft: [
     'The agent itself has been changed since this draft was begun. Publishing would undo that.',
     'С тех пор как начат черновик, изменился и сам агент. Публикация отменит эти изменения.',

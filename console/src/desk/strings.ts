@@ -28,4 +28,5 @@ export const desk = strings({
     (count: number) => `${count} waiting`,
     (count: number) => plural(count, 'ожидает', 'ожидают', 'ожидают'),
   ],
+  customerWaits: ['A customer is waiting', 'Клиент ждёт ответа'],
 });

@@ -30,7 +30,15 @@ export interface DrawerProps extends Opened {
   children: (editor: Editor) => ReactNode;
 }
 
-export function DeleteButton({ editor, etag = editor.base.etag, onDeleted }: { editor: Editor; etag?: string; onDeleted: () => void }) {
+export function DeleteButton({
+  editor,
+  etag = editor.base.etag,
+  onDeleted,
+}: {
+  editor: Editor;
+  etag?: string;
+  onDeleted: () => void;
+}) {
   const remove = useAction(async () => {
     await api.delete(resourcePath(editor.type, editor.name), { headers: { 'If-Match': etag ?? '' } });
     onDeleted();

@@ -4,6 +4,7 @@ import { IconMapOff } from '@tabler/icons-react';
 import { Suspense, useRef } from 'react';
 import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
 import { useResources } from '../api/queries';
+import { useInboxAlerts, WaitingBadge } from '../desk/inbox/queue';
 import { AccountMenu } from '../session/AccountMenu';
 import { useCan, useSession } from '../session/session';
 import { Empty, Loaded, Spinner } from '../ui/Page';
@@ -83,6 +84,7 @@ export function Layout() {
   const isNarrow = useMediaQuery('(max-width: 61.99em)', false, { getInitialValueInEffect: false });
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
+  useInboxAlerts();
   const can = useCan();
   const { manages_server } = useSession();
   const allowed = pages.filter((page) => can(page.role) && (manages_server || !page.isForServer));
@@ -94,9 +96,12 @@ export function Layout() {
     >
       {isNarrow && (
         <AppShell.Header>
-          <Group h="100%" px="md">
+          <Group h="100%" px="md" wrap="nowrap">
             <Burger opened={isOpen} onClick={menu.toggle} size="sm" aria-label={t.menu} aria-expanded={isOpen} />
             <Brand />
+            <Box component={Link} href="/inbox" ml="auto" className="shown-if-filled">
+              <WaitingBadge />
+            </Box>
           </Group>
         </AppShell.Header>
       )}

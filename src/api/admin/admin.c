@@ -39,7 +39,8 @@ static const char *entity_tag(struct arena *arena, const struct resource *resour
 
 const struct resource *admin_drafted(const struct admin_request *admin, const struct snapshot *snapshot)
 {
-    return admin->type->is_draft ? snapshot_find(snapshot, shapes_find(snapshot->shapes, DRAFTED_TYPE), admin->name) : NULL;
+    return admin->type->is_draft ? snapshot_find(snapshot, shapes_find(snapshot->shapes, DRAFTED_TYPE), admin->name)
+                                 : NULL;
 }
 
 static struct error *check_preconditions(void *data, struct change *change, const struct snapshot *current)

@@ -162,8 +162,8 @@ json *description_build(struct arena *arena, const struct api *api, const struct
         const struct route *route = compiled->route;
         const char *last = strrchr(route->path, '/') + 1, *type = text_equal(last, "draft") ? DRAFTED_TYPE : last;
         if (!strstr(route->path, "{type}"))
-            add_operation(arena, compiled, route->path,
-                          text_equal(route->body, "Resource") ? type : route->body, paths);
+            add_operation(arena, compiled, route->path, text_equal(route->body, "Resource") ? type : route->body,
+                          paths);
     }
     return document;
 }

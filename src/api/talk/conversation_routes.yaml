@@ -172,6 +172,7 @@ Conversation:
           result: {}
           error: {type: object}
     duration_ms: {type: integer, description: "From its start to its last event, without the wait for an idle end."}
+    waiting_since: {type: string, format: date-time, description: "When a person was asked for, until one comes."}
     overdue_since: {type: string, format: date-time, description: When its user was told that no person had come.}
     messages: {type: array, items: {$ref: "#/components/schemas/Message"}}
     has_earlier_messages: {type: boolean}

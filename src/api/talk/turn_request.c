@@ -89,7 +89,8 @@ void turn_request_submit(struct request *request, const struct input_kind *kind)
                                         .traceparent = request_header(request, "traceparent"),
                                         .guest_address = guest_limits_address(request),
                                         .is_guest = request_is_from_guest(request),
-                                        .is_test = json_is_true(json_get(request->body, "test")) || json_is_true(json_get(request->body, "draft")),
+                                        .is_test = json_is_true(json_get(request->body, "test")) ||
+                                                   json_is_true(json_get(request->body, "draft")),
                                         .on_event = turn->wants_stream ? on_event : NULL,
                                         .on_done = on_done,
                                         .user = request};

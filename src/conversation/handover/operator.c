@@ -1,5 +1,5 @@
 /* The row holds the status, for the operators' queue. state.operator holds {name, login, asked_by, returns_to,
- * overdue_since}. */
+ * waiting_since, overdue_since}. */
 #include "conversation/handover/operator.h"
 
 #include "base/clock.h"
@@ -45,6 +45,7 @@ void operator_request(struct turn *turn, const char *reason)
     json_set_text(turn->arena, request, "reason", text_copy(turn->arena, reason));
     set_status(turn, "requested");
     note(turn, "asked_by", turn->row.agent);
+    note(turn, "waiting_since", clock_format_utc(turn->arena, clock_now_ms()));
     turn_announce(turn, EVENT_OPERATOR_REQUESTED, request);
 }
 

@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/token.h"
 #include "net/fetch.h"
 #include "net/url.h"
-#include "base/token.h"
 #include "store/rows/blobs.h"
 
 #include <string.h>

@@ -180,6 +180,7 @@ test('a token URL: a guest logs in, outlasts a token and a conversation, and lea
   assert.equal(await exchange('Anna again'), 3);
   const second = session.path;
   await visitor.press('New conversation');
+  await visitor.press('End it');
   await until(() => session.path !== second, 'a third conversation');
   assert.equal(await exchange('Anna anew'), 3);
   assert.equal((await server.ok('GET', session.path!)).customer_id, 'anna');
@@ -301,4 +302,39 @@ test("the example shop's page has the widget", async () => {
   await visitor.say('Where is order 1042?');
   assert.equal((await visitor.linesAfter('Kazan'))[2], 'Looked up the order');
   await visitor.check('widget shop');
+});
+
+test("it follows a long chat, shows an operator's words as typed, and asks before all tabs start anew", async () => {
+  const page = await openChat();
+  const path = await newest();
+  const typed = '- 500 руб, 2200 **** **** 1234';
+  const write = (text: string) => server.ok('POST', `${path}/messages`, { role: 'operator', text });
+  const transcript = page.locator('.transcript');
+  const isAtEnd = () => transcript.evaluate((node) => node.scrollHeight - node.scrollTop - node.clientHeight < 2);
+  await server.ok('POST', `${path}/takeover`, {});
+  for (let count = 0; count < 15; count++) await write(`${count}\nand\nmore\nlines`);
+  await write(typed);
+  await visitor.see(typed);
+  await until(isAtEnd);
+  await transcript.evaluate((node) => new Promise((done) => ((node.onscroll = done), node.scrollTo(0, 0))));
+  await write('Are you there?');
+  await visitor.press('↓ New messages');
+  await until(isAtEnd);
+
+  const second = await page.context().newPage();
+  await second.goto(page.url());
+  for (const name of [/^Open the chat/, 'New conversation']) await second.getByRole('button', { name }).click();
+  assert.equal((await server.ok('GET', path)).status, 'active');
+  await second.getByRole('button', { name: 'End it' }).click();
+  await page.bringToFront();
+  await visitor.log.getByText(typed).waitFor({ state: 'detached' });
+  assert.deepEqual(await visitor.linesAfter('Hello!'), ['Assistant:Hello!']);
+  assert.equal((await server.ok('GET', path)).status, 'ended');
+
+  const agent = await server.ok('GET', '/v1/admin/agents/shop');
+  await server.ok('PUT', '/v1/admin/agents/shop', { ...agent, active: false });
+  await page.getByRole('textbox').fill('Hello?');
+  await page.getByRole('textbox').press('Enter');
+  await page.getByText('The chat is not available right now.').waitFor();
+  await server.ok('PUT', '/v1/admin/agents/shop', agent);
 });

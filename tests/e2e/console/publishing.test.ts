@@ -22,7 +22,10 @@ async function promptMetBy(chat: Conversation): Promise<string> {
 
 test('only a draft conversation meets a draft, after a restart too, until it is published', async () => {
   const customer = await server.talkTo('shop');
-  const { headers } = await server.request('PUT', `${agentPath}/draft`, { ...project.agents.shop, prompt: 'You sell tea.' });
+  const { headers } = await server.request('PUT', `${agentPath}/draft`, {
+    ...project.agents.shop,
+    prompt: 'You sell tea.',
+  });
   const editor = await server.talkTo('shop', { draft: true });
   await server.restart();
   assert.match(await promptMetBy(editor), /You sell tea/);
@@ -51,15 +54,32 @@ test('a draft blocks no edit, is not published once broken, and goes with its ag
 test('a dry run names what would change, with files and fetched documents, and stores nothing', async () => {
   const paths = { '/pets': { get: { operationId: 'list', description: 'Lists.', responses: {} } } };
   const site = await startBackend(() => ({ openapi: '3.0.0', info: { title: 'Pets', version: '1' }, paths }));
-  const tools = { pets: { kind: 'openapi', spec: site.url, base_url: site.url }, goods: { kind: 'duckdb', file: 'goods.csv' } };
+  const tools = {
+    pets: { kind: 'openapi', spec: site.url, base_url: site.url },
+    goods: { kind: 'duckdb', file: 'goods.csv' },
+  };
   const data = temporaryFolder();
   async function apply(agent: string, price: number, ...flags: string[]) {
     const written = { project: 'shop', models: project.models, tools, agents: { [agent]: { model: 'main' } } };
-    const { stdout, stderr } = await beseda(['apply', writeProject(written, { 'goods.csv': `name,price\ntea,${price}\n` }), '--data', data, ...flags]);
-    return (stdout + stderr).split('\n').filter((line) => line && !line.includes('advice')).sort();
+    const { stdout, stderr } = await beseda([
+      'apply',
+      writeProject(written, { 'goods.csv': `name,price\ntea,${price}\n` }),
+      '--data',
+      data,
+      ...flags,
+    ]);
+    return (stdout + stderr)
+      .split('\n')
+      .filter((line) => line && !line.includes('advice'))
+      .sort();
   }
   await apply('old', 1);
-  assert.deepEqual(await apply('new', 2, '--dry-run'), ['3 would change', 'would delete agents/old', 'would store agents/new', 'would store files/goods.csv']);
+  assert.deepEqual(await apply('new', 2, '--dry-run'), [
+    '3 would change',
+    'would delete agents/old',
+    'would store agents/new',
+    'would store files/goods.csv',
+  ]);
   assert.deepEqual(await apply('old', 1), ['0 changed']);
 });
 

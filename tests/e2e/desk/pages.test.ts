@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { newUser, password } from '../accounts/support.ts';
 import { browserTest, openConsole, owner } from '../console/browser.ts';
-import { says } from '../support/model.ts';
+import { calls, says } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
 import { until } from '../support/wait.ts';
 import { markup, startRestaurant } from './project.ts';
@@ -106,4 +106,34 @@ browserTest('they are in Russian, dark and narrow too', async () => {
     await tab.see(text);
     await tab.check(`${name}-narrow`);
   }
+});
+
+browserTest('an operator notices who waits, longest first, and loses no reply', async () => {
+  const [older, newer] = [
+    await server.talkTo('support', { customer_id: 'older' }),
+    await server.talkTo('support', { customer_id: 'newer' }),
+  ];
+  const tab = await openConsole(server, '/inbox', { viewport: { width: 1280, height: 800 } });
+  await tab.see('Nobody is waiting');
+  for (const chat of [newer, older]) {
+    model.script(calls(['transfer_to_human', { reason: 'asked' }]), says('Calling.'));
+    await chat.say('A person, please');
+  }
+  await until(async () => (await tab.page.title()).startsWith('(2) '));
+  assert.match(String(await tab.page.locator('.queue-item').allTextContents()), /newer.*older/);
+
+  await tab.click(/newer/, 'link');
+  await tab.click('Take over');
+  await tab.field('Reply').fill('Half a reply');
+  await tab.click(/older/, 'link');
+  await newer.say('Well?');
+  await tab.see('New message');
+  await tab.check('inbox-unread');
+  await tab.click(/newer/, 'link');
+  assert.equal(await tab.field('Reply').inputValue(), 'Half a reply');
+  await server.ok('POST', `${newer.path}/release`, {});
+  await tab.see('Half a reply', tab.page.getByRole('group', { name: 'Your reply, not sent' }));
+  tab.expectRefusal(404);
+  await server.ok('DELETE', newer.path);
+  await tab.see('This conversation has been erased');
 });

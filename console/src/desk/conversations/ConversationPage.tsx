@@ -1,7 +1,7 @@
 import { Button, Card, Grid, Group, Tabs } from '@mantine/core';
 import { IconFlask, IconHeadset, IconTrash } from '@tabler/icons-react';
 import { Link, useParams } from 'wouter';
-import { api, path, urlOf } from '../../api/client';
+import { api, ApiError, path, urlOf } from '../../api/client';
 import { useAction, useGet } from '../../api/queries';
 import { formatTime } from '../../i18n';
 import { useCan } from '../../session/session';
@@ -102,7 +102,8 @@ function Body({ conversation, tab }: { conversation: Conversation; tab: string }
 export default function ConversationPage() {
   const { id = '', tab } = useParams();
   const query = useGet<Conversation>(path`/v1/conversations/${id}`, { gcTime: 0 });
-  const conversation = query.data;
+  const isErased = query.error instanceof ApiError && query.error.status === 404;
+  const conversation = isErased ? undefined : query.data;
   return (
     <Page
       title={conversation ? whoOf(conversation) : desk.conversation}
@@ -116,9 +117,9 @@ export default function ConversationPage() {
       }
       actions={conversation && <Actions conversation={conversation} />}
     >
-      {conversation && <Failure error={query.error} />}
+      {query.data && <Failure error={query.error} />}
       <Loaded query={query}>
-        {(data) => <Body key={id} conversation={data} tab={tab === 'activity' ? tab : 'transcript'} />}
+        {(data) => !isErased && <Body key={id} conversation={data} tab={tab === 'activity' ? tab : 'transcript'} />}
       </Loaded>
     </Page>
   );

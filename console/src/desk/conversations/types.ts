@@ -20,6 +20,8 @@ export interface Conversation {
   submit_status: string;
   submissions: { agent: string; fields: Record<string, unknown>; status: string; at: string; error?: Fault }[];
   duration_ms: number;
+  waiting_since?: string;
+  last_seq: number;
   overdue_since?: string;
   recording?: boolean;
   preview?: { role: string; parts: { text: string; match?: boolean }[] };

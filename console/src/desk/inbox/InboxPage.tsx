@@ -1,7 +1,7 @@
-import { Badge, Box, Card, Center, Flex, Group, Text } from '@mantine/core';
+import { Badge, Box, Card, Center, Flex, Group, Switch, Text } from '@mantine/core';
 import { IconInbox } from '@tabler/icons-react';
 import { Link, useParams } from 'wouter';
-import { path } from '../../api/client';
+import { ApiError, path } from '../../api/client';
 import { useGet } from '../../api/queries';
 import { language } from '../../i18n';
 import { Empty, Loaded, Page } from '../../ui/Page';
@@ -10,11 +10,11 @@ import { MessengerBadge, Preview, whoOf } from '../conversations/labels';
 import { t as words } from '../conversations/strings';
 import type { Conversation } from '../conversations/types';
 import { desk } from '../strings';
-import { useQueue } from './queue';
+import { askToNotify, setAlerts, useAlerts } from './notice';
+import { isUnread, useQueue, waitingSince } from './queue';
 import { t } from './strings';
 import { Thread } from './Thread';
 
-/** The longest wait comes first. */
 function Queue({ status, chosen }: { status: 'requested' | 'active'; chosen?: string }) {
   return (
     <Loaded query={useQueue(status)}>
@@ -23,7 +23,7 @@ function Queue({ status, chosen }: { status: 'requested' | 'active'; chosen?: st
           <Text size="xs" fw={600} c="dimmed" px="md" pt="md" pb={6}>
             {t[status]} · {conversations.length}
           </Text>
-          {conversations.toReversed().map((row) => (
+          {conversations.map((row) => (
             <Link
               key={row.id}
               href={path`/inbox/${row.id}`}
@@ -35,10 +35,11 @@ function Queue({ status, chosen }: { status: 'requested' | 'active'; chosen?: st
                   {whoOf(row)}
                 </Text>
                 <Text size="xs" c="dimmed" flex="none">
-                  {new Date(row.updated_at).toLocaleTimeString(language(), { timeStyle: 'short' })}
+                  {new Date(waitingSince(row)).toLocaleTimeString(language(), { timeStyle: 'short' })}
                 </Text>
               </Group>
               <MessengerBadge conversation={row} />
+              {isUnread(row) && row.id !== chosen && <Badge>{t.unread}</Badge>}
               {row.overdue_since && <Badge color="red">{words.overdue}</Badge>}
               <Text c="dimmed" truncate>
                 <Preview conversation={row} />
@@ -53,15 +54,32 @@ function Queue({ status, chosen }: { status: 'requested' | 'active'; chosen?: st
 
 function Chosen({ id }: { id: string }) {
   const query = useGet<Conversation>(path`/v1/conversations/${id}`, { gcTime: 0 });
+  const isErased = query.error instanceof ApiError && query.error.status === 404;
+  if (isErased)
+    return (
+      <Card flex={1}>
+        <Empty icon={IconInbox} title={t.erased} />
+      </Card>
+    );
   return (
     <>
       <Card padding={0} flex={1} miw={0}>
         <Loaded query={query}>{(conversation) => <Thread conversation={conversation} />}</Loaded>
       </Card>
-      <Box w={300} visibleFrom="xl" style={{ overflowY: 'auto' }} tabIndex={0}>
+      <Box w={{ base: 230, xl: 300 }} visibleFrom="lg" style={{ overflowY: 'auto' }} tabIndex={0}>
         {query.data && <Facts conversation={query.data} />}
       </Box>
     </>
+  );
+}
+
+function AlertSwitch() {
+  return (
+    <Switch
+      label={t.alerts}
+      checked={useAlerts()}
+      onChange={({ target }) => (setAlerts(target.checked), askToNotify())}
+    />
   );
 }
 
@@ -69,13 +87,13 @@ export default function InboxPage() {
   const { id } = useParams();
   const isAnyWaiting = Boolean(useQueue('requested').data?.conversations.length);
   return (
-    <Page title={desk.inbox} description={t.about} width={1500}>
-      <Flex gap="md" h={{ base: 'calc(100dvh - 190px)', md: 'calc(100dvh - 140px)' }} mih={380}>
+    <Page title={desk.inbox} description={t.about} width={1500} actions={<AlertSwitch />}>
+      <Flex gap="md" h={{ base: 'calc(100dvh - 220px)', md: 'calc(100dvh - 140px)' }} mih={380}>
         <Card
           component="nav"
           aria-label={t.queue}
           padding={0}
-          w={{ base: '100%', sm: 270 }}
+          w={{ base: '100%', sm: 230, xl: 270 }}
           visibleFrom={id ? 'sm' : undefined}
           style={{ overflowY: 'auto' }}
         >

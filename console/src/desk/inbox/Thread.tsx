@@ -1,4 +1,5 @@
 import { Box, Button, Divider, Group, Text, Textarea, Title } from '@mantine/core';
+import { useDocumentVisibility } from '@mantine/hooks';
 import { IconArrowLeft, IconExternalLink } from '@tabler/icons-react';
 import { useEffect, useRef, useState } from 'react';
 import { api, path } from '../../api/client';
@@ -7,24 +8,36 @@ import { useSession } from '../../session/session';
 import { navigate, useLeaveGuard } from '../../shell/location';
 import { confirmAction, notify } from '../../ui/feedback';
 import { IconButton } from '../../ui/IconButton';
+import { Labelled } from '../../ui/Text';
 import { MessengerBadge, Standing, whoOf } from '../conversations/labels';
 import { t as words } from '../conversations/strings';
 import { Transcript } from '../conversations/Transcript';
 import type { Conversation } from '../conversations/types';
 import { type Log, useLog } from '../conversations/useLog';
 import { AttachButton, ChosenFiles, uploadFiles } from './files';
+import { askToNotify } from './notice';
+import { forgetSeen, markSeen } from './queue';
 import { t } from './strings';
 
 const post = (id: string, action: string, body?: object) => api.post(path`/v1/conversations/${id}/${action}`, body);
 const refreshes = '/v1/conversations';
 
-function Composer({ id }: { id: string }) {
-  const [text, setText] = useState('');
+/** It outlives the composer, which goes when the chat is taken, ends or is handed back. Its text outlives the page. */
+function useReply(id: string) {
+  const key = `beseda.reply.${id}`;
+  const [text, setText] = useState(sessionStorage.getItem(key) ?? '');
   const [files, setFiles] = useState<File[]>([]);
+  useEffect(() => (text ? sessionStorage.setItem(key, text) : sessionStorage.removeItem(key)), [text]);
+  useLeaveGuard(files.length > 0);
+  return { text, setText, files, setFiles };
+}
+
+type Reply = ReturnType<typeof useReply>;
+
+function Composer({ id, reply: { text, setText, files, setFiles } }: { id: string; reply: Reply }) {
   const attach = (more: File[]) => setFiles((now) => [...now, ...more]);
   const detach = (...gone: File[]) => setFiles((now) => now.filter((file) => !gone.includes(file)));
   const hasContent = Boolean(text.trim() || files.length);
-  useLeaveGuard(hasContent);
   // What is typed stays until it is stored, and so does what is typed meanwhile.
   const send = useAction(async (sent: { text: string; files: File[] }) => {
     const attachments = await uploadFiles(id, sent.files);
@@ -79,16 +92,33 @@ function Controls({ conversation: { id, status, operator }, log }: { conversatio
   const last = log.events.findLast(({ type }) => type === 'operator.joined' || type === 'operator.left');
   const holder =
     operator === 'active' && last?.type === 'operator.joined' && (last.operator ?? last.login ?? words.operator);
+  const reply = useReply(id);
+  const isMine = status === 'active' && Boolean(holder) && last?.login === user.login;
+  const isInView = useDocumentVisibility() === 'visible';
+  const lastSeq = log.events.at(-1)?.seq;
+  useEffect(() => {
+    if (lastSeq && !isMine) forgetSeen(id);
+    else if (lastSeq && isInView) markSeen(id, lastSeq);
+  }, [lastSeq, isMine, isInView]);
   const takeOver = useAction(async () => {
+    askToNotify();
     if (holder) await post(id, 'release');
     await post(id, 'takeover', { operator: user.name || undefined }); // the customer sees it, so never the login
   }, refreshes);
-  if (status === 'ended') return <Text c="dimmed">{t.hasEnded}</Text>;
-  if (holder && last.login === user.login) return <Composer id={id} />;
+  if (isMine) return <Composer id={id} reply={reply} />;
+  const unsent = <Labelled label={t.unsent} value={reply.text || undefined} />;
+  if (status === 'ended')
+    return (
+      <>
+        {unsent}
+        <Text c="dimmed">{t.hasEnded}</Text>
+      </>
+    );
   const ask = (name: string) =>
     confirmAction({ title: t.takeFromTitle(name), action: t.takeOver, onConfirm: takeOver.mutate });
   return (
     <Group justify="space-between">
+      {reply.text && <Box w="100%">{unsent}</Box>}
       <Text c="dimmed" className="plain-text">
         {holder ? t.heldBy(holder) : t.takeOverHint}
       </Text>

@@ -31,4 +31,8 @@ export const t = strings({
   queue: ['Queue', 'Очередь'],
   back: ['Back to the queue', 'К очереди'],
   hasEnded: ['This conversation has ended.', 'Разговор завершён.'],
+  unread: ['New message', 'Новое сообщение'],
+  alerts: ['Sound and notifications', 'Звук и уведомления'],
+  erased: ['This conversation has been erased', 'Этот разговор стёрт'],
+  unsent: ['Your reply, not sent', 'Ваш ответ, не отправлен'],
 });

@@ -32,6 +32,7 @@ const pagesOfTypes = {
   speech: '/speech',
   hooks: '/hooks',
   trunks: '/trunks',
+  channels: '/channels',
 };
 
 function Broken({ type, to }: { type: string; to: string }) {
@@ -58,6 +59,17 @@ function Trunk({ trunk }: { trunk: TrunkState }) {
   );
 }
 
+function Channels() {
+  const states = useGet<{ channels: { name: string; state: string; error?: string }[] }>('/v1/admin/channel-states', {
+    refetchInterval: 30_000,
+  });
+  return states.data?.channels.map(({ name, state, error = '' }) => (
+    <Concern key={name} to="/channels" title={name}>
+      {state === 'failed' && translated(error)}
+    </Concern>
+  ));
+}
+
 function ForEditors() {
   const hooks = useResources('hooks').data;
   const titleOfHook = (name: string) => hooks?.find((hook) => hook.name === name)?.config.title || name;
@@ -74,6 +86,7 @@ function ForEditors() {
       {useTrunkStates()?.trunks.map((trunk) => (
         <Trunk key={trunk.name} trunk={trunk} />
       ))}
+      <Channels />
       {Object.entries(pagesOfTypes).map(([type, to]) => (
         <Broken key={type} type={type} to={to} />
       ))}
