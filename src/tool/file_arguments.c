@@ -161,7 +161,7 @@ const json *file_arguments_by_name(const struct file_arguments *loading, const j
         return arguments;
     json *named = json_clone(loading->call->arena, arguments);
     struct search ids = search_in(loading->call, arguments), names = search_in(loading->call, named);
-    for (size_t i = 0; i < ids.places.count; i++) {
+    for (size_t i = 0; i < ids.places.count && i < names.places.count; i++) {
         const json *name = json_get(json_get(loading->files, json_text(ids.places.items[i])), "filename");
         if (name)
             json_replace(names.places.items[i], name);
