@@ -1,7 +1,7 @@
 // Telegram and a model, over TLS on loopback.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import type { ServerResponse } from 'node:http';
+import { createServer as createPlainServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
@@ -35,17 +35,23 @@ export class Mocks {
   private updates: { update_id: number; message: object }[] = [];
   private count = 0;
   private readonly waiting = new Map<number, (text: string) => void>();
-  private readonly server = createServer({ key: readFileSync(key), cert: readFileSync(certificate) }, (request, response) => {
-    text(request).then(
-      (body) => this.handle(request.url?.split('/').at(-1), JSON.parse(body || '{}') as Fields, response),
-      () => response.destroy(),
-    );
-  });
+  private readonly server: Server;
+
+  constructor(private readonly scheme: 'https' | 'http' = 'https') {
+    const listener: RequestListener = (request, response) => {
+      text(request).then(
+        (body) => this.handle(request.url?.split('/').at(-1), JSON.parse(body || '{}') as Fields, response),
+        () => response.destroy(),
+      );
+    };
+    const keys = { key: readFileSync(key), cert: readFileSync(certificate) };
+    this.server = scheme === 'https' ? createServer(keys, listener) : createPlainServer(listener);
+  }
 
   async listen(): Promise<this> {
     this.server.keepAliveTimeout = 60_000;
     await once(this.server.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }), 'listening');
-    this.url = `https://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+    this.url = `${this.scheme}://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
     return this;
   }
 
@@ -77,7 +83,9 @@ export class Mocks {
       return this.answerPolls();
     }
     this.typingCount += Number(method === 'sendChatAction');
-    response.end(JSON.stringify({ ok: true, result: { id: 1, is_bot: true, first_name: 'Shop', username: 'shop_bot' } }));
+    response.end(
+      JSON.stringify({ ok: true, result: { id: 1, is_bot: true, first_name: 'Shop', username: 'shop_bot' } }),
+    );
     if (method === 'sendMessage') this.waiting.get(fields.chat_id ?? 0)?.(fields.text ?? '');
   }
 }

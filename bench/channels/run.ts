@@ -11,7 +11,13 @@ const prompt = 'You answer the customers of a shop. '.repeat(20);
 
 function startBeseda({ url }: Mocks, botCount = 1): Promise<Running> {
   const folder = scratchFolder();
-  const bot = (id: number) => ({ kind: 'telegram', agent: 'shop', token: `${id + 1}:token`, base_url: url, ca_file: 'ca.pem' });
+  const bot = (id: number) => ({
+    kind: 'telegram',
+    agent: 'shop',
+    token: `${id + 1}:token`,
+    base_url: url,
+    ca_file: 'ca.pem',
+  });
   const project = {
     settings: { guest_limits: { messages: 1000 } },
     models: { main: { base_url: `${url}/v1`, model: 'mock', api_key: 'a-key-for-the-model', ca_file: 'ca.pem' } },
@@ -52,7 +58,10 @@ async function measureTurns(name: string, start: (mocks: Mocks) => Promise<Runni
   const server = await start(mocks);
   await talk(mocks, 150, 10); // for the peer's compiler
   const row: (string | number)[] = [name];
-  for (const [users, turns] of [[10, 15], [150, 10]] as const) {
+  for (const [users, turns] of [
+    [10, 15],
+    [150, 10],
+  ] as const) {
     const before = cpuMs(server.pid);
     await talk(mocks, users, turns);
     row.push(((cpuMs(server.pid) - before) / (users * turns)).toFixed(2));
@@ -63,8 +72,8 @@ async function measureTurns(name: string, start: (mocks: Mocks) => Promise<Runni
   return row;
 }
 
-async function measureIdle(botCount: number): Promise<(string | number)[]> {
-  const mocks = await new Mocks().listen();
+async function measureIdle(botCount: number, scheme?: 'http'): Promise<(string | number)[]> {
+  const mocks = await new Mocks(scheme).listen();
   const server = await startBeseda(mocks, botCount);
   for (const deadline = Date.now() + 60_000; mocks.polls.size < botCount; await sleep(100))
     assert.ok(Date.now() < deadline, `only ${mocks.polls.size} bots poll`);
@@ -72,7 +81,7 @@ async function measureIdle(botCount: number): Promise<(string | number)[]> {
   const mib = (memoryKib(server.pid) / 1024).toFixed(1);
   await server.stop();
   mocks.close();
-  return [botCount, mib];
+  return [`${botCount}${scheme ? ', without TLS' : ''}`, mib];
 }
 
 if (process.env.ONLY !== 'idle')
@@ -82,4 +91,10 @@ if (process.env.ONLY !== 'idle')
     await measureTurns('grammY, streaming', startGrammy('yes')),
     await measureTurns('grammY, not streaming', startGrammy('')),
   ]);
-if (process.env.ONLY !== 'turn') printTable('Idle bots', [['Bots that poll', 'MiB'], await measureIdle(0), await measureIdle(1000)]);
+if (process.env.ONLY !== 'turn')
+  printTable('Idle bots', [
+    ['Bots that poll', 'MiB'],
+    await measureIdle(0),
+    await measureIdle(1000),
+    await measureIdle(1000, 'http'),
+  ]);

@@ -11,6 +11,7 @@ enum {
     LONGEST_PAUSE_MS = 15 * SECOND_MS,
     TOKEN_PAUSE_MS = MINUTE_MS,
     QUICKEST_EMPTY_POLL_MS = 200,
+    CONNECTING_GAP_MS = 10, /* a thousand handshakes at once would stall the loop, and time out */
 };
 
 struct connections {
@@ -22,6 +23,7 @@ struct connections {
     /* The round's. */
     const struct catalog *next_catalog;
     struct map *wanted, *held;
+    int64_t opened_count;
 };
 
 struct connection {
@@ -257,7 +259,7 @@ static void open_if_new(void *data, const char *name, void *stored)
     json_set(memory, connection->known, "account", json_parse_or_null(memory, slice_of(row->account)));
     json_set_text(memory, connection->known, "cursor", text_copy(memory, row->next_update));
     map_put(&connections->by_name, connection->channel->name, connection);
-    begin_stage(connection);
+    begin_stage_after(connection, CONNECTING_GAP_MS * connections->opened_count++);
 }
 
 struct closing {
@@ -335,6 +337,7 @@ static void on_settled(void *data)
     struct connections *connections = data;
     close_outdated(connections);
     keep_catalog(&connections->catalog, connections->next_catalog);
+    connections->opened_count = 0;
     map_each(connections->held, open_if_new, connections);
     bool is_shared = store_is_shared(connections->channels->runtime->store);
     work_end_round(&connections->source, is_shared ? connections->source.round.now_ms + REVIEW_MS : WORK_NEVER);

@@ -248,7 +248,8 @@ static void set_transport(struct fetch *fetch)
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* or cancelling would wait for a DNS look-up */
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
-                     (long)(request->on_data || request->on_connected ? STREAM_BUFFER_BYTES : BULK_BUFFER_BYTES));
+                     (long)(request->on_data || request->on_connected || request->waits_long ? STREAM_BUFFER_BYTES
+                                                                                             : BULK_BUFFER_BYTES));
     curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)MIN(request->body.length / 8, MAX_SEND_BUFFER_BYTES));
     if (request->is_write)
         curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, (long)WRITE_CONNECTION_IDLE_S);

@@ -43,6 +43,7 @@ struct fetch_request {
     bool keeps_cookies;              /* those that a redirect sets go back to their origin, until the fetch ends */
     const struct redactor *redactor; /* if set, a redirect may not carry one of its secrets to another origin */
     bool accepts_compression;
+    bool waits_long; /* as a long poll does, so it is given small buffers */
 
     int64_t timeout_ms; /* for the whole; 0 where the caller keeps the deadline */
     size_t max_bytes;   /* of a body that is collected; past it the error is ERROR_TOO_LARGE */

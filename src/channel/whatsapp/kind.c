@@ -84,7 +84,9 @@ static void read_content(struct errand *errand, json *update, const json *messag
             update_set_contact(errand, update, json_text(json_pointer(contact.value, "/name/formatted_name")),
                                json_text(json_pointer(contact.value, "/phones/0/phone")), false);
     } else if (text_equal(json_text(type), "edit")) {
-        json_set(arena, update, "text", json_pointer(content, "/message/text/body"));
+        const json *edited = json_get(content, "message");
+        const json *words = json_get(edited, json_slice(json_get(edited, "type")).data);
+        json_set(arena, update, "text", json_get(words, json_get(words, "body") ? "body" : "caption"));
         json_set_boolean(arena, update, "is_edit", true);
     } else if (text_has_word("text button", json_slice(type))) {
         json_set(arena, update, "text", json_get(content, json_get(content, "body") ? "body" : "text"));

@@ -24,7 +24,7 @@ CREATE TABLE channel_updates (
     PRIMARY KEY (id, channel, workspace)
 );
 CREATE INDEX waiting_updates ON channel_updates (workspace, channel, chat) WHERE body IS NOT NULL;
-CREATE INDEX updates_by_age ON channel_updates (workspace, place);
+CREATE INDEX updates_by_age ON channel_updates (place);
 
 -- One user in one chat, and their newest conversation. For a helpdesk, the chat is the conversation's id.
 CREATE TABLE channel_chats (

@@ -108,7 +108,7 @@ struct update_rows channel_updates_claim(struct transaction *transaction)
     SQL_SEND(transaction, "UPDATE channel_updates SET node = ?2" WAITING SQL_NODE_IS_GONE("channel_updates.node"),
              workspace, node);
     struct update_rows found = {0};
-    /* The "+ 0" keeps the planner from walking the index of ages, which has every taken update too. */
+    /* The "+ 0" keeps the planner from walking the index of ages, which has the taken ones too. */
     struct rows rows =
         SQL_QUERY(transaction,
                   "SELECT channel, id, chat, place, body FROM channel_updates" WAITING "node = ?2 ORDER BY place + 0",

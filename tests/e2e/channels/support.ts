@@ -39,7 +39,10 @@ export async function startShop(platforms: Record<string, Platform>, options: Se
     ...more,
   });
   const functions = {
-    refund: post('/refund', { confirm: 'Refund order <b>7</b>?', parameters: { type: 'object', properties: { ticket: { type: 'string' } } } }),
+    refund: post('/refund', {
+      confirm: 'Refund order <b>7</b>?',
+      parameters: { type: 'object', properties: { ticket: { type: 'string' } } },
+    }),
     by_user: post('/user', { bind: { user: 'messenger.user' } }),
     by_phone: post('/phone', { bind: { phone: 'phone_number' } }),
   };

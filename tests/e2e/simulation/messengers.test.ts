@@ -19,7 +19,8 @@ for (let seed = firstSeed; seed < firstSeed + runs; seed++)
   test(`with seed ${seed}, each message is taken once and each reply is sent once, in order, or is shown as lost`, async (t) => {
     const random = new Random(seed);
     const platforms: Record<string, Platform> = {};
-    for (const platform of [new Telegram(), new Max(), new Vk(), new WhatsApp()]) platforms[platform.kind] = await platform.listen();
+    for (const platform of [new Telegram(), new Max(), new Vk(), new WhatsApp()])
+      platforms[platform.kind] = await platform.listen();
     const { server, model, backend, conversationsOf } = await startShop(platforms, { args: ['--lease', '2s'] });
     t.after(() => server.stop());
     model.otherwise = async (response, body, request) => {
@@ -34,9 +35,11 @@ for (let seed = firstSeed; seed < firstSeed + runs; seed++)
       const dice = random.of(`user ${user}`);
       const said: string[] = [];
       let yeses = 0;
-      const story = () => `${platform.kind} ${user} said ${said} and got ${JSON.stringify(platform.to(user).map(({ text }) => text))}`;
+      const story = () =>
+        `${platform.kind} ${user} said ${said} and got ${JSON.stringify(platform.to(user).map(({ text }) => text))}`;
       const events = async () => (await (await conversationsOf(user))[0]?.events()) ?? [];
-      const spoken = (log: any[]) => log.filter(({ type, role }) => role === 'assistant' || ['approval.requested', 'error'].includes(type));
+      const spoken = (log: any[]) =>
+        log.filter(({ type, role }) => role === 'assistant' || ['approval.requested', 'error'].includes(type));
       /** Until the last message has had its turn, and all that was said has arrived or is known to be in doubt. */
       const settle = (isDone: (log: any[]) => unknown = () => true) =>
         until(async () => {
@@ -78,13 +81,25 @@ for (let seed = firstSeed; seed < firstSeed + runs; seed++)
 
     for (const { platform, user, said, yeses, log, story } of visits) {
       assert.equal((await conversationsOf(user)).length, 1, story);
-      assert.deepEqual(log.filter(({ role }) => role === 'user').map(({ text }) => text), said, story);
-      const answered = platform.to(user).flatMap(({ text }) => (text.startsWith('re: ') ? said.indexOf(text.slice(4)) : []));
-      assert.deepEqual(answered, [...new Set(answered)].toSorted((left, right) => left - right), story);
+      assert.deepEqual(
+        log.filter(({ role }) => role === 'user').map(({ text }) => text),
+        said,
+        story,
+      );
+      const answered = platform
+        .to(user)
+        .flatMap(({ text }) => (text.startsWith('re: ') ? said.indexOf(text.slice(4)) : []));
+      assert.deepEqual(
+        answered,
+        [...new Set(answered)].toSorted((left, right) => left - right),
+        story,
+      );
       const refunds = backend.requests.filter(({ body }) => body.includes(`refund ${user}.`)).length;
       const wasCutShort = log.some(({ code }) => code === 'interrupted');
       assert.ok(refunds === Math.min(yeses, 1) || (wasCutShort && !refunds), `${refunds} refunds: ${story}`);
     }
     const count = (type: string) => visits.flatMap(({ log }) => log).filter((event) => event.type === type).length;
-    t.diagnostic(`${count('message')} messages, ${backend.requests.length} refunds, ${count('error')} cut turns, ${count('message.undelivered')} undelivered`);
+    t.diagnostic(
+      `${count('message')} messages, ${backend.requests.length} refunds, ${count('error')} cut turns, ${count('message.undelivered')} undelivered`,
+    );
   });

@@ -22,7 +22,7 @@ export class Vk extends Platform {
     const rows = fields.keyboard ? JSON.parse(fields.keyboard).buttons : [];
     if (rows.length > 6 || rows.flat().length > 10) return fail(response, 911, 'Keyboard format is invalid');
     const sent = {
-      chat: fields.peer_id,
+      chat: fields.peer_id ?? fields.peer_ids,
       text: fields.message ?? '',
       buttons: rows.flat().map(({ action }: any) => ({ text: action.label, data: action.payload })),
       file: fields.attachment && this.files[Number(fields.attachment.split('_')[1])],
@@ -86,7 +86,17 @@ export class Vk extends Platform {
   }
 
   private write(user: number, content: object, type = 'message_new') {
-    const message = { id: ++this.count, date: 1, from_id: user, peer_id: user, text: '', ...content };
+    const message = {
+      id: ++this.count,
+      conversation_message_id: this.count,
+      out: 0,
+      version: 1,
+      date: 1,
+      from_id: user,
+      peer_id: user,
+      text: '',
+      ...content,
+    };
     const object = type === 'message_new' ? { message, client_info: {} } : message;
     return this.push({ type, event_id: `e${this.count}`, v: '5.199', group_id: 7, object });
   }
