@@ -9,4 +9,4 @@ void term_index_add(struct term_index *index, const struct search_field *fields,
 void term_index_finish(struct term_index *index);
 
 /* Adds to each entry's number how much of the query it holds: 1 for each word once, at the usual length. */
-void term_index_score(const struct term_index *index, struct slice query, float *coverage);
+void term_index_score(const struct term_index *index, struct slice text, float *coverage);

@@ -77,8 +77,8 @@ void grid_output_sheet(const struct grid *grid, const char *name, bool as_rows)
         size_t width = 0;
         LIST_EACH (row, grid->rows)
             width = MAX(width, row->cells.count);
-        for (size_t i = 0; i < grid->rows.count; i++)
-            output_row(&grid->rows.items[i], i + 1, width, &name);
+        LIST_EACH (row, grid->rows)
+            output_row(row, row - grid->rows.items + 1, width, &name);
         return;
     }
     struct slice word = {name, strcspn(name, " 0123456789")};

@@ -30,8 +30,11 @@ static void load_encodings(const struct file *file)
                                                     "KOI8-R",       "CP866",      "MACINTOSH"};
     if (file->encoding && (intptr_t)iconv_open("UTF-8", file->encoding) == -1)
         output_failure("the encoding %s is unknown; use a name such as windows-1251", file->encoding);
-    for (size_t i = 0; i < COUNT_OF(declared_in_files) && !text_is_utf8(file->bytes); i++)
-        iconv_open("UTF-8", declared_in_files[i]);
+    if (text_is_utf8(file->bytes))
+        return;
+    for (size_t i = 0; i < COUNT_OF(declared_in_files); i++) {
+        [[maybe_unused]] iconv_t kept_open = iconv_open("UTF-8", declared_in_files[i]);
+    }
 }
 
 static void read_package(const struct file *file)

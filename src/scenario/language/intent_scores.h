@@ -8,5 +8,5 @@ json *intents_plan_training(struct arena *arena, struct program *program);
 /* vectors has one for each of those texts, in Base64. With anything else the program stays untrained. */
 void intents_train(struct program *program, const json *texts, const json *vectors);
 
-/* From 0 to 1 for each intent, in the message's arena. vector is the message's, in Base64, or NULL. */
-const float *intents_score(const struct program *program, struct message *message, const json *vector);
+/* From 0 to 1 for each intent, in the message's arena. encoded is its vector in Base64, or NULL. */
+const float *intents_score(const struct program *program, struct message *message, const json *encoded);

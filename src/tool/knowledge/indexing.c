@@ -235,9 +235,7 @@ static void on_stored(void *data, struct error *error)
     struct indexing *indexing = data;
     if (error)
         try_again(indexing, error->message);
-    else if (indexing->is_outdated)
-        indexing->next = FINISH;
-    else if (indexing->next == SWEEP && indexing->is_swept)
+    else if (indexing->is_outdated || indexing->is_swept)
         indexing->next = FINISH;
     indexing->stored = indexing->embedded;
     advance(indexing);
@@ -445,8 +443,9 @@ static struct document_row copy_row(struct arena *arena, struct document_row row
 static void choose_first_step(struct indexing *indexing)
 {
     const struct document_row *row = &indexing->row;
+    bool is_page = slice_of(row->root).length;
     const struct project_file *file =
-        *row->root ? NULL : indexing->catalog->find(indexing->catalog, "files", row->name);
+        is_page ? NULL : indexing->catalog->find(indexing->catalog, "files", row->name);
     indexing->settings = knowledge_settings_of(indexing->tool = knowledge_find_tool(indexing->knowledge, row->tool));
     if (text_equal(row->status, DOCUMENT_REMOVED)) {
         indexing->next = SWEEP;
@@ -459,7 +458,7 @@ static void choose_first_step(struct indexing *indexing)
                                                     .path = file ? file->path : NULL,
                                                     .encoding = json_get_text(indexing->tool->config, "encoding"),
                                                     .is_cancelled = &indexing->is_stopping};
-        indexing->next = *row->root ? FETCH : READ;
+        indexing->next = is_page ? FETCH : READ;
     }
 }
 
