@@ -444,8 +444,7 @@ static void choose_first_step(struct indexing *indexing)
 {
     const struct document_row *row = &indexing->row;
     bool is_page = slice_of(row->root).length;
-    const struct project_file *file =
-        is_page ? NULL : indexing->catalog->find(indexing->catalog, "files", row->name);
+    const struct project_file *file = is_page ? NULL : indexing->catalog->find(indexing->catalog, "files", row->name);
     indexing->settings = knowledge_settings_of(indexing->tool = knowledge_find_tool(indexing->knowledge, row->tool));
     if (text_equal(row->status, DOCUMENT_REMOVED)) {
         indexing->next = SWEEP;
