@@ -16,7 +16,7 @@ const piece = tone(PIECE_MS, RATE);
 let replies = 0;
 export const SERVICES_MS = delaysMs.recognition + delaysMs.model + delaysMs.synthesis;
 export const requests = { recognition: 0, model: 0 };
-export const recogniser: { transcribe: (body: Buffer) => string } = { transcribe: () => 'Where is my order?' };
+export const recogniser: { transcribe: (body: Buffer) => string } = { transcribe: () => 'Tell me about my order.' };
 
 async function recognise(response: ServerResponse, body: Buffer): Promise<void> {
   requests.recognition++;
