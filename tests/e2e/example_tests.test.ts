@@ -23,13 +23,14 @@ const rightCalls: [userSays: RegExp, name: string, args?: object][] = [
   [/Меня зовут Анна/, 'save_answers', { answers: { name: 'Анна', phone: '8 916 123-45-67' } }],
 ];
 
-/** It knows no facts: what it says is the result that the example's function gave. */
+/** It knows no facts: what it says is the best passage of the example's documents, or its function's result. */
 const diligent: Step = (response, body, request) => {
   const { role, content } = body.messages.at(-1);
   const [, name, args] = (role === 'user' && rightCalls.find(([pattern]) => pattern.test(content))) || [];
   const made = body.messages.findLast((message: any) => message.tool_calls)?.tool_calls[0].function.name;
   const result = body.messages.findLast((message: any) => message.role === 'tool')?.content;
-  return (name ? calls([name, args]) : says(`${made} gave ${result}`))(response, body, request);
+  const passage = role === 'user' && /^\[\{"text":(".*?"),/m.exec(content)?.[1];
+  return (name ? calls([name, args]) : says(passage || `${made} gave ${result}`))(response, body, request);
 };
 
 const model = await startModel();
