@@ -161,3 +161,19 @@ browserTest('a user who is added while the list is first read is listed', async 
   added.open();
   await rowOf(tab, 'latecomer').waitFor();
 });
+
+browserTest("a name can be cleared; another workspace's link asks for its login, and then shows its name", async () => {
+  const tab = await openConsole(server, '/users');
+  await tab.click(`Edit ${owner.login}`);
+  await tab.fill({ Name: '' });
+  await tab.click('Save');
+  await until(async () =>
+    (await server.ok('GET', '/v1/admin/users')).items.every(({ name }: any) => name !== owner.name),
+  );
+
+  await server.ok('POST', '/v1/admin/workspaces', { id: 'zenit', name: 'Zenit', owner: { login: 'boss', password } });
+  await tab.page.goto(`${server.url}/?workspace=zenit`);
+  await tab.fill({ 'Email or login': 'boss', Password: password });
+  await tab.click('Sign in');
+  await tab.see(/^Zenit$/);
+});
