@@ -27,6 +27,6 @@ test('a project that 0.1.0 applied from another folder is still known', async ()
   unpackFixture(join(keptFixtures, 'beseda-0.1.0.tar.gz'), data);
   const main = { base_url: 'https://llm.example/v1', model: 'some-model' };
   const checkout = writeProject({ models: { main }, agents: { shop: { model: 'main' } } });
-  const { stdout, stderr } = await beseda(['apply', checkout, '--data', data], { env: storeEnv('') });
+  const { stdout, stderr } = await beseda(['apply', checkout, '--force', '--data', data], { env: storeEnv('') });
   assert.match(stdout, /^deleted scenarios\/counter$/m, stderr);
 });

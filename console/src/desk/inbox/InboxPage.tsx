@@ -66,7 +66,13 @@ function Chosen({ id }: { id: string }) {
       <Card padding={0} flex={1} miw={0}>
         <Loaded query={query}>{(conversation) => <Thread conversation={conversation} />}</Loaded>
       </Card>
-      <Box w={{ base: 230, xl: 300 }} visibleFrom="lg" style={{ overflowY: 'auto' }} tabIndex={0}>
+      <Box
+        className="inbox-facts"
+        w={{ base: 230, xl: 300 }}
+        visibleFrom="lg"
+        style={{ overflowY: 'auto' }}
+        tabIndex={0}
+      >
         {query.data && <Facts conversation={query.data} />}
       </Box>
     </>
