@@ -48,10 +48,12 @@ test('only these routes need no key', () => {
     'GET /oauth/sign-in/{ticket}',
     'GET /openapi.json',
     'GET /pushgate/{link}',
+    'GET /v1/channels/{name}/webhook',
     'GET /v1/lines/{ticket}',
     'GET /v1/session',
     'GET /widget.js',
     'POST /pushgate/{link}',
+    'POST /v1/channels/{name}/webhook',
     'POST /v1/session',
   ]);
   assert.ok(routes.length > 70);

@@ -130,6 +130,18 @@ const project = {
     ...Object.fromEntries(['keyed', 'claude', 'gated', 'bearing'].map((name) => [name, { model: name, prompt: 'x' }])),
   },
   trunks: { line: { host: carrier.host, user: '100', password: trunkPassword, register: true } },
+  channels: {
+    tg: { kind: 'telegram', agent: 'main', base_url: echo.url, token: canary('telegram_token') },
+    wa: {
+      kind: 'whatsapp',
+      agent: 'main',
+      base_url: echo.url,
+      token: canary('whatsapp_token'),
+      phone_number_id: '1',
+      app_secret: canary('app_secret'),
+      verify_token: 'any',
+    },
+  },
   scenarios: { script: { path: 'script/', secrets: { token: canary('script_secret') } } },
   hooks: {
     out: {
@@ -185,7 +197,7 @@ test('each field that is a secret has a canary', async () => {
           places(inner, key === 'additionalProperties' ? name : key),
         );
   const names = new Set(places((await owner.ok('GET', '/openapi.json')).components.schemas, ''));
-  const known = 'api_key client_secret headers password query refresh_token secret secrets token';
+  const known = 'api_key app_secret client_secret headers password query refresh_token secret secrets token';
   assert.equal([...names].sort().join(' '), known);
 });
 
@@ -241,6 +253,7 @@ test('every secret is used, with remote sides that fail and that succeed', async
     'owner_key',
     'trunk_password',
     'user_password',
+    'app_secret',
   ];
   assert.deepEqual(
     planted.filter((name) => ![...sent, ...neverSent].includes(name)),

@@ -115,6 +115,23 @@ test('an album gets one answer, and a file that is too large is named to the mod
   assert.match(JSON.stringify(model.requests[0].messages), /text of a.txt.*text of b.txt.*film.avi.*larger than 20 MB/);
 });
 
+test("Telegram's largest photo and its voice note become attachments", async () => {
+  const voice = Buffer.from('OggS and no more');
+  const fileOf = (bytes: Buffer) => String(tg.keep({ name: 'kept', bytes }));
+  tg.write(15, { photo: [{ file_id: fileOf(Buffer.from('small')) }, { file_id: fileOf(Buffer.from('the largest')) }] });
+  await tg.received(15, 1);
+  tg.write(15, { voice: { file_id: fileOf(voice), mime_type: 'audio/ogg' } });
+  await tg.received(15, 2);
+  const { messages } = await (await conversationOf(15)).read();
+  assert.deepEqual(
+    messages.flatMap(({ attachments = [] }: any) => attachments.map(({ name, size }: any) => [name, size])),
+    [
+      ['photo.jpg', 11],
+      ['voice.ogg', voice.length],
+    ],
+  );
+});
+
 test('styles are counted in UTF-16, and in a group each member has a conversation', async () => {
   model.script(says('😀 **да** [тут](https://shop.example) [no](javascript:alert(1))'));
   tg.sayInGroup(10, 'hello');

@@ -11,6 +11,10 @@ import { WhatsApp } from './platforms/whatsapp.ts';
 import { echoes, lastUserText, startShop } from './support.ts';
 
 const markdown = '## Prices\n\n**Tea** <i>& 2*3*4, see [us](https://shop.example/a)\n\n- one\n- `two`';
+const picture = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==',
+  'base64',
+);
 const written = {
   telegram: 'Prices\n\nTea <i>& 2*3*4, see us\n\n• one\n• two',
   max: '<b>Prices</b>\n\n<b>Tea</b> &lt;i&gt;&amp; 2*3*4, see <a href="https://shop.example/a">us</a>\n\n• one\n• <code>two</code>',
@@ -127,6 +131,15 @@ for (const Kind of [Telegram, Max, Vk, WhatsApp] as const) {
         sent.map(({ text, file }) => (file ? `${file.name}: ${file.bytes}` : text)),
         ['Print 2*3 **this**', 'label.txt: a label', 'Done?'],
       );
+    });
+
+    test('a picture is sent as a photo', async () => {
+      const { path } = await conversationOf(7);
+      const { id } = await server.ok('POST', `${path}/uploads?name=dot.png`, picture);
+      await server.ok('POST', `${path}/messages`, { role: 'operator', attachments: [id] });
+      const { file, raw } = (await bot.received(7, 5))[4]!;
+      assert.deepEqual(file!.bytes, picture);
+      assert.match(JSON.stringify(raw), /"photo|"image"/);
     });
 
     test('a chat that takes no messages, and a failed turn, are shown with their causes', async () => {

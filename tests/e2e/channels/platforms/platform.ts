@@ -116,7 +116,7 @@ export abstract class Platform<Update = any> {
     return this.updates.slice(from);
   }
 
-  protected keep(file: File): number {
+  keep(file: File): number {
     return this.files.push(file) - 1;
   }
 
