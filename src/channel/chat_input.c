@@ -174,7 +174,7 @@ static void on_done(void *data, const json *answer, const struct error *error)
         json_set_text(update->arena, update->data, "text", "/start");
     } else if (update->is_taken || (error && text_equal(error->message, UPDATE_WAS_TAKEN))) {
         update_forget(update);
-    } else if (!answer) {
+    } else if (!answer && error) {
         on_refused(update, error);
     } else if (is_preparing(update)) {
         update->progress = UPDATE_PREPARED;
