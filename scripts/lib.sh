@@ -82,7 +82,8 @@ conda_install() {
 download() {
     [ ! -f "$3/$2" ] || return 0
     say "Downloading $2 of $1"
-    curl --fail --location --progress-bar --retry 2 --continue-at - --create-dirs --output "$3/$2.part" \
+    curl --fail --location --progress-bar --retry 2 --connect-timeout 10 --speed-time 30 \
+        --continue-at - --create-dirs --output "$3/$2.part" \
         "${HF_ENDPOINT:-https://huggingface.co}/$1/resolve/main/$2" && mv "$3/$2.part" "$3/$2"
 }
 
