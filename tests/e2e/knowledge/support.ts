@@ -7,7 +7,9 @@ import { until } from '../support/wait.ts';
 export const sample = (name: string) => readFileSync(join(root, 'tests/data/documents', name));
 
 /** For a test's options. */
-export const needsModel = { skip: !existsSync(join(root, 'build/deps/embedding')) && 'there is no embedding model' };
+export const needsModel = {
+  skip: !existsSync(join(root, 'build/lib/beseda/embedding/name')) && 'there is no embedding model',
+};
 
 export async function documentsOf(server: Client, tool = 'faq'): Promise<Record<string, any>> {
   const { documents } = await server.ok('GET', `/v1/admin/tools/${tool}/documents`);

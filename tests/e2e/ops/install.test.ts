@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { needsModel, sample } from '../knowledge/support.ts';
 import { startPeer } from '../sip/peer.ts';
 import { onCleanup, temporaryFolder } from '../support/cleanup.ts';
 import { root } from '../support/cli.ts';
@@ -94,6 +95,15 @@ scenarios: {bot: {path: bot/}}`,
   );
   const chat = spawnSync(program, ['chat', '.', 'bot'], { cwd: folder, encoding: 'utf8', input: 'хочу пиццу\n' });
   assert.match(chat.stdout, /Несём!/, chat.stderr);
+});
+
+test('the reader of documents is there, and so is the embedding model if the build had it', () => {
+  const folder = openFolder();
+  writeFileSync(join(folder, 'beseda.yaml'), 'tools: {faq: {kind: knowledge, files: [prices.pdf]}}');
+  writeFileSync(join(folder, 'prices.pdf'), sample('prices.pdf'));
+  const query = needsModel.skip ? 'МРТ' : 'brain scan';
+  const { stdout, stderr } = run(folder, 'tools', 'call', '.', 'search_faq', JSON.stringify({ query }));
+  assert.match(stdout, /МРТ головного мозга/, stderr);
 });
 
 test('init writes over nothing, and says why it cannot write', () => {
