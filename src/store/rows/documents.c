@@ -54,6 +54,15 @@ struct document_row *documents_of_work(struct transaction *transaction, const ch
         .list.items;
 }
 
+struct document_row *documents_claim(struct transaction *transaction, const char *work_id)
+{
+    struct document_row *row = documents_of_work(transaction, work_id);
+    if (row)
+        SQL_SEND(transaction, "UPDATE documents SET request = ?4 WHERE workspace = ?1 AND tool = ?2 AND name = ?3",
+                 KEY(transaction, row), sql_integer(++row->request));
+    return row;
+}
+
 #define COUNT_KEPT \
     "SELECT COUNT(*) FROM documents WHERE workspace = ?1 AND tool = ?2 AND status <> '" DOCUMENT_REMOVED "' "
 
@@ -163,13 +172,14 @@ void passages_each_current(struct transaction *transaction, const char *tool, co
 {
     struct rows rows = SQL_QUERY(transaction,
                                  "SELECT d.name, d.version, p.place, p.page, p.text, CASE WHEN d.embedder = ?3 THEN "
-                                 "p.vector END " CURRENT_PASSAGES "ORDER BY d.name, p.place",
+                                 "p.vector END, d.root " CURRENT_PASSAGES "ORDER BY d.name, p.place",
                                  sql_text(transaction->workspace), sql_text(tool), sql_text(embedder));
     struct passage_row row = {0};
     while (sql_next(&rows)) {
         if (!(row.place = row_integer(&rows, 2))) {
             row.document = row_text(&rows, 0);
             row.version = row_text(&rows, 1);
+            row.root = row_text(&rows, 6);
         }
         row.page = row_integer(&rows, 3);
         row.text = borrow(&rows, 4);

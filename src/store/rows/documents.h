@@ -30,6 +30,9 @@ struct document_rows documents_list(struct transaction *transaction, const char 
 /* The one that a work item is about, or NULL. */
 struct document_row *documents_of_work(struct transaction *transaction, const char *work_id);
 
+/* The same, for an attempt that begins. It outdates any earlier one, such as that of a node that was paused. */
+struct document_row *documents_claim(struct transaction *transaction, const char *work_id);
+
 /* Neither counts one that is being removed. */
 bool documents_has(struct transaction *transaction, const struct document_row *row);
 int64_t documents_count_pages(struct transaction *transaction, const char *tool);
@@ -45,7 +48,7 @@ bool documents_update(struct transaction *transaction, const struct document_row
 void documents_delete(struct transaction *transaction, const struct document_row *row);
 
 struct passage_row {
-    const char *document, *version, *digest;
+    const char *document, *root, *version, *digest;
     int64_t place, page;
     struct slice text, vector;
 };

@@ -20,8 +20,12 @@ static const float least_nearness = 0.36F, words_share = 0.25F, telling_coverage
 /* What trails the best by this much only distracts a model. */
 static const float widest_lag = 3;
 
+struct edition_document {
+    const char *name, *root;
+};
+
 struct edition_entry {
-    const char *document;
+    const struct edition_document *document;
     int64_t offset;
     uint32_t bytes, page;
 };
@@ -31,7 +35,7 @@ struct filling {
     struct transaction *transaction;
     struct buffer unwritten;
     int64_t offset;
-    const char *document;
+    struct edition_document *document;
     LIST(struct slice) yardstick;
 };
 
@@ -50,8 +54,12 @@ static void add_passage(void *data, const struct passage_row *row)
     struct filling *filling = data;
     struct edition *edition = filling->edition;
     struct arena *arena = edition->arena, *scratch = filling->transaction->arena;
-    if (!row->place)
-        map_put(edition->versions, filling->document = text_copy(arena, row->document), text_copy(arena, row->version));
+    if (!row->place) {
+        filling->document = ARENA_NEW(arena, struct edition_document);
+        *filling->document =
+            (struct edition_document){.name = text_copy(arena, row->document), .root = text_copy(arena, row->root)};
+        map_put(edition->versions, filling->document->name, text_copy(arena, row->version));
+    }
     if (text_equal(row->document, YARDSTICK_DOCUMENT)) {
         LIST_PUSH(scratch, filling->yardstick, (struct slice){slice_copy(scratch, row->vector), row->vector.length});
         return;
@@ -121,6 +129,17 @@ static float lag_behind(const struct search_hit *hit, const struct search_hit *b
     return isnan(best->cosine) ? 2 * widest_lag * (1 - (hit->score / best->score)) : best->score - hit->score;
 }
 
+static bool is_among(const struct edition_document *document, struct sql_names sources)
+{
+    if (*document->root)
+        return sql_has_name(sources, document->root);
+    LIST_EACH (source, sources.list)
+        if (text_ends_with(*source, "/") ? text_starts_with(document->name, *source)
+                                         : text_equal(document->name, *source))
+            return true;
+    return false;
+}
+
 static bool has_text(const json *passages, const char *text)
 {
     JSON_EACH (passage, passages)
@@ -137,10 +156,12 @@ struct error *edition_search(struct arena *arena, const struct edition *edition,
     *passages = json_new_array(arena);
     *is_answered = false;
     for (const struct search_hit *hit = hits; hit < hits + count && json_count(*passages) < BEST_PASSAGES; hit++) {
+        const struct edition_entry *entry = &edition->entries.items[hit->entry];
+        if (!is_among(entry->document, query->sources))
+            continue;
         *is_answered |= is_relevant(edition, hit);
         if (query->wants_only_relevant && (!is_relevant(edition, hit) || lag_behind(hit, hits) > widest_lag))
             continue;
-        const struct edition_entry *entry = &edition->entries.items[hit->entry];
         char *text = arena_alloc(arena, entry->bytes + 1);
         if (pread(edition->texts, text, entry->bytes, entry->offset) != entry->bytes)
             return file_error(arena, "read", "a passage");
@@ -149,7 +170,7 @@ struct error *edition_search(struct arena *arena, const struct edition *edition,
             continue;
         json *passage = json_push(arena, *passages, json_new_object(arena));
         json_set_text(arena, passage, "text", text);
-        json_set_text(arena, passage, "source", text_copy(arena, entry->document));
+        json_set_text(arena, passage, "source", text_copy(arena, entry->document->name));
         if (entry->page)
             json_set_integer(arena, passage, "page", entry->page);
     }

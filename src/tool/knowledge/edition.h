@@ -30,6 +30,8 @@ void edition_release(struct edition *edition); /* accepts NULL */
 struct edition_query {
     struct slice text, vector;
     bool wants_only_relevant;
+    /* The tool's files, folders and urls now. An edition outlasts a change, which may also have widened its access. */
+    struct sql_names sources;
 };
 
 /* *passages is [{text, source, page?}], best first. *is_answered tells whether any of them bears on the query. */

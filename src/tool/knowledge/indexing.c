@@ -43,6 +43,7 @@ struct indexing {
     struct document document;
     struct site_links links;
     const char *version;
+    enum { CONTENT_NEW, CONTENT_SAME, CONTENT_GONE } content;
     LIST(struct passage_row) passages;
     size_t stored, embedded; /* counts of them */
     struct error *error;     /* of the step that has just run */
@@ -104,11 +105,16 @@ static void succeed(struct indexing *indexing)
     row->due_at = next_refresh(indexing);
 }
 
-static void remove_document(struct indexing *indexing)
+/* An address that the owner named stays in the list, to say why it answers no more. */
+static void take_absence(struct indexing *indexing, const struct error *error)
 {
-    indexing->row.status = DOCUMENT_REMOVED;
+    indexing->content = CONTENT_GONE;
     indexing->row.version = "";
     indexing->next = STORE;
+    if (*indexing->row.parent)
+        indexing->row.status = DOCUMENT_REMOVED;
+    else
+        fail(indexing, error);
 }
 
 static void on_worked(struct work *work)
@@ -151,6 +157,12 @@ static void take_page(struct indexing *indexing, const struct fetch_response *re
     indexing->version = short_digest(arena, indexing->settings->recipe, indexing->source.bytes);
 }
 
+static struct error *status_error(struct arena *arena, int status)
+{
+    return error_new(arena, status == 429 || status >= 500 ? ERROR_HTTP_STATUS : ERROR_INVALID,
+                     "the site answered HTTP %d", status);
+}
+
 static void on_fetched(void *data, const struct fetch_response *response, const struct error *error)
 {
     struct indexing *indexing = data;
@@ -162,11 +174,10 @@ static void on_fetched(void *data, const struct fetch_response *response, const 
         take_page(indexing, response);
     else if (status / 100 == 3 && fetch_header(response, "Location"))
         take_redirect(indexing, fetch_header(response, "Location"));
-    else if ((status == 404 || status == 410) && *indexing->row.parent)
-        remove_document(indexing);
+    else if (status == 404 || status == 410)
+        take_absence(indexing, status_error(indexing->arena, status));
     else
-        fail(indexing, error_new(indexing->arena, status == 429 || status >= 500 ? ERROR_HTTP_STATUS : ERROR_INVALID,
-                                 "the site answered HTTP %d", status));
+        fail(indexing, status_error(indexing->arena, status));
     advance(indexing);
 }
 
@@ -277,10 +288,12 @@ static void sweep(struct transaction *transaction, void *data)
 {
     struct indexing *indexing = data;
     struct document_row row = indexing->row;
-    indexing->is_swept = !passages_sweep(transaction, &row);
-    row.due_at = indexing->is_swept ? row.due_at : 1;
-    indexing->is_outdated = !documents_update(transaction, &row);
-    if (indexing->is_swept && text_equal(row.status, DOCUMENT_REMOVED)) {
+    if ((indexing->is_outdated = !documents_update(transaction, &row)))
+        return;
+    if (!(indexing->is_swept = !passages_sweep(transaction, &row))) {
+        row.due_at = 1;
+        documents_update(transaction, &row);
+    } else if (text_equal(row.status, DOCUMENT_REMOVED)) {
         documents_delete(transaction, &row);
         transaction->erases = true;
     }
@@ -298,7 +311,8 @@ static void store_batch(struct transaction *transaction, void *data)
         return;
     if (*row->root && text_equal(row->status, DOCUMENT_READY) && !site_store_links(transaction, row, &indexing->links))
         row->notes = "some of the pages that it leads to are left out, because of max_pages";
-    sql_publish(transaction, DOCUMENTS_CHANGED, row->tool);
+    if (indexing->content != CONTENT_SAME)
+        sql_publish(transaction, DOCUMENTS_CHANGED, row->tool);
     sweep(transaction, indexing);
 }
 
@@ -368,28 +382,25 @@ static void store(struct indexing *indexing)
     row->done = (int64_t)indexing->embedded;
     if (text_equal(row->status, DOCUMENT_INDEXING) && indexing->embedded == indexing->passages.count)
         succeed(indexing);
-    indexing->next = text_equal(row->status, DOCUMENT_INDEXING) ? EMBED
-                     : text_equal(row->status, DOCUMENT_FAILED) ? FINISH
-                                                                : SWEEP;
+    bool keeps_batches = text_equal(row->status, DOCUMENT_FAILED) && indexing->content != CONTENT_GONE;
+    indexing->next = text_equal(row->status, DOCUMENT_INDEXING) ? EMBED : keeps_batches ? FINISH : SWEEP;
     run_in_store(indexing, store_write, store_batch);
 }
 
-/* A page that has not changed is not read again, unless it is wanted anew or has links that were left out. */
+/* One that has not changed is read for its links alone: what they lead to may have been missing, or left out. */
 static void begin_reading(struct indexing *indexing)
 {
     struct document_row *row = &indexing->row;
-    if (text_equal(row->status, DOCUMENT_READY) && text_equal(row->version, indexing->version) &&
-        !(row->notes && *row->root)) {
+    if (text_equal(row->status, DOCUMENT_READY) && text_equal(row->version, indexing->version)) {
         row->indexed_at = now_of(indexing);
         row->due_at = next_refresh(indexing);
-        indexing->next = SWEEP;
-        advance(indexing);
-        return;
+        indexing->content = CONTENT_SAME;
+        indexing->next = STORE;
+    } else {
+        row->status = DOCUMENT_INDEXING;
+        row->error = NULL;
+        indexing->next = RECALL;
     }
-    row->status = DOCUMENT_INDEXING;
-    row->error = NULL;
-    indexing->next =
-        row->done || *row->version || indexing->attempt->row.attempts > 1 || row->request > 1 ? RECALL : EMBED;
     run_on(indexing->knowledge->readers, indexing, read_document);
 }
 
@@ -494,7 +505,7 @@ static void hurry(struct work_attempt *attempt)
 
 static const void *load(struct transaction *transaction, const struct work_row *row)
 {
-    return documents_of_work(transaction, row->id);
+    return documents_claim(transaction, row->id);
 }
 
 /* The item is over, but the document may be due again: at its next refresh, or for a request that came meanwhile. */
@@ -510,6 +521,7 @@ const struct work_kind indexing_work = {
     .name = DOCUMENT_WORK,
     .title = "indexing documents",
     .attempts_per_lane = 4,
+    .longest_pause_ms = MINUTE_MS,
     .load = load,
     .start = start,
     .hurry = hurry,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "store/rows/resources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,8 @@ struct update {
     const struct catalog *catalog;
     const struct tool *tool; /* while it is being listed */
     struct document_rows wanted;
-    struct map *by_key;
+    struct map *by_key, *loaded_tools;
+    bool has_spared; /* the documents of a tool that is not loaded */
     struct store_job job;
 };
 
@@ -58,6 +60,7 @@ static void list_tool(void *data, const void *tool)
     struct update *update = data;
     const struct catalog *catalog = update->catalog;
     const struct knowledge_settings *settings = knowledge_settings_of(update->tool = tool);
+    map_put(update->loaded_tools, text_copy(update->arena, update->tool->name), update);
     if (!settings)
         return;
     if (settings->endpoint)
@@ -88,9 +91,18 @@ static struct document_row wanted_of(struct arena *arena, const struct update *u
     return stored;
 }
 
+/* It has a fault, or this node has yet to hear of it. Either may pass, and embedding again takes time and money. */
+static bool is_stored_but_not_loaded(struct transaction *transaction, const struct update *update, const char *tool)
+{
+    if (map_get(update->loaded_tools, tool))
+        return false;
+    struct resource_rows newest = resources_versions(transaction, tool_type.name, tool, INT64_MAX, 1);
+    return newest.list.count && newest.list.items->config.data;
+}
+
 static void write_plan(struct transaction *transaction, void *data)
 {
-    const struct update *update = data;
+    struct update *update = data;
     struct arena *arena = transaction->arena;
     struct document_rows stored = documents_list(transaction, NULL);
     struct map *known = map_new(arena), *shrunk = map_new(arena);
@@ -101,6 +113,10 @@ static void write_plan(struct transaction *transaction, void *data)
         struct document_row wanted = wanted_of(arena, update, *row);
         if (text_equal(wanted.wanted, row->wanted) && text_equal(wanted.root, row->root))
             continue;
+        if (is_stored_but_not_loaded(transaction, update, row->tool)) {
+            update->has_spared = true;
+            continue;
+        }
         documents_request(transaction, &wanted, now);
         requests++;
         if (!*wanted.wanted && !map_put(shrunk, row->tool, row))
@@ -124,9 +140,9 @@ static void on_written(void *data, struct error *error)
 {
     struct update *update = data;
     struct plan *plan = update->plan;
+    plan->is_known_empty = !error && !update->wanted.list.count && !update->has_spared;
     if (error && plan->knowledge) {
         log_warning("the list of documents was not stored, and will be again: %s", error->message);
-        plan->is_known_empty = false;
         timer_start(&plan->retry, plan->knowledge->runtime->loop, RETRY_MS, on_retry, plan);
     }
     arena_free(update->arena);
@@ -143,13 +159,13 @@ void plan_update(struct plan *plan)
                               .plan = plan,
                               .catalog = knowledge->catalogs->current(knowledge->catalogs),
                               .by_key = map_new(arena),
+                              .loaded_tools = map_new(arena),
                               .job = {.arena = arena, .run = write_plan, .done = on_written, .user = update}};
     update->catalog->each(update->catalog, tool_type.name, list_tool, update);
-    if (plan->is_known_empty && !update->wanted.list.count) {
+    if (plan->is_known_empty && !plan->writes && !update->wanted.list.count) {
         arena_free(arena);
         return;
     }
-    plan->is_known_empty = !update->wanted.list.count;
     plan->writes++;
     store_write(knowledge->runtime->store, &update->job);
 }

@@ -142,6 +142,16 @@ static void on_edition(struct shelf_waiter *waiter, struct edition *edition)
                                                           .user = query});
 }
 
+static struct sql_names copy_sources(struct arena *arena, const struct tool *tool)
+{
+    struct sql_names sources = {0};
+    JSON_EACH (name, json_get(tool->config, "files"))
+        LIST_PUSH(arena, sources.list, text_copy(arena, json_text(name.value)));
+    LIST_EACH (url, knowledge_settings_of(tool)->urls)
+        LIST_PUSH(arena, sources.list, text_copy(arena, *url));
+    return sources;
+}
+
 void query_start(struct tool_call *call)
 {
     const struct tool *tool = call->function->tool;
@@ -157,6 +167,7 @@ void query_start(struct tool_call *call)
     *query = (struct query){.arena = arena,
                             .call = call,
                             .wanted = {.text = text_compose(arena, slice_of(slice_copy(arena, text))),
+                                       .sources = copy_sources(arena, tool),
                                        .wants_only_relevant = call->function == knowledge_settings_of(tool)->lookup},
                             .waiter = {.on_edition = on_edition}};
     shelf_wait(shelf, &query->waiter);

@@ -1,8 +1,10 @@
 // Indexing, judged by what a mock of an embedding endpoint is asked.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { startNodes, startPostgres, whilePaused } from '../store/support.ts';
 import { type Received, startBackend } from '../support/backend.ts';
-import { startServer } from '../support/server.ts';
+import { type Server, startServer } from '../support/server.ts';
+import { storeSql } from '../support/store.ts';
 import { gate, until } from '../support/wait.ts';
 import { documentsOf, indexed, search } from './support.ts';
 
@@ -75,6 +77,52 @@ test('while the endpoint refuses, search goes on by words, and a refresh mends t
   endpoint.handler = embeddings;
   await server.ok('POST', '/v1/admin/tools/faq/documents/refresh');
   assert.equal((await indexed(server))['faq.md'].status, 'ready');
+});
+
+test('a tool that cannot be loaded at a start keeps its passages, until it is deleted', async () => {
+  const { server, taken } = await start(sections(5, 'parking'));
+  const restartWith = async (from: string, to: string) => {
+    await server.stop();
+    storeSql(server.data, `UPDATE resource_versions SET config = replace(config, '${from}', '${to}')`);
+    await server.start();
+    await until(() => storeSql(server.data, 'SELECT COUNT(*) FROM work_items') === '0');
+  };
+  taken();
+  await restartWith('"embeddings":"vectors"', '"embeddings":"absent"');
+  assert.equal((await server.request('GET', '/v1/admin/tools/faq/documents')).status, 404);
+  await restartWith('absent', 'vectors');
+  assert.equal((await indexed(server))['faq.md'].passages, 5);
+  assert.deepEqual(taken(), []);
+
+  await restartWith('"embeddings":"vectors"', '"embeddings":"absent"');
+  await server.ok('DELETE', '/v1/admin/tools/faq');
+  await until(() => storeSql(server.data, 'SELECT COUNT(*) FROM passages') === '0');
+});
+
+test('a node that comes back from a pause does not undo the indexing that another took over', async () => {
+  const [url, held] = [(await startPostgres()).newStore(), gate()];
+  const endpoint = await startBackend(embeddings);
+  const startNode = async () => (await startNodes(1, url, { args: ['--lease', '2s'] }))[0] as Server;
+  const first = await startNode();
+  await first.ok('PUT', '/v1/admin/models/vectors', { base_url: `${endpoint.url}/v1`, model: 'mock' });
+  await first.ok('PUT', '/v1/admin/tools/faq', { kind: 'knowledge', files: ['a/'], embeddings: 'vectors' });
+  await until(() => storeSql('', 'SELECT COUNT(*) FROM passages', url) !== '0');
+  endpoint.handler = async (request) => {
+    endpoint.handler = embeddings;
+    await held.opened;
+    return embeddings(request);
+  };
+  await first.ok('PUT', '/v1/admin/files/a%2Ffaq.md', sections(40, 'apricot'));
+  await until(() => endpoint.handler === embeddings);
+  const second = await startNode();
+  await whilePaused(first, () => indexed(second));
+
+  endpoint.handler = (_, response) => response.writeHead(503).end();
+  held.open();
+  await search(first, 'apricot');
+  await first.stop();
+  const { status, passages } = (await documentsOf(second))['a/faq.md'];
+  assert.deepEqual([status, passages], ['ready', 40]);
 });
 
 test('GigaChat gets its token, and Yandex one text at a time and its model for questions', async () => {

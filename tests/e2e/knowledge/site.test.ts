@@ -69,3 +69,35 @@ test('an address that is not there fails with the cause', async () => {
   const [{ status, error }] = Object.values(await indexed(server, 'lost'));
   assert.deepEqual([status, error], ['failed', 'the site answered HTTP 404']);
 });
+
+test('a page that was missing for a while comes back, though what leads to it has not changed', async () => {
+  const refresh = async () => {
+    await server.ok('POST', '/v1/admin/tools/shop/documents/refresh');
+    await indexed(server, 'shop');
+  };
+  Object.assign(pages, { '/shop/': `<h1>Discounts</h1>${links('hours')}` });
+  await save('shop', { urls: [`${site.url}/shop/`], refresh: '1s' });
+  await indexed(server, 'shop');
+  pages['/shop/hours'] = '<p>Open on Sundays.';
+  await until(async () => (await search(server, 'Sundays', 'shop')).length, 'the page to come back');
+
+  delete pages['/shop/'];
+  await refresh();
+  await until(
+    async () => !(await search(server, 'discounts', 'shop')).length,
+    'a deleted first page to answer no more',
+  );
+  await server.ok('DELETE', '/v1/admin/tools/shop');
+});
+
+test('what is taken out of a tool stops answering at once, as the tool may be opened to all by the same change', async () => {
+  const rows = Array.from({ length: 3000 }, (_, i) => `Door ${i},code ${i}`);
+  await server.ok('PUT', '/v1/admin/files/staff.csv', ['Name,Secret', ...rows].join('\n'));
+  await server.ok('PUT', '/v1/admin/files/open%2Fdoor.md', 'The door is on the left.');
+  pages['/staff'] = '<p>The door of the safe.';
+  await save('doors', { files: ['staff.csv', 'open/'], urls: [`${site.url}/staff`], access: 'personal' });
+  await indexed(server, 'doors');
+  await save('doors', { files: ['open/'] });
+  assert.doesNotMatch(JSON.stringify(await search(server, 'door of the safe', 'doors')), /staff/);
+  assert.equal((await search(server, 'left', 'doors'))[0].source, 'open/door.md');
+});
