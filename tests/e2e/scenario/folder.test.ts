@@ -22,7 +22,7 @@ test('check, chat and test take a JAICP folder as it is', async () => {
 });
 
 test('check names every fault with its file and line', async () => {
-  const folder = jaicpFolder(`${says('{{ ( }}')}\n        q: (a\n        Sms:`);
+  const folder = jaicpFolder(`${says('{{ ( }}')}\n        q: (a\n        NoSuchBlock:`);
   const { status, stdout } = await beseda(['check', folder]);
   assert.equal(status, 1);
   assert.deepEqual(
