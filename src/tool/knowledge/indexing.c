@@ -65,7 +65,9 @@ static int64_t now_of(const struct indexing *indexing)
 
 static int64_t next_refresh(const struct indexing *indexing)
 {
-    return *indexing->row.root ? now_of(indexing) + config_duration_ms(indexing->tool->config, "refresh") : 0;
+    return slice_of(indexing->row.root).length
+               ? now_of(indexing) + config_duration_ms(indexing->tool->config, "refresh")
+               : 0;
 }
 
 static void try_again(struct indexing *indexing, const char *reason)
