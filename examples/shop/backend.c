@@ -87,7 +87,7 @@ static void on_request(void *data, struct exchange *exchange)
     struct shop *shop = data;
     const char *customer = url_query_get(exchange->arena, exchange->query, "customer");
     const char *id = text_starts_with(exchange->path, "/orders/") ? exchange->path + strlen("/orders/") : NULL;
-    bool wants_code = text_ends_with(id, "/code");
+    bool wants_code = id && text_ends_with(id, "/code");
     if (wants_code)
         id = slice_copy(exchange->arena, (struct slice){id, strlen(id) - strlen("/code")});
     json *own_orders = json_new_array(exchange->arena), *order = NULL;

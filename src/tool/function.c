@@ -163,6 +163,8 @@ struct error *function_compile(struct arena *arena, const struct tool *tool,
         .implementation = definition->implementation};
 
     struct error *errors = compile_name(arena, function, definition->name);
+    if (definition->name_key)
+        errors = error_at(arena, errors, definition->name_key);
     error_append(&errors, error_at(arena, compile_bindings(arena, function, bind, parameters), "bind"));
     error_append(&errors, error_at(arena, compile_parameters(arena, function, parameters, bind, advice), "parameters"));
     error_append(&errors, error_at(arena, compile_question(arena, function, definition, function->signature.parameters),

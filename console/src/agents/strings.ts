@@ -108,7 +108,7 @@ export const t = strings({
   ],
   lookUp: ['Functions that look the customer up', 'Функции поиска клиента'],
   promptFile: ['Or a file with the prompt', 'Или файл с промптом'],
-  language: ['Language of dates and numbers in templates', 'Язык дат и чисел в шаблонах'],
+  templateLanguage: ['Language of dates and numbers in templates', 'Язык дат и чисел в шаблонах'],
   automatic: ['That of the conversation', 'Язык разговора'],
   memory: ['Remembers a returning customer', 'Помнит вернувшегося клиента'],
   memoryHint: [

@@ -7,6 +7,7 @@ import { useField } from '../../editor/draft';
 import { Columns, More, NumberField, ResourceField, TagsField, TextField } from '../../editor/fields';
 import { type Editor, resourcePath } from '../../editor/useEditor';
 import { KnowledgePanel } from './KnowledgePanel';
+import { RulesFields } from '../rules/RulesFields';
 import { t } from './strings';
 
 const formats = '.pdf,.docx,.xlsx,.xls,.ods,.csv,.html,.htm,.md,.txt';
@@ -59,6 +60,7 @@ export function KnowledgeFields({ editor }: { editor: Editor }) {
           <NumberField at="/max_pages" label={t.maxPages} placeholder="1000" />
         </Columns>
       </More>
+      <RulesFields />
     </>
   );
 }
