@@ -78,8 +78,8 @@ struct function_definition {
     const json *parameters; /* NULL for none */
     bool is_write;
     bool confirms_by_default;
-    const json *config; /* the owner's description, parameters, bind, confirm and read_only, which win; may be NULL */
-    const json *rules;  /* where "if", "success_if", "set" and the like stand, if that is not config */
+    const json *config;   /* the owner's description, parameters, bind, confirm and read_only, which win; may be NULL */
+    const json *rules;    /* where "if", "success_if", "set" and the like stand, if that is not config */
     const char *name_key; /* optional: the field that a fault of the name points at */
     const void *implementation;
 };

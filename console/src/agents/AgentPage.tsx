@@ -29,7 +29,19 @@ type TabId = keyof typeof tabNames;
 
 /** Each with the keys that it edits, so that a refusal can open the right one. */
 const tabs: Record<TabId, [ComponentType<{ editor: Editor }>, ...string[]]> = {
-  prompt: [PromptTab, 'title', 'description', 'prompt', 'greeting', 'active', 'visibility', 'mode'],
+  prompt: [
+    PromptTab,
+    'title',
+    'description',
+    'prompt',
+    'prompt_file',
+    'language',
+    'memory',
+    'greeting',
+    'active',
+    'visibility',
+    'mode',
+  ],
   model: [ModelTab, 'model', 'max_steps', 'voice'],
   tools: [ToolsTab, 'tools', 'builtins', 'before_start'],
   mcp: [McpTab],

@@ -1,7 +1,7 @@
 // Fields that name a function of any tool, and give it arguments.
 import { useGet } from '../api/queries';
 import { useField } from '../editor/draft';
-import { type FieldProps, JsonField, TextField } from '../editor/fields';
+import { type FieldProps, JsonField, TagsField, TextField } from '../editor/fields';
 import { Unfinished } from '../editor/json';
 import { PairsField } from '../editor/PairsField';
 import { t } from './strings';
@@ -14,10 +14,15 @@ interface Named {
 
 export const useFunctions = () => useGet<{ functions: Named[] }>('/v1/admin/functions').data?.functions ?? [];
 
+const useNames = () => useFunctions().map(({ tool, name }) => `${tool}.${name}`);
+
 /** Any name may be typed, since an MCP server's functions are not listed. */
 export function FunctionField(props: FieldProps) {
-  const names = useFunctions().map(({ tool, name }) => `${tool}.${name}`);
-  return <TextField placeholder={t.chooseFunction} {...props} suggestions={names} isCode />;
+  return <TextField placeholder={t.chooseFunction} {...props} suggestions={useNames()} isCode />;
+}
+
+export function FunctionsField(props: FieldProps) {
+  return <TagsField placeholder={t.chooseFunction} {...props} suggestions={useNames()} />;
 }
 
 /** The `with` beside a `call`. Rows hold text, so one with lists or objects in it is edited as JSON. */

@@ -33,7 +33,8 @@ static struct error *add_function(struct arena *arena, struct tool *tool, const 
         .description = text_format(arena, "%s%sRuns one DuckDB SELECT. Search text with ILIKE '%%word%%'.\n%s",
                                    about ? about : "", about ? "\n" : "", tables),
         .parameters = yaml_parse_embedded(arena, parameters),
-        .rules = tool->config, .name_key = "function"};
+        .rules = tool->config,
+        .name_key = "function"};
     struct function *function;
     struct error *error = function_compile(arena, tool, &definition, NULL, &function);
     LIST_PUSH(arena, tool->functions.list, function);

@@ -38,3 +38,14 @@ browserTest('a form reads its answers back, and can be cancelled', async () => {
   await save(tab);
   assert.deepEqual((await stored('agents/visits')).form, { ...form, confirm: true, cancel: { call: 'book' } });
 });
+
+browserTest('a second look-up joins the first', async () => {
+  await server.ok('PUT', '/v1/admin/agents/desk', { model: 'main', before_start: 'my_orders' });
+  const tab = await openConsole(server, '/agents/desk/tools');
+  const field = tab.field('Functions that look the customer up');
+  await field.fill('get_order');
+  await field.press('Enter');
+  await field.press('Tab');
+  await save(tab);
+  assert.deepEqual((await stored('agents/desk')).before_start, ['my_orders', 'get_order']);
+});

@@ -37,7 +37,12 @@ export function PromptTab({ editor }: { editor: Editor }) {
         <SwitchField at="/memory" label={t.memory} description={t.memoryHint} />
         <More holds={['/prompt_file', '/language']}>
           <FileField at="/prompt_file" label={t.promptFile} accept=".md,.txt" isOptional />
-          <TextField at="/language" label={t.templateLanguage} placeholder={t.automatic} suggestions={['ru', 'en', 'en-GB']} />
+          <TextField
+            at="/language"
+            label={t.templateLanguage}
+            placeholder={t.automatic}
+            suggestions={['ru', 'en', 'en-GB']}
+          />
         </More>
       </Section>
       <Section title={t.general}>

@@ -7,7 +7,7 @@ import { setAt, unlessEmpty } from '../../editor/json';
 import type { Opened } from '../../editor/ResourceDrawer';
 import { NewButton } from '../../editor/ResourcePage';
 import type { Editor } from '../../editor/useEditor';
-import { FunctionField, useFunctions } from '../../tools/FunctionChoice';
+import { FunctionsField, useFunctions } from '../../tools/FunctionChoice';
 import { ToolTrouble } from '../../tools/health';
 import { kindOf, kinds, type Tool } from '../../tools/kinds';
 import { t as toolText } from '../../tools/strings';
@@ -112,7 +112,7 @@ export function ToolsTab({ editor }: { editor: Editor }) {
       <Attached editor={editor} isMcp={false} />
       <Builtins />
       <Section title={t.beforeStart} description={t.beforeStartText}>
-        <FunctionField at="/before_start" label={t.lookUp} />
+        <FunctionsField at="/before_start" label={t.lookUp} />
       </Section>
     </>
   );

@@ -38,6 +38,7 @@ export function Facts({ conversation }: { conversation: Conversation }) {
     conversation;
   const responders = useResponders();
   const [fields, parameters] = [factsOf(conversation.collectedFields), factsOf(conversation.call_parameters)];
+  const [variables, report] = [factsOf(conversation.variables ?? {}), conversation.report];
   const others = (query: Record<string, string>, text: string) => (
     <Anchor component={Link} href={withQuery('/conversations', query)} size="sm">
       {text}
@@ -58,11 +59,12 @@ export function Facts({ conversation }: { conversation: Conversation }) {
       )}
       {submissions.length > (submit_status === 'succeeded' ? 1 : 0) && (
         <Section title={t.submissions}>
-          {submissions.map(({ at, status, error, fields: sent }, index) => (
+          {submissions.map(({ at, action, status, error, fields: sent }, index) => (
             <FactList
               key={index}
               facts={[
                 [formatTime(at), <SubmitBadge key="status" status={status} />],
+                [t.action, action && t[action]],
                 [t.error, error?.message],
                 ...factsOf(sent),
               ]}
@@ -84,6 +86,16 @@ export function Facts({ conversation }: { conversation: Conversation }) {
           ]}
         />
       </Section>
+      {variables.length > 0 && (
+        <Section title={t.variables}>
+          <FactList facts={variables} />
+        </Section>
+      )}
+      {report && (
+        <Section title={t.report}>
+          <FactList facts={[[t.callResult, report.result], ...factsOf(report.data)]} />
+        </Section>
+      )}
       {parameters.length > 0 && (
         <Section title={t.parameters}>
           <FactList facts={parameters} />

@@ -16,9 +16,18 @@ export interface Conversation {
   test?: boolean;
   call_parameters: Record<string, unknown>;
   collectedFields: Record<string, unknown>;
+  variables?: Record<string, unknown>;
+  report?: { result?: string; data: Record<string, unknown> };
   form_status: string;
   submit_status: string;
-  submissions: { agent: string; fields: Record<string, unknown>; status: string; at: string; error?: Fault }[];
+  submissions: {
+    agent: string;
+    action?: 'change' | 'cancel';
+    fields: Record<string, unknown>;
+    status: string;
+    at: string;
+    error?: Fault;
+  }[];
   duration_ms: number;
   waiting_since?: string;
   last_seq: number;
