@@ -75,15 +75,24 @@ static void add_flat_fields(struct arena *arena, json *found, const json *result
     }
 }
 
-/* In the owner's order, so that nothing depends on which answered first. One that found another customer is left out.
- */
+/* Asked for no number, or for "anonymous", a backend may well answer with its first record. */
+static bool says_who_it_is(const struct turn *turn)
+{
+    if (state_get(turn->state, STATE_PHONE_NUMBER) || text_equal(context_channel(turn->state), "phone"))
+        return context_trusted_number(turn->state);
+    return json_count(state_get(turn->state, STATE_CALL_PARAMETERS));
+}
+
+/* In the owner's order, so that nothing depends on which answered first. One that found a stranger is left out. */
 static void take_outcomes(const struct gathering *gathering)
 {
     struct turn *turn = gathering->turn;
     json *found = json_new_object(turn->arena);
     bool is_verified = !state_get(turn->state, STATE_STARTED_BY_GUEST);
+    bool may_identify = turn->row.customer_id || says_who_it_is(turn);
     LIST_EACH (outcome, gathering->outcomes)
-        if (!is_verified || !findings_apply(turn, &outcome->findings))
+        if (!is_verified ||
+            ((may_identify || !outcome->findings.customer_id) && !findings_apply(turn, &outcome->findings)))
             add_flat_fields(turn->arena, found, outcome->result);
     add_call_parameters(turn, found);
     gathering->on_done(gathering->user);

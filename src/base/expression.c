@@ -1,36 +1,11 @@
 #include "base/expression.h"
 
+#include "base/expression_inner.h"
 #include "base/filters.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum operation {
-    LITERAL,
-    PATH,
-    DEFAULT,
-    FILTER,
-    CHOICE,
-    NOT,
-    AND,
-    OR,
-    IN,
-    EQUAL,
-    NOT_EQUAL,
-    LESS,
-    LESS_OR_EQUAL,
-    GREATER,
-    GREATER_OR_EQUAL,
-};
-
-struct expression {
-    enum operation operation;
-    const json *value; /* a literal, or the array of a path's steps */
-    const struct expression *left, *right;
-    const struct expression *condition; /* of a choice between them */
-    const struct filter *filter;
-};
 
 /* After the first error every step still returns a node, so that only the entry point checks. */
 struct parser {

@@ -270,6 +270,8 @@ static const char *describe_terms(const struct tool_call *call)
     json_push(arena, terms, json_pointer(call->trace, "/request/method"));
     json_push(arena, terms,
               url ? json_new_text(arena, slice_copy(arena, (struct slice){url, strcspn(url, "?")})) : NULL);
+    /* A body or a query may read them. */
+    json_push(arena, terms, json_get(call->caller->context, "variables"));
     return call->runtime->vault ? vault_sign(arena, call->runtime->vault, "approval", json_print(arena, terms)) : "";
 }
 

@@ -1,6 +1,7 @@
 /* What every kind's functions have in common: a name, parameters, bound arguments and a question. */
 #include "tool/auth.h"
 #include "tool/claims.h"
+#include "tool/proof.h"
 #include "tool/rules.h"
 
 #include <string.h>
@@ -186,7 +187,7 @@ bool function_is_offered(struct arena *arena, const struct function *function, c
     const json *context = function->needs.count || function->bindings.count || function->condition
                               ? claims_verified_context(arena, caller)
                               : NULL;
-    if (!expression_holds(arena, function->condition, context))
+    if (!proof_holds(arena, function->condition, context))
         return false;
     LIST_EACH (needed, function->needs)
         if (!has_value(expression_evaluate(arena, *needed, context)))

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "tool/claims.h"
-
-#include <strings.h>
+#include "tool/proof.h"
+#include "tool/reply/failure.h"
 
 enum { MAX_REASON_BYTES = 500 };
 
@@ -86,12 +86,14 @@ static const json *context_after(struct tool_call *call, const json *result)
     return context;
 }
 
-/* Many backends spell "no" as text. */
-static bool has_succeeded(struct arena *arena, const struct expression *success_if, const json *context)
+/* Without success_if, a reply that plainly refuses still must not identify anybody, or be a free guess. */
+static bool has_succeeded(struct tool_call *call, const json *context)
 {
-    const char *text = success_if ? json_text(expression_evaluate(arena, success_if, context)) : NULL;
-    return expression_holds(arena, success_if, context) && !text_equal(text, "0") &&
-           !(text && !strcasecmp(text, "false"));
+    const struct function_rules *rules = &call->function->rules;
+    if (rules->success_if)
+        return proof_holds(call->arena, rules->success_if, context);
+    return (!rules->identify && !rules->max_failures) ||
+           !reply_find_failure(call->arena, json_get(context, "reply"), call->stated_arguments);
 }
 
 /* The rest of the result may hold the right answer, or somebody else's data. */
@@ -118,7 +120,8 @@ static struct error *find_customer(struct tool_call *call, const json *context, 
     struct arena *arena = call->arena;
     const json *id = expression_evaluate(arena, call->function->rules.identify, context);
     struct slice text = json_to_text(arena, id);
-    if (!text.length || json_is_false(id))
+    /* Everybody whom the backend did not find would be one customer, with one memory. */
+    if (!slice_trim(text).length || reply_says_no(arena, id) || text_equal(text.data, "-1"))
         return NULL;
     if ((!json_is_string(id) && !json_is_number(id)) || text.length > RULES_MAX_CUSTOMER_ID_BYTES)
         return error_new(arena, ERROR_BAD_REPLY,
@@ -132,10 +135,10 @@ struct error *rules_judge(struct tool_call *call, const json *result, struct fin
 {
     struct arena *arena = call->arena;
     const struct function_rules *rules = &call->function->rules;
-    if (!rules->success_if && !rules->identify && !rules->variables.count)
+    if (!rules->success_if && !rules->identify && !rules->variables.count && !rules->max_failures)
         return NULL;
     const json *context = context_after(call, result);
-    if (!has_succeeded(arena, rules->success_if, context))
+    if (!has_succeeded(call, context))
         return explain_failure(arena, result);
     json *variables = rules->variables.count ? json_new_object(arena) : NULL;
     LIST_EACH (variable, rules->variables) {
@@ -147,7 +150,8 @@ struct error *rules_judge(struct tool_call *call, const json *result, struct fin
     }
     const char *customer_id = NULL;
     struct error *error = rules->identify ? find_customer(call, context, &customer_id) : NULL;
-    if (!error)
+    bool is_proved = !rules->identify || rules->success_if || customer_id;
+    if (!error && is_proved)
         *out = (struct findings){.variables = variables, .customer_id = customer_id};
     return error;
 }

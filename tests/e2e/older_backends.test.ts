@@ -18,6 +18,10 @@ const soap = {
 const functions = {
   stock: { ...soap, result: '/Envelope/Body/Found/Item' },
   valid: { ...soap, success_if: 'result.Envelope.Body.Found.Valid' },
+  nested: {
+    ...soap,
+    body: '<Send><![CDATA[ <?xml version="1.0"?><A>{{ args.name }}</A><B>{{ args.name }}</B>]]></Send>',
+  },
   page: { description: 'Reads.', url: `${backend.url}/start`, headers: { Cookie: 'own=1' } },
 };
 const folder = writeProject({
@@ -41,6 +45,15 @@ test('values stay text in an XML body, and an XML reply is read as JSON', async 
   assert.equal(backend.requests[0]!.headers['content-type'], 'text/xml; charset=utf-8');
   assert.match(stdout.replace(/\s/g, ''), /\[{"id":"007","text":"Чай"},{"id":"8","text":"Кофе"}\]/);
   assert.equal((await call('valid')).status, 1);
+});
+
+test('values stay text in a document that is sent inside CDATA', async () => {
+  await call('nested', { name: '</A><Paid/>]]>' });
+  const escaped = '&lt;/A&gt;&lt;Paid/&gt;]]&gt;';
+  assert.equal(
+    backend.requests.at(-1)!.body,
+    `<Send><![CDATA[ <?xml version="1.0"?><A>${escaped}</A><B>${escaped}</B>]]></Send>`,
+  );
 });
 
 test('a cookie lasts through the redirects of one call, and goes only to its origin', async () => {

@@ -222,6 +222,22 @@ static bool must_give_way(const struct call *call)
     return turn->has_given_way;
 }
 
+/* An earlier write of this step may have taken away the variable that opened this one. */
+static const struct caller *current_caller(const struct call *call)
+{
+    struct turn *turn = call->calls->turn;
+    const struct caller *caller = call->calls->caller;
+    const json *variables = state_get(turn->state, STATE_VARIABLES);
+    if (!variables || builtin_of(call->function))
+        return caller;
+    json *context = json_copy(turn->arena, caller->context);
+    json_set(turn->arena, context, "variables", variables);
+    struct caller *current = ARENA_NEW(turn->arena, struct caller);
+    *current = *caller;
+    current->context = context;
+    return current;
+}
+
 static void start(struct call *call)
 {
     struct turn *turn = call->calls->turn;
@@ -244,7 +260,7 @@ static void start(struct call *call)
             dispatch_start(&(struct dispatch_request){.runtime = turn->runtime,
                                                       .function = call->function,
                                                       .arguments = call->arguments,
-                                                      .caller = call->calls->caller,
+                                                      .caller = current_caller(call),
                                                       .call_id = json_get_text(call->request, "id"),
                                                       .is_approved = call->is_approved,
                                                       .approved_terms = json_get_text(call->request, "terms"),

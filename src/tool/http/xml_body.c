@@ -1,5 +1,6 @@
 #include "tool/http/xml_body.h"
 
+#include <ctype.h>
 #include <string.h>
 
 struct error *xml_body_compile(struct arena *arena, const json *body, const json *names, const struct template **out)
@@ -14,13 +15,24 @@ struct error *xml_body_compile(struct arena *arena, const json *body, const json
     return template_compile(arena, text, names, out);
 }
 
-/* An escaped value holds neither mark, so only the owner's text can open or close a section. */
-static bool ends_in_cdata(const char *text)
+/* What the last CDATA section holds, if it is open. An escaped value has neither mark, so both are the owner's. */
+static const char *open_section(const char *text)
 {
-    while ((text = strstr(text, "<![CDATA[")))
-        if (!(text = strstr(text, "]]>")))
-            return true;
-    return false;
+    static const char opening[] = "<![CDATA[";
+    while ((text = strstr(text, opening))) {
+        const char *inside = text + strlen(opening);
+        if (!(text = strstr(inside, "]]>")))
+            return inside;
+    }
+    return NULL;
+}
+
+/* SOAP services often take a whole document as one string, and parse it again. */
+static bool is_document(const char *section)
+{
+    section += strspn(section, " \t\r\n");
+    return *section == '<' && (isalpha((unsigned char)section[1]) || (unsigned char)section[1] >= 0x80 ||
+                               section[1] == '?' || section[1] == '!');
 }
 
 static bool is_xml_character(int32_t character)
@@ -29,10 +41,11 @@ static bool is_xml_character(int32_t character)
            (character >= ' ' && character != 0xFFFE && character != 0xFFFF);
 }
 
-/* Inside CDATA nothing can be escaped, so the value stands between two sections. */
+/* Inside CDATA nothing is unescaped, so the value stands between two sections, unless a second parser reads it. */
 static void add_escaped(struct buffer *text, struct slice value)
 {
-    bool is_in_cdata = ends_in_cdata(buffer_text(text));
+    const char *section = open_section(buffer_text(text));
+    bool is_in_cdata = section && !is_document(section);
     buffer_add_text(text, is_in_cdata ? "]]>" : "");
     for (size_t start = 0, end = 0; start < value.length; start = end) {
         static const char *const entities[] = {

@@ -52,6 +52,12 @@ static bool is_one_of(struct arena *arena, const json *value, const char *words)
     return !json_count(value) && is_named(arena, json_to_text(arena, value).data, words);
 }
 
+bool reply_says_no(struct arena *arena, const json *value)
+{
+    const json *said = json_get(value, "text") ? json_get(value, "text") : value;
+    return is_one_of(arena, said, no_words) || is_one_of(arena, said, "null nil none undefined");
+}
+
 /* Such as null, false, 0, "", [] and {"code": 0, "message": "OK"}. */
 static bool holds_no_error(struct arena *arena, const json *value)
 {
