@@ -7,7 +7,7 @@
 #include "conversation/messenger_inputs.h"
 #include "conversation/start.h"
 
-enum { MAX_FAILURES = 3 };
+enum { MAX_FAILURES = 3, CLOCKS_DIFFER_MS = 30 * SECOND_MS };
 
 const char *update_user(const struct update *update, const struct channel *channel)
 {
@@ -73,6 +73,13 @@ static const char *own_number(const struct update *update)
     return json_get(update->data, "is_group") ? NULL : json_get_text(update->data, "own_number");
 }
 
+/* After an outage a platform brings messages late, and WhatsApp in any order. */
+static int64_t written_by(const struct update *update)
+{
+    int64_t written_at = json_get_integer(update->data, "written_at");
+    return written_at && written_at < update->received_at - CLOCKS_DIFFER_MS ? written_at + CLOCKS_DIFFER_MS : update->received_at;
+}
+
 static struct error *begin_message(struct update *update, struct turn *turn)
 {
     if (update->type == UPDATE_PRESS) {
@@ -84,7 +91,7 @@ static struct error *begin_message(struct update *update, struct turn *turn)
         json_set_text(update->arena, (json *)update->input.fields, "text", text_copy(update->arena, label));
     }
     update->input.is_early |=
-        !messenger_has_shown_question(turn, update->received_at, json_get_text(update->data, "unsent_approval"));
+        !messenger_has_shown_question(turn, written_by(update), json_get_text(update->data, "unsent_approval"));
     const char *number = own_number(update);
     if (number && !text_equal(number, state_text(turn->state, STATE_PHONE_NUMBER))) {
         start_set_phone_number(turn, number);

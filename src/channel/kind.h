@@ -2,7 +2,7 @@
  * A kind of channel only translates. src/channel/NAME/kind.c defines NAME_channel, whose steps turn a platform's JSON
  * into updates, and pieces into its requests. Every rule is in the folder above it.
  *
- * An update is {type, id, chat, user, is_group?, profile?: {name, username, language}} and by its type:
+ * An update is {type, id, chat, user, is_group?, written_at?, profile?: {name, username, language}} and by its type:
  *   message    text?, files?: [{name?, media_type?, size?, …what download needs}], album?, is_edit?,
  *              contact?: {name, phone_number, is_own}, own_number?
  *   start      payload?: the user has opened the bot, perhaps by a link
@@ -12,14 +12,15 @@
  *   operator   text?, files?, profile.name. Like the next, it is a helpdesk's, and its chat is the ticket
  *   resolved
  *
- * A piece is one message to send: {id, chat, text?, buttons?: [{text, data | url | asks_contact}], …what write adds} or
- * {id, chat, file: {name, kind, media_type}}. A helpdesk's also has role, conversation, customer and ticket?.
+ * A piece is one message to send: {id, kind, chat, text?, buttons?: [{text, data | url | asks_contact}], …what write adds} or
+ * {id, kind, chat, file: {name, kind, media_type}}. A helpdesk's also has role, conversation, customer and ticket?.
  */
 #pragma once
 #include "channel/errand.h"
 #include "channel/text/rich_text.h"
 
 #define LINK_CODE_PREFIX "link_"
+enum { LINK_CODE_LENGTH = 45 }; /* Telegram takes 64 */
 
 struct channel_kind {
     const char *name, *title, *schema;
@@ -58,6 +59,7 @@ struct update_head {
 json *update_add(struct errand *errand, struct update_head head);
 void update_set_profile(struct errand *errand, json *update, const json *first_name, const json *last_name,
                         const json *username, const json *language);
+void update_set_written_at(struct errand *errand, json *update, const json *time, int64_t unit_ms);
 json *update_add_file(struct errand *errand, json *update, const json *name, const json *size);
 
 /* Adds a line to the text, for what is neither words nor a file: "[label] details". */

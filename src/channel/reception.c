@@ -21,9 +21,9 @@ struct reception {
     bool has_more_to_prune;
 };
 
-const char *reception_chat_key(struct arena *arena, const char *chat, const char *user)
+const char *reception_chat_key(struct arena *arena, const struct channel_kind *kind, const char *chat, const char *user)
 {
-    return text_format(arena, "%s %s", chat, user);
+    return text_format(arena, "%s %s %s", kind->name, chat, user);
 }
 
 static void note_if_undelivered(struct transaction *transaction, const char *channel, const json *update)
@@ -62,7 +62,7 @@ static void store_update(struct transaction *transaction, struct receipt *receip
     const struct channel *channel = receipt->channel;
     const char *chat = json_get_text(given, "chat");
     chat = channel->kind->is_helpdesk ? channel_chats_find_ticket(transaction, channel->name, chat)
-                                      : reception_chat_key(arena, chat, json_get_text(given, "user"));
+                                      : reception_chat_key(arena, channel->kind, chat, json_get_text(given, "user"));
     if (!chat || (json_get(given, "is_group") && !json_is_true(json_get(channel->config, "groups"))))
         return;
     json *update = json_copy(arena, given);
@@ -71,6 +71,7 @@ static void store_update(struct transaction *transaction, struct receipt *receip
         return;
     if (text_starts_with(json_get_text(update, "payload"), LINK_CODE_PREFIX))
         json_remove(update, "payload");
+    json_set_text(arena, update, "kind", channel->kind->name);
     json_set_text(arena, update, "customer_id", customer_id);
     struct arrival arrival = {.chat = channel_chats_get(transaction, channel->name, chat)};
     if (arrival.chat.is_open)

@@ -130,6 +130,10 @@ static void start(void *data, struct work_attempt *attempt, const void *loaded)
                                               .error = "the channel is turned off, has faults or has been deleted"});
         return;
     }
+    if (!text_equal(json_get_text(loaded, "kind"), channel->kind->name)) {
+        finish(attempt, (struct work_outcome){.verdict = WORK_FAILED, .error = "the channel is of another kind now"});
+        return;
+    }
     struct sending *sending = ARENA_NEW(arena, struct sending);
     json *piece = json_clone(arena, loaded);
     json_set_text(arena, piece, "id", attempt->row.id);

@@ -34,6 +34,14 @@ void update_set_profile(struct errand *errand, json *update, const json *first_n
     json_set_text(arena, profile, "language", json_text(language));
 }
 
+void update_set_written_at(struct errand *errand, json *update, const json *time, int64_t unit_ms)
+{
+    const char *text = errand_id(errand, time);
+    int64_t count;
+    if (text && text_to_integer(text, &count) && count > 0 && count < INT64_MAX / unit_ms)
+        json_set_integer(errand->arena, update, "written_at", count * unit_ms);
+}
+
 json *update_add_file(struct errand *errand, json *update, const json *name, const json *size)
 {
     struct arena *arena = errand->arena;

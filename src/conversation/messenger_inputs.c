@@ -1,6 +1,7 @@
 #include "conversation/messenger_inputs.h"
 
 #include "conversation/conversation.h"
+#include "conversation/functions/approval.h"
 #include "conversation/handover/responder.h"
 #include "conversation/turn_inner.h"
 
@@ -59,11 +60,15 @@ bool messenger_has_shown_question(const struct turn *turn, int64_t time_ms, cons
     return shown_count > lost_count;
 }
 
-const json *messenger_live_button(const struct turn *turn, int64_t seq, size_t index)
+const json *messenger_live_button(struct turn *turn, int64_t seq, size_t index)
 {
     struct turn_events events = turn_events(turn);
+    const json *button = NULL;
     for (size_t i = events.count; i-- > 0 && !event_is_from_user(&events.items[i]);)
         if (events.items[i].seq == seq)
-            return json_at(json_get(events.items[i].data, "buttons"), index);
-    return NULL;
+            button = json_at(json_get(events.items[i].data, "buttons"), index);
+    /* It counts as its text, and this "Yes" was offered for another question. */
+    bool would_approve = button && state_get(turn->state, STATE_APPROVAL) &&
+                         approval_judge(turn, json_slice(json_get(button, "text")).data) == REMARK_AGREEMENT;
+    return would_approve ? NULL : button;
 }

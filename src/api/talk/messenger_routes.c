@@ -9,7 +9,7 @@
 
 EMBED(messenger_schemas, "api/talk/messenger_routes.yaml");
 
-enum { LINK_LIFE_MS = HOUR_MS, LINK_CODE_LENGTH = 45 /* Telegram takes 64 */ };
+enum { LINK_LIFE_MS = HOUR_MS };
 
 /* Fails the request where there is none. */
 static const struct channel *find_channel(struct request *request, const char *name)

@@ -59,9 +59,17 @@ static void subscribe(struct errand *errand)
     errand_ask(errand, (struct errand_request){.method = "PATCH", .url = inbox_url(errand), .body = body}, NULL);
 }
 
+/* Every installation and account counts from 1, and the channel may be pointed at another. So we keep addresses. */
+static const char *address_of(const struct errand *errand, const char *collection, const json *object)
+{
+    const char *id = errand_id(errand, json_get(object, "id"));
+    return id ? account_url(errand, text_format(errand->arena, "/%s/%s", collection, id)) : NULL;
+}
+
 static json *add_update(struct errand *errand, const char *type, const char *id, const json *conversation)
 {
-    const json *ticket = json_get(conversation, "id");
+    const char *address = address_of(errand, "conversations", conversation);
+    const json *ticket = address ? json_new_text(errand->arena, address) : NULL;
     return update_add(errand, (struct update_head){.type = type, .id = id, .chat = ticket, .user = ticket});
 }
 
@@ -69,7 +77,7 @@ static void read_reply(struct errand *errand, const json *message)
 {
     struct arena *arena = errand->arena;
     json *update =
-        add_update(errand, "operator", errand_id(errand, json_get(message, "id")), json_get(message, "conversation"));
+        add_update(errand, "operator", address_of(errand, "messages", message), json_get(message, "conversation"));
     update_set_profile(errand, update, json_pointer(message, "/sender/name"), NULL, NULL, NULL);
     json_set_text(arena, update, "text", json_get_text(message, "content"));
     JSON_EACH (attachment, json_get(message, "attachments")) {
@@ -105,8 +113,7 @@ static void hear(struct errand *errand)
 static const char *ticket_url(const struct errand *errand, const char *path)
 {
     const json *opened = json_get(errand->output, "ticket");
-    return account_url(errand, text_format(errand->arena, "/conversations/%s%s",
-                                           json_text(opened ? opened : json_get(errand->input, "ticket")), path));
+    return text_format(errand->arena, "%s%s", json_text(opened ? opened : json_get(errand->input, "ticket")), path);
 }
 
 static void reopen(struct errand *errand)
@@ -151,7 +158,7 @@ static void post_message(struct errand *errand)
 
 static void on_ticket_opened(struct errand *errand)
 {
-    if (json_set_text(errand->arena, errand->output, "ticket", errand_id(errand, json_get(errand->reply, "id"))))
+    if (json_set_text(errand->arena, errand->output, "ticket", address_of(errand, "conversations", errand->reply)))
         post_message(errand);
     else
         errand_fail(errand, FAULT_REFUSED, "Chatwoot gave the new conversation no id");
@@ -195,7 +202,7 @@ static void on_contacts_found(struct errand *errand)
 
 static void send_piece(struct errand *errand)
 {
-    if (json_get(errand->input, "ticket")) {
+    if (text_starts_with(json_get_text(errand->input, "ticket"), account_url(errand, "/"))) {
         post_message(errand);
         return;
     }

@@ -147,6 +147,7 @@ static void read_message(struct errand *errand, const char *id, const json *mess
         return;
     }
     json_set_text(arena, update, "text", text);
+    update_set_written_at(errand, update, json_get(message, "date"), SECOND_MS);
     if (is_edit) {
         json_set_boolean(arena, update, "is_edit", true);
         return;

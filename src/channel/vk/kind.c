@@ -1,6 +1,7 @@
 /* A VK community's messages, by the Bots Long Poll API or the Callback API. */
 #include "channel/kind.h"
 
+#include "base/clock.h"
 #include "base/embed.h"
 #include "base/token.h"
 
@@ -184,6 +185,7 @@ static void read_event(struct errand *errand, const json *event)
     json_set(arena, update, "payload", is_start ? json_get(message, "ref") : NULL);
     json_set(arena, update, "data", json_get(payload, "data"));
     json_set(arena, update, "text", json_get(message, "text"));
+    update_set_written_at(errand, update, json_get(message, "date"), SECOND_MS);
     if (is_edit)
         json_set_boolean(arena, update, "is_edit", true);
     else

@@ -1,11 +1,13 @@
 /* WhatsApp's Cloud API. It cannot be polled, and its webhook is entered by hand in the Meta app. */
 #include "channel/kind.h"
 
+#include "base/clock.h"
 #include "base/embed.h"
 #include "base/percent.h"
 #include "base/token.h"
 
 #include <ctype.h>
+#include <string.h>
 
 EMBED(whatsapp_schema, "channel/whatsapp/whatsapp.yaml");
 
@@ -96,30 +98,45 @@ static void read_content(struct errand *errand, json *update, const json *messag
 }
 
 /* A user who hides their number behind a username is known by an id such as US.123. */
-static void read_message(struct errand *errand, const json *message, const json *contacts)
+static json *add_update(struct errand *errand, const char *type, const char *id, const json *message, const json *contacts)
 {
     struct arena *arena = errand->arena;
     const json *number = json_get(message, "from"), *user = number ? number : json_get(message, "from_user_id");
-    const json *interactive = json_get(message, "interactive");
-    const json *data = json_get(json_get(interactive, json_slice(json_get(interactive, "type")).data), "id");
-    const char *text = json_text(json_pointer(message, "/text/body"));
-    bool is_link = text_starts_with(text, LINK_CODE_PREFIX);
-    json *update = update_add(errand, (struct update_head){.type = data      ? "press"
-                                                                   : is_link ? "start"
-                                                                             : "message",
-                                                           .id = json_get_text(message, "id"),
-                                                           .chat = user,
-                                                           .user = user,
+    json *update = update_add(errand, (struct update_head){.type = type, .id = id, .chat = user, .user = user,
                                                            .is_group = json_get(message, "group_id")});
     JSON_EACH (contact, contacts)
         if (json_equal(json_get(contact.value, number ? "wa_id" : "user_id"), user))
             update_set_profile(errand, update, json_pointer(contact.value, "/profile/name"), NULL,
                                json_pointer(contact.value, "/profile/username"), NULL);
-    json_set(arena, update, "data", data);
-    json_set_text(arena, update, "payload", is_link ? text : NULL);
-    if (!is_link)
-        read_content(errand, update, message);
+    update_set_written_at(errand, update, json_get(message, "timestamp"), SECOND_MS);
     json_set_text(arena, update, "own_number", json_text(number) ? text_format(arena, "+%s", json_text(number)) : NULL);
+    return update;
+}
+
+/* A link only types its code into the input field, and the user may go on writing. */
+static void read_link(struct errand *errand, const char *text, const json *message, const json *contacts)
+{
+    struct arena *arena = errand->arena;
+    struct slice id = json_slice(json_get(message, "id")), words = slice_trim(slice_of(text + LINK_CODE_LENGTH));
+    json_set_text(arena, add_update(errand, words.length ? "link" : "start", text_format(arena, "link %s", id.data), message, contacts),
+                  "payload", slice_copy(arena, (struct slice){text, LINK_CODE_LENGTH}));
+    if (words.length)
+        json_set_text(arena, add_update(errand, "message", id.data, message, contacts), "text", slice_copy(arena, words));
+}
+
+static void read_message(struct errand *errand, const json *message, const json *contacts)
+{
+    const json *interactive = json_get(message, "interactive");
+    const json *data = json_get(json_get(interactive, json_slice(json_get(interactive, "type")).data), "id");
+    const char *text = json_text(json_pointer(message, "/text/body"));
+    size_t prefix = strlen(LINK_CODE_PREFIX);
+    if (text_starts_with(text, LINK_CODE_PREFIX) && prefix + strspn(text + prefix, "0123456789abcdef") >= LINK_CODE_LENGTH) {
+        read_link(errand, text, message, contacts);
+        return;
+    }
+    json *update = add_update(errand, data ? "press" : "message", json_get_text(message, "id"), message, contacts);
+    json_set(errand->arena, update, "data", data);
+    read_content(errand, update, message);
 }
 
 static void read_status(struct errand *errand, const json *status)

@@ -153,6 +153,24 @@ test('a scenario hears of a contact, and a button that the platform refuses goes
   assert.deepEqual(await menu.texts(12, 2), ['Got +1 555.', 'Open it.\n• Site: http://localhost/shop']);
 });
 
+test("another message's Yes does not answer an approval", async () => {
+  const before = backend.requests.length;
+  menu.say(15, 'refund');
+  const offer = (await menu.received(15, 2)).find(({ text }) => text.includes('our news'));
+  menu.press(15, offer!.buttons[0]!.data!);
+  menu.say(15, 'link');
+  await until(() => menu.to(15).some(({ text }) => text.startsWith('Open it.')));
+  assert.equal(backend.requests.length, before);
+});
+
+test("MAX's forwarded messages, which have no id, are each taken once", async () => {
+  const update = max.forward(17, 'a');
+  await max.received(17, 1);
+  max.push(update);
+  max.forward(17, 'b');
+  assert.deepEqual(await max.texts(17, 2), ['re: [forwarded] a', 're: [forwarded] b']);
+});
+
 test("VK's expired key loses nothing", async () => {
   vk.key = 'second';
   vk.say(13, 'a');

@@ -90,6 +90,20 @@ for (const Kind of [Telegram, Max, Vk, WhatsApp] as const) {
       assert.equal(backend.requests.filter(({ url }) => url === '/refund').length, 1);
     });
 
+    test('a yes that was written long before the question, and held up on its way, approves nothing', async () => {
+      const refunds = () => backend.requests.filter(({ url }) => url === '/refund').length;
+      const before = refunds();
+      model.script(calls(['refund']));
+      bot.say(41, 'refund');
+      await bot.received(41, 1);
+      bot.delayMs = 600_000;
+      bot.say(41, 'yes');
+      bot.delayMs = 0;
+      bot.say(41, 'what does it cost?');
+      await until(() => bot.to(41).some(({ text }) => text === 're: what does it cost?'));
+      assert.equal(refunds(), before);
+    });
+
     test("a scenario's buttons work once", async () => {
       menu.say(5, 'start');
       const [offer] = await menu.received(5, 1);

@@ -23,6 +23,12 @@ const menu = `theme: /
         q!: link
         a: Open it.
         script: $reactions.inlineButtons({text: "Site", url: "http://localhost/shop"});
+    state: Refund
+        q!: refund
+        a: Shall we send you our news?
+        buttons:
+            "Yes" -> /Tea
+        script: $tools.call('refund', {});
     state: Contact
         event!: telegramSendContact
         a: Got {{ $request.data.eventData.phoneNumber }}.
@@ -54,7 +60,7 @@ export async function startShop(platforms: Record<string, Platform>, options: Se
     models: { main: model.config },
     tools: { shop: { kind: 'http', functions } },
     agents: { shop: { model: 'main', greeting: 'Welcome!', tools: ['shop'], builtins: { transfer_to_human: {} } } },
-    scenarios: { menu: { path: 'menu/' } },
+    scenarios: { menu: { path: 'menu/', tools: ['shop'] } },
     channels: { ...Object.fromEntries(configs), ...channels },
   };
   const server = new Server({

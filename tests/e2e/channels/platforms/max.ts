@@ -81,7 +81,7 @@ export class Max extends Platform {
     return {
       sender: person(user),
       recipient,
-      timestamp: 1,
+      timestamp: this.writtenAt * 1000,
       body: { mid: `mid.${++this.count}`, seq: 1, text: '', ...body },
     };
   }
@@ -115,6 +115,12 @@ export class Max extends Platform {
       size: file.bytes.length,
     };
     return this.update('message_created', { message: this.message(user, { text, attachments: [attachment] }) });
+  }
+
+  /** With no words of the user's own it may have no body, and so no id. */
+  forward(user: number, text: string) {
+    const link = { type: 'forward', message: { mid: `mid.${++this.count}`, text } };
+    return this.update('message_created', { message: { ...this.message(user, {}), body: null, link } });
   }
 
   shareContact(user: number, number: string, key = this.token) {

@@ -51,6 +51,8 @@ export abstract class Platform<Update = any> {
   /** A webhook's address as the mock reaches it. */
   reach = (url: string) => url;
   openPolls = 0;
+  /** How long ago the next messages were written. */
+  delayMs = 0;
   protected updates: Update[] = [];
   protected files: File[] = [];
   private wakers = new Set<() => void>();
@@ -114,6 +116,10 @@ export abstract class Platform<Update = any> {
       this.openPolls--;
     }
     return this.updates.slice(from);
+  }
+
+  protected get writtenAt(): number {
+    return Math.floor((Date.now() - this.delayMs) / 1000);
   }
 
   keep(file: File): number {

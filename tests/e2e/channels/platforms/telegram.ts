@@ -93,7 +93,7 @@ export class Telegram extends Platform {
     const from = { id: user, is_bot: false, first_name: 'Anna', last_name: 'Lee', language_code: 'en' };
     return {
       message_id: ++this.count,
-      date: 1,
+      date: this.writtenAt,
       from,
       chat: { id: user, type: 'private', first_name: 'Anna' },
       ...content,

@@ -91,7 +91,7 @@ export class Vk extends Platform {
       conversation_message_id: this.count,
       out: 0,
       version: 1,
-      date: 1,
+      date: this.writtenAt,
       from_id: user,
       peer_id: user,
       text: '',

@@ -62,7 +62,7 @@ export class WhatsApp extends Platform {
   }
 
   private write(user: number, type: string, content: object, more = {}) {
-    const message = { from: String(user), id: `wamid.${++this.count}`, timestamp: '1', type, [type]: content, ...more };
+    const message = { from: String(user), id: `wamid.${++this.count}`, timestamp: String(this.writtenAt), type, [type]: content, ...more };
     return this.notify({ contacts: [{ wa_id: String(user), profile: { name: 'Anna' } }], messages: [message] });
   }
 
