@@ -273,8 +273,10 @@ static bool advance(struct update *update)
     struct chat *chat = update->chat;
     const struct channel *channel = chat_channel(chat);
     bool needs_channel = update->type != UPDATE_UNDELIVERED && update->type != UPDATE_UNANSWERED;
-    bool has_changed_kind = channel && needs_channel && !text_equal(json_get_text(update->data, "kind"), channel->kind->name);
-    if (update->type == UPDATE_IGNORED || has_changed_kind || (!channel && clock_now_ms() > update->received_at + DAY_MS)) {
+    bool has_changed_kind =
+        channel && needs_channel && !text_equal(json_get_text(update->data, "kind"), channel->kind->name);
+    if (update->type == UPDATE_IGNORED || has_changed_kind ||
+        (!channel && clock_now_ms() > update->received_at + DAY_MS)) {
         update_drop(update, NULL);
         return true;
     }

@@ -77,7 +77,8 @@ static const char *own_number(const struct update *update)
 static int64_t written_by(const struct update *update)
 {
     int64_t written_at = json_get_integer(update->data, "written_at");
-    return written_at && written_at < update->received_at - CLOCKS_DIFFER_MS ? written_at + CLOCKS_DIFFER_MS : update->received_at;
+    return written_at && written_at < update->received_at - CLOCKS_DIFFER_MS ? written_at + CLOCKS_DIFFER_MS
+                                                                             : update->received_at;
 }
 
 static struct error *begin_message(struct update *update, struct turn *turn)

@@ -12,8 +12,9 @@
  *   operator   text?, files?, profile.name. Like the next, it is a helpdesk's, and its chat is the ticket
  *   resolved
  *
- * A piece is one message to send: {id, kind, chat, text?, buttons?: [{text, data | url | asks_contact}], …what write adds} or
- * {id, kind, chat, file: {name, kind, media_type}}. A helpdesk's also has role, conversation, customer and ticket?.
+ * A piece is one message to send: {id, kind, chat, text?, buttons?: [{text, data | url | asks_contact}], …what write
+ * adds} or {id, kind, chat, file: {name, kind, media_type}}. A helpdesk's also has role, conversation, customer and
+ * ticket?.
  */
 #pragma once
 #include "channel/errand.h"

@@ -274,7 +274,8 @@ void replies_hear(struct channels *channels, struct turn *turn, const struct eve
         outgoing.text.text = slice_of(
             replies_notice(channel, NOTICE_FAILED, last ? json_get_text(last->data, "text") : NULL, language_of(turn)));
         answering.second_try = last && messenger_may_answer_again(turn, event) ? ask_for_second_try(turn, last) : NULL;
-        answering.chat_key = reception_chat_key(arena, outgoing.kind, outgoing.chat, json_get_text(messenger, "user_id"));
+        answering.chat_key =
+            reception_chat_key(arena, outgoing.kind, outgoing.chat, json_get_text(messenger, "user_id"));
     } else {
         return;
     }

@@ -67,7 +67,8 @@ void reception_receive(struct channels *channels, struct receipt *receipt);
 bool reception_add_own(struct transaction *transaction, const char *channel, const char *chat, const json *update);
 
 /* The key of one user in one chat. It has the kind, since a channel may become another messenger's under its name. */
-const char *reception_chat_key(struct arena *arena, const struct channel_kind *kind, const char *chat, const char *user);
+const char *reception_chat_key(struct arena *arena, const struct channel_kind *kind, const char *chat,
+                               const char *user);
 
 /* chat.c and chat_input.c: each chat's updates become inputs, in order. */
 

@@ -134,8 +134,9 @@ static void read_message(struct errand *errand, const json *given, bool is_edit)
     const char *text = json_get_text(body, "text");
     bool is_start = !is_edit && text_equal(text, "/start");
     /* One that only forwards another may have no body, and so no id. */
-    const json *id = json_get(body, "mid") ? json_get(body, "mid")
-        : json_new_text(errand->arena, token_sha256(errand->arena, json_print(errand->arena, given)));
+    const json *id = json_get(body, "mid")
+                         ? json_get(body, "mid")
+                         : json_new_text(errand->arena, token_sha256(errand->arena, json_print(errand->arena, given)));
     json *update = add_update(errand, is_start ? "start" : "message", given, id, sender);
     update_set_written_at(errand, update, json_get(message, "timestamp"), 1);
     bool is_forwarded = text_equal(json_text(json_pointer(message, "/link/type")), "forward");

@@ -35,6 +35,9 @@ static void judge(struct errand *errand)
     /* Its limits on rate come as HTTP 400. */
     if (code == 4 || code == 80007 || code == 130429 || code == 131056)
         errand->status = 429;
+    /* An outage and maintenance come as HTTP 500, but say that nothing was sent. */
+    if (code == 131016 || code == 131057)
+        errand->status = 503;
     if (code == CODE_WINDOW_CLOSED)
         errand_fail(errand, FAULT_CLOSED, "%s", words);
     else
@@ -98,12 +101,14 @@ static void read_content(struct errand *errand, json *update, const json *messag
 }
 
 /* A user who hides their number behind a username is known by an id such as US.123. */
-static json *add_update(struct errand *errand, const char *type, const char *id, const json *message, const json *contacts)
+static json *add_update(struct errand *errand, const char *type, const char *id, const json *message,
+                        const json *contacts)
 {
     struct arena *arena = errand->arena;
     const json *number = json_get(message, "from"), *user = number ? number : json_get(message, "from_user_id");
-    json *update = update_add(errand, (struct update_head){.type = type, .id = id, .chat = user, .user = user,
-                                                           .is_group = json_get(message, "group_id")});
+    json *update = update_add(
+        errand, (struct update_head){
+                    .type = type, .id = id, .chat = user, .user = user, .is_group = json_get(message, "group_id")});
     JSON_EACH (contact, contacts)
         if (json_equal(json_get(contact.value, number ? "wa_id" : "user_id"), user))
             update_set_profile(errand, update, json_pointer(contact.value, "/profile/name"), NULL,
@@ -118,10 +123,13 @@ static void read_link(struct errand *errand, const char *text, const json *messa
 {
     struct arena *arena = errand->arena;
     struct slice id = json_slice(json_get(message, "id")), words = slice_trim(slice_of(text + LINK_CODE_LENGTH));
-    json_set_text(arena, add_update(errand, words.length ? "link" : "start", text_format(arena, "link %s", id.data), message, contacts),
-                  "payload", slice_copy(arena, (struct slice){text, LINK_CODE_LENGTH}));
+    json_set_text(
+        arena,
+        add_update(errand, words.length ? "link" : "start", text_format(arena, "link %s", id.data), message, contacts),
+        "payload", slice_copy(arena, (struct slice){text, LINK_CODE_LENGTH}));
     if (words.length)
-        json_set_text(arena, add_update(errand, "message", id.data, message, contacts), "text", slice_copy(arena, words));
+        json_set_text(arena, add_update(errand, "message", id.data, message, contacts), "text",
+                      slice_copy(arena, words));
 }
 
 static void read_message(struct errand *errand, const json *message, const json *contacts)
@@ -130,7 +138,8 @@ static void read_message(struct errand *errand, const json *message, const json 
     const json *data = json_get(json_get(interactive, json_slice(json_get(interactive, "type")).data), "id");
     const char *text = json_text(json_pointer(message, "/text/body"));
     size_t prefix = strlen(LINK_CODE_PREFIX);
-    if (text_starts_with(text, LINK_CODE_PREFIX) && prefix + strspn(text + prefix, "0123456789abcdef") >= LINK_CODE_LENGTH) {
+    if (text_starts_with(text, LINK_CODE_PREFIX) &&
+        prefix + strspn(text + prefix, "0123456789abcdef") >= LINK_CODE_LENGTH) {
         read_link(errand, text, message, contacts);
         return;
     }

@@ -214,6 +214,9 @@ test('with a public address each takes webhooks, and only its own', async () => 
       .request('GET', `/v1/channels/wa/webhook?hub.mode=subscribe&hub.challenge=77&hub.verify_token=${token}`);
   assert.equal((await verify('open+sesame')).text, '77');
   assert.equal((await verify('other')).status, 401);
+  Object.assign(platforms.wa, { busyAs: [500, 131016], troubles: ['busy'] });
+  platforms.wa.say(2, 'in an outage');
+  assert.deepEqual(await platforms.wa.texts(2, 1), ['re: in an outage']);
   platforms.wa.reportClosedWindow(1);
   await until(async () => /24-hour window/.test((await shop.stateOf('wa')).error));
 });

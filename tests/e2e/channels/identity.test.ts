@@ -30,7 +30,11 @@ async function startChatwoot() {
 }
 
 const [bot, wa, trial] = [await new Telegram().listen(), await new WhatsApp().listen(), await startChatwoot()];
-const { server, model, stateOf, conversationOf, conversationsOf } = await startShop({ bot, wa }, {}, { desk: trial.config });
+const { server, model, stateOf, conversationOf, conversationsOf } = await startShop(
+  { bot, wa },
+  {},
+  { desk: trial.config },
+);
 
 test("another Chatwoot's conversation of the same number is another customer's", async () => {
   async function askForPerson(user: number, desk: typeof trial) {

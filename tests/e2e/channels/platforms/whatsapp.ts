@@ -9,6 +9,8 @@ const fail = (response: ServerResponse, status: number, code: number, message: s
 export class WhatsApp extends Platform {
   readonly kind = 'whatsapp';
   readonly appSecret = 'secret-of-the-meta-app';
+  /** The status and the code with which it is `busy`. */
+  busyAs: [number, number] = [400, 130429];
   private count = 0;
 
   override get config() {
@@ -17,7 +19,7 @@ export class WhatsApp extends Platform {
 
   protected refuse(response: ServerResponse, trouble: 'busy' | 'blocked') {
     if (trouble === 'blocked') fail(response, 400, 131047, 'Re-engagement message');
-    else fail(response, 400, 130429, 'Rate limit hit');
+    else fail(response, ...this.busyAs, 'Try again later');
   }
 
   private send(fields: any, response: ServerResponse) {
@@ -62,7 +64,14 @@ export class WhatsApp extends Platform {
   }
 
   private write(user: number, type: string, content: object, more = {}) {
-    const message = { from: String(user), id: `wamid.${++this.count}`, timestamp: String(this.writtenAt), type, [type]: content, ...more };
+    const message = {
+      from: String(user),
+      id: `wamid.${++this.count}`,
+      timestamp: String(this.writtenAt),
+      type,
+      [type]: content,
+      ...more,
+    };
     return this.notify({ contacts: [{ wa_id: String(user), profile: { name: 'Anna' } }], messages: [message] });
   }
 
