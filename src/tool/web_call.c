@@ -1,9 +1,11 @@
 #include "tool/web_call.h"
 
 #include "net/outbound.h"
+#include "tool/reply/failure.h"
 #include "tool/reply/markup.h"
 #include "tool/reply/readable.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 enum { MAX_QUOTED_BYTES = 2000, MAX_SEARCHED_BYTES = 64 * 1024 };
@@ -86,11 +88,27 @@ static struct error *read_success(struct tool_call *call, const struct reply *re
     return NULL;
 }
 
+/* SOAP 1.1 sends every fault with 500. Its code tells a refusal of the request from a failure of the server. */
+static const char *find_soap_refusal(struct arena *arena, struct slice text)
+{
+    const json *document = text.length <= MAX_SEARCHED_BYTES ? markup_xml_to_data(arena, text) : NULL;
+    const json *fault = json_pointer(document, "/Envelope/Body/Fault");
+    const char *code = json_text(json_pointer(fault, json_get(fault, "Code") ? "/Code/Value" : "/faultcode"));
+    if (!code)
+        return NULL;
+    const char *colon = strchr(code, ':'), *name = colon ? colon + 1 : code;
+    bool blames_request = text_equal(name, "Client") || text_starts_with(name, "Client.") || text_equal(name, "Sender");
+    return blames_request ? reply_find_failure(arena, document, NULL) : NULL;
+}
+
 static struct error *explain_status(struct tool_call *call, const struct reply *reply)
 {
     struct slice text;
     if (decode_text(call->arena, reply, &text))
         text = slice_of("");
+    const char *refusal = reply->status == 500 ? find_soap_refusal(call->arena, text) : NULL;
+    if (refusal)
+        return error_new(call->arena, ERROR_TOOL_FAILED, "the request was refused: %s", quote(call, slice_of(refusal)));
     bool reply_was_lost = call->function->is_write && fetch_status_leaves_doubt(reply->status);
     return error_new(call->arena, reply_was_lost ? ERROR_NETWORK : ERROR_HTTP_STATUS, "HTTP %d%s%s", reply->status,
                      slice_trim(text).length ? ": " : "", quote(call, text));
