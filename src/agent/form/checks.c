@@ -5,6 +5,8 @@
 #include "conversation/context.h"
 #include "tool/cap.h"
 
+#include <strings.h>
+
 enum { MAX_SHOWN_CHOICES_BYTES = 4096 };
 
 /* Without "with", a function gets by their names this field and those before it. */
@@ -88,26 +90,37 @@ static void refuse(struct checking *checking, const char *why)
     progress_replace_answer(turn, checking->form, field, json_equal(earlier, answer_to(checking)) ? NULL : earlier);
 }
 
-/* A list, a query's rows, or an object with one list in it. */
-static const json *find_list(struct arena *arena, const struct field_checks *checks, const json *result)
+/* A list, a query's rows, or the one list in an object, under any wrappers. Failing that, what is in the wrappers. */
+static const json *find_choices(struct arena *arena, const struct field_checks *checks, const json *result)
 {
     json *context = json_new_object(arena);
     json_set(arena, context, "result", result);
-    if (checks->list) {
-        const json *found = expression_evaluate(arena, checks->list, context);
-        json *few = json_new_array(arena); /* XML has no way to say that one element, or none, is a list */
-        json_push(arena, few, found);
-        return json_is_array(found) ? found : few;
-    }
-    if (json_is_array(result) || json_get(result, "columns"))
-        return json_is_array(result) ? result : json_get(result, "rows");
-    const json *only = NULL;
+    if (checks->list)
+        return expression_evaluate(arena, checks->list, context);
+    if (json_get(result, "columns"))
+        return json_get(result, "rows");
+    if (!json_is_object(result))
+        return result;
+    const json *list = NULL;
     JSON_EACH (member, result) {
-        if (json_is_array(member.value) && only)
-            return NULL;
-        only = json_is_array(member.value) ? member.value : only;
+        if (json_count(result) == 1)
+            return find_choices(arena, checks, member.value);
+        if (json_is_array(member.value) && list)
+            return result;
+        list = json_is_array(member.value) ? member.value : list;
     }
-    return only;
+    return list ? list : result;
+}
+
+/* XML has no way to say that one element, or none, is a list. */
+static const json *as_list(struct arena *arena, const json *found)
+{
+    if (json_is_array(found))
+        return found;
+    json *few = json_new_array(arena);
+    if (json_is_object(found) ? json_count(found) : slice_trim(json_to_text(arena, found)).length)
+        json_push(arena, few, found);
+    return few;
 }
 
 static const json *value_of(const struct field *field, const json *choice)
@@ -116,8 +129,9 @@ static const json *value_of(const struct field *field, const json *choice)
     if (json_is_array(choice))
         return json_at(choice, 0);
     for (size_t i = 0; json_is_object(choice) && i < COUNT_OF(keys); i++)
-        if (keys[i] && json_get(choice, keys[i]))
-            return json_get(choice, keys[i]);
+        JSON_EACH (member, choice)
+            if (keys[i] && !strcasecmp(member.key, keys[i]))
+                return member.value;
     return choice;
 }
 
@@ -127,9 +141,9 @@ static const char *take_choices(struct checking *checking, const json *result)
     struct turn *turn = checking->scope->turn;
     struct arena *arena = turn->arena;
     const struct field *field = checking->field;
-    const json *list = json_get(result, "original_bytes") ? NULL : find_list(arena, field->checks, result);
-    if (!list)
-        return "could not be checked: the function's result has no list of choices, or is over max_response_bytes";
+    if (json_get(result, "original_bytes"))
+        return "could not be checked: the function's result is over max_response_bytes";
+    const json *found = find_choices(arena, field->checks, result), *list = as_list(arena, found);
     json *usable = json_new_array(arena);
     bool is_among = false;
     JSON_EACH (choice, list) {
@@ -138,6 +152,13 @@ static const char *take_choices(struct checking *checking, const json *result)
             continue;
         json_push(arena, usable, json_is_object(choice.value) || json_count(choice.value) > 1 ? choice.value : value);
         is_among |= json_equal(value, answer_to(checking));
+    }
+    /* A reply that is not understood must not pass for a day with nothing free. */
+    if (json_count(list) && !json_count(usable)) {
+        if (!json_is_array(found) && !field->checks->list)
+            return "could not be checked: the function's result has no list of choices; name it in choices.list";
+        if (json_is_object(value_of(field, json_at(list, 0))))
+            return "could not be checked: no member of a choice is known to be the answer; name it in choices.value";
     }
     json_set(arena, checking->choices, field->name, cap_result(arena, usable, MAX_SHOWN_CHOICES_BYTES));
     return is_among             ? NULL

@@ -150,7 +150,6 @@ static struct error *compile_call(struct compilation *compilation, const json *c
                               error_new(arena, ERROR_INVALID,
                                         "it needs approval, which a listener cannot ask for; set its confirm to false"),
                               "call"));
-    json_remove(names, "previous");
     json_set(arena, names, "result", call->ref.name ? json_new_boolean(arena, true) : NULL);
     struct error *in_closing =
         context_compile_text(arena, action == FORM_SUBMIT ? config : own, "closing", names, &call->closing);

@@ -359,10 +359,21 @@ static void accept_amendment(struct turn *turn, const struct form *form, const j
     json_remove(progress, "action");
 }
 
+/* Somebody else may have taken the slot, so the next attempt asks for the choices again. */
+static void forget_checked_choices(struct turn *turn, const struct form *form)
+{
+    LIST_EACH (field, form->fields)
+        if (field->checks && field->checks->choices.name)
+            json_remove(json_get(progress_of(turn, form), "checked"), field->name);
+}
+
 static void conclude_failure(struct turn *turn, const struct form *form, const json *error)
 {
     bool is_amendment = form_action(turn, form) != FORM_SUBMIT;
-    bool may_have_acted = calls_may_have_acted(error_code_from_name(json_get_text(error, "code")));
+    enum error_code code = error_code_from_name(json_get_text(error, "code"));
+    bool may_have_acted = calls_may_have_acted(code);
+    if (!is_amendment && (code == ERROR_HTTP_STATUS || code == ERROR_TOOL_FAILED))
+        forget_checked_choices(turn, form);
     json_set_integer(turn->arena, json_get(turn_edit_state(turn, STATE_FORMS), form->agent), "stage",
                      may_have_acted ? FORM_SUBMITTING : FORM_OPEN);
     progress_drop_amendment(turn, form);

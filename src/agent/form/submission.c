@@ -58,7 +58,7 @@ static void plan_next(const struct submission *submission)
     submission->scope->effects.end_reason = NULL;
 }
 
-static void close_form(struct submission *submission, const json *result)
+static void close_form(struct submission *submission, const json *result, const json *previous)
 {
     struct turn *turn = submission->scope->turn;
     struct effects *effects = &submission->scope->effects;
@@ -66,6 +66,7 @@ static void close_form(struct submission *submission, const json *result)
     refresh_caller(submission);
     json *context = json_copy(turn->arena, submission->scope->caller.context);
     json_set(turn->arena, context, "result", result);
+    json_set(turn->arena, context, "previous", previous);
     const struct template *closing = submission->call->closing;
     bool is_first = submission->action == FORM_SUBMIT;
     effects->closing = closing ? template_render(turn->arena, closing, context) : NULL;
@@ -81,13 +82,14 @@ static void close_form(struct submission *submission, const json *result)
 static void conclude(struct submission *submission, const json *finished)
 {
     struct effects *effects = &submission->scope->effects;
+    const json *previous = form_previous_answers(submission->scope->turn, submission->form);
     if (submission->has_started)
         submission_record_close(submission->scope->turn, finished);
     form_conclude(submission->scope->turn, submission->form, finished);
     if (json_get(finished, "error"))
         *effects = (struct effects){0};
     else
-        close_form(submission, json_get(finished, "result"));
+        close_form(submission, json_get(finished, "result"), previous);
     submission->on_done(submission->user);
 }
 

@@ -34,7 +34,7 @@ const form = {
   change: {
     call: 'move',
     with: { id: '{{ submit_result.id }}', to: '{{ fields.date }} {{ fields.time }}', from: '{{ previous.time }}' },
-    closing: 'Moved.',
+    closing: 'Moved from {{ previous.time }}.',
   },
   cancel: { call: 'drop', with: { id: '{{ submit_result.id }}' }, closing: 'Cancelled.' },
   closing: 'Booked for {{ fields.date | date("d MMMM") }}.',
@@ -80,6 +80,37 @@ test('a slot that is given before its day is checked once the day is known', asy
   assert.deepEqual([sent('/slots'), sent('/book')], [[{ date: tuesday }], []]);
 });
 
+test('an XML reply gives its choices, be they several, one or none', async () => {
+  const slot = (time: string) => `<Slot><Time>${time}</Time><Room>2</Room></Slot>`;
+  const choicesByReply: [string, unknown[] | RegExp][] = [
+    ['<Slot>09:00:00</Slot><Slot>10:00:00</Slot>', ['09:00', '10:00']],
+    ['<Slot>09:00:00</Slot>', ['09:00']],
+    ['', []],
+    [slot('09:00'), [{ Time: '09:00', Room: '2' }]],
+    [slot('09:00') + slot('10:00'), ['09:00', '10:00'].map((Time) => ({ Time, Room: '2' }))],
+    ['<Slot><Start>09:00</Start></Slot><Slot><Start>10:00</Start></Slot>', /choices\.value/],
+    ['<Note>Under repair</Note>', /choices\.list/],
+  ];
+  for (const [slots, expected] of choicesByReply) {
+    backend.handler = (_, response) =>
+      response.setHeader('content-type', 'text/xml').end(`<Envelope><Body><Free>${slots}</Free></Body></Envelope>`);
+    model.script(saves({ date: monday }));
+    await (await server.talkTo('booking')).say('Monday');
+    const { time } = model.results.at(-1).choices;
+    if (expected instanceof RegExp) assert.match(time, expected);
+    else assert.deepEqual(time, expected, slots);
+  }
+});
+
+test('a slot that somebody else took first is not sent again, and fresh ones are offered', async () => {
+  backend.handler = (request) =>
+    request.url === '/book' ? { error: 'taken' } : sent('/book').length ? ['09:00'] : answer(request);
+  const [talk] = await book();
+  model.script(saves({}));
+  await talk.say('What else is there?');
+  assert.deepEqual([sent('/book').length, model.results.at(-1).choices], [1, { time: ['09:00'] }]);
+});
+
 test('a check refuses with the words of the backend, and so does its failure', async () => {
   await agent('cards', {
     form: { fields: [{ name: 'card', type: 'integer', required: true, check: { call: 'card' } }] },
@@ -122,7 +153,7 @@ test('a booking is moved and cancelled, and the record follows only what the bac
   await talk.say('Tuesday instead');
   assert.deepEqual(await record(), [{ date: monday, time: '11:00' }, 'complete']);
   model.script(saves({ time: '15:00' }));
-  assert.deepEqual(texts(await talk.say('Yes')), ['Moved.']);
+  assert.deepEqual(texts(await talk.say('Yes')), ['Moved from 11:00.']);
   assert.deepEqual(sent('/move'), [{ id: 55, to: `${tuesday} 15:00`, from: '11:00' }]);
   assert.deepEqual((await until(() => sent('/hook')[0])).data.event.previous, { date: monday, time: '11:00' });
 
