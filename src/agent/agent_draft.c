@@ -25,6 +25,7 @@ static void ask_model(void *data)
                                      .template_context = drafting->scope.caller.context,
                                      .memory = drafting->memory,
                                      .functions = &drafting->offer.shown,
+                                     .locked_out = drafting->toolset.locked_out,
                                      .forbids_calls = agent->max_steps == 1};
     struct arena *scratch = arena_new();
     struct step_request built = step_request_build(scratch, turn, &question, turn->row.context_seq);

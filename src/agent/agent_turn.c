@@ -63,6 +63,7 @@ static void ask_model(struct agent_turn *run)
                                                        .template_context = run->scope.caller.context,
                                                        .memory = run->memory,
                                                        .functions = &run->offer.shown,
+                                                       .locked_out = run->toolset.locked_out,
                                                        .forbids_calls = is_last},
                                           .on_done = on_model_done,
                                           .user = run};

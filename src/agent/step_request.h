@@ -8,6 +8,7 @@ struct step_question {
     const json *template_context;
     const char *memory; /* or NULL */
     const struct functions *functions;
+    const json *locked_out; /* as in struct toolset */
     bool forbids_calls;
 };
 

@@ -47,9 +47,13 @@ static void drop_exhausted(void *data, struct error *error)
 {
     struct toolset *toolset = data;
     size_t kept = 0;
-    LIST_EACH (function, toolset->functions.list)
+    toolset->locked_out = json_new_array(toolset->arena);
+    LIST_EACH (function, toolset->functions.list) {
         if (error || !(*function)->rules.max_failures || failure_tally_left(toolset->tally, *function))
             toolset->functions.list.items[kept++] = *function;
+        else
+            json_push(toolset->arena, toolset->locked_out, json_new_text(toolset->arena, (*function)->signature.name));
+    }
     toolset->functions.list.count = kept;
     task_defer(&toolset->task, toolset->runtime->loop, toolset->on_ready, toolset->user);
 }

@@ -22,6 +22,7 @@ struct toolset {
     struct error *failures; /* each cost only its own tool or function, and names it */
     json *sign_ins;         /* what auth_sign_in gave for tools whose user must sign in first; may be NULL */
     bool may_change;        /* a function has a condition or a limit, which any step may affect */
+    json *locked_out;       /* the names of the functions that max_failures has left out; may be NULL */
     struct failure_tally *tally;
     struct toolset_part *parts;
     size_t unfinished_parts;

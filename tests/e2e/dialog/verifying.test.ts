@@ -76,6 +76,7 @@ test('guesses count side by side and across the conversations of one number', as
   ] as const) {
     await (await server.talkTo('shop', { phone_number })).say('Hello');
     assert.equal(model.offered.includes('check_code'), isOffered);
+    assert.equal(/locked .*check_code/.test(model.requests.at(-1).messages[0].content), !isOffered);
   }
 });
 
@@ -95,6 +96,25 @@ test('a success and an outage cost no attempt', async () => {
   model.script(check('1'), check('1'), check('1'), check('1'));
   await talk.say('1');
   assert.deepEqual([sent('/verify').length, model.offered.includes('check_code')], [8, true]);
+});
+
+test('a SOAP fault costs an attempt if it blames the request, though its status is 500', async () => {
+  const faultsByAttempts = [
+    ['<faultcode>s:Client</faultcode><faultstring>wrong code</faultstring>', 3],
+    ['<s:Code><s:Value>s:Sender</s:Value></s:Code><s:Reason><s:Text xml:lang="en">wrong code</s:Text></s:Reason>', 3],
+    ['<faultcode>s:Server</faultcode><faultstring>wrong code page</faultstring>', 4],
+  ] as const;
+  for (const [fault, attempts] of faultsByAttempts) {
+    reset();
+    backend.handler = (_, response) =>
+      response
+        .writeHead(500, { 'content-type': 'text/xml' })
+        .end(`<s:Envelope xmlns:s="s"><s:Body><s:Fault>${fault}</s:Fault></s:Body></s:Envelope>`);
+    model.script(check('1'), check('2'), check('3'), check('4'));
+    await (await server.talkTo('shop')).say('Try these');
+    assert.equal(sent('/verify').length, attempts, fault);
+    assert.match(model.results[0].error.message, /wrong code/);
+  }
 });
 
 test('a conversation never passes to another customer, even within one step', async () => {
