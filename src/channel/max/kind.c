@@ -79,14 +79,14 @@ static const char *card_value(struct arena *arena, const char *card, const char 
     return colon ? slice_copy(arena, (struct slice){colon + 1, strcspn(colon + 1, "\r\n")}) : NULL;
 }
 
-/* Only a card from the button that asks for one's own is signed. */
+/* Only a card from the button that asks for one's own is signed. A forwarded one, which has no sender, may be too. */
 static void read_contact(struct errand *errand, json *update, const json *contact, const json *sender)
 {
     struct arena *arena = errand->arena;
     struct slice card = json_slice(json_get(contact, "vcf_info"));
     const char *signature = token_hex(arena, token_hmac_sha256(arena, slice_of(errand->channel->token), card));
     update_set_contact(errand, update, card_value(arena, card.data, "FN"), card_value(arena, card.data, "TEL"),
-                       token_equal(signature, json_get_text(contact, "hash")) &&
+                       sender && token_equal(signature, json_get_text(contact, "hash")) &&
                            json_equal(json_pointer(contact, "/max_info/user_id"), json_get(sender, "user_id")));
 }
 

@@ -96,6 +96,10 @@ test('only their own contact gives a trusted number, which the next conversation
   assert.equal(await phoneIsOffered(tg, share(8)), false);
   assert.equal(await phoneIsOffered(tg, share(7)), true);
   assert.equal(await phoneIsOffered(max, () => max.shareContact(7, '79001112233', 'not the token')), false);
+  const { payload } = max.shareContact(70, '79007070707').message.body.attachments[0];
+  await max.received(70, 1);
+  const anothers = { type: 'contact', payload: { ...payload, max_info: null } };
+  assert.equal(await phoneIsOffered(max, () => max.forward(7, '', [anothers])), false);
   assert.equal(await phoneIsOffered(max, () => max.shareContact(7, '79001112233')), true);
   tg.open(7);
   assert.deepEqual((await tg.received(7, 4))[3]!.buttons, []);

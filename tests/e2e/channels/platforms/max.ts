@@ -118,8 +118,8 @@ export class Max extends Platform {
   }
 
   /** With no words of the user's own it may have no body, and so no id. */
-  forward(user: number, text: string) {
-    const link = { type: 'forward', message: { mid: `mid.${++this.count}`, text } };
+  forward(user: number, text: string, attachments: object[] = []) {
+    const link = { type: 'forward', message: { mid: `mid.${++this.count}`, text, attachments } };
     return this.update('message_created', { message: { ...this.message(user, {}), body: null, link } });
   }
 
