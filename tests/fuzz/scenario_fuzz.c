@@ -33,7 +33,7 @@ void fuzz(struct arena *arena, struct slice input)
     struct message *message = message_new(arena, parts.message);
     json *found = json_new_array(arena);
     json_push(arena, found, select_by_pattern(program, message, "/Order", 10));
-    json_push(arena, found, select_by_intent(program, message, "/Order"));
+    json_push(arena, found, select_by_intent(program, message, "/Order", NULL));
     json_push(arena, found, program->manifest);
     assert(json_parse_or_null(arena, json_print(arena, found)));
 }

@@ -1,4 +1,4 @@
-/* The files in tests/data/documents were saved by LibreOffice, but for the faulty ones. */
+/* The files in tests/data/documents were saved by LibreOffice, but for the faulty ones and wrapped.pdf (fpdf2). */
 #include "base/file.h"
 #include "document/document.h"
 #include "document/spreadsheet.h"
@@ -42,6 +42,27 @@ TEST(a_price_keeps_its_name_and_its_section)
     }
 }
 
+TEST(a_cell_of_widely_spaced_lines_stays_in_its_row)
+{
+    const char *text = text_of(sample("wrapped.pdf"));
+    static const char *const parts[] = {
+        "\nNo: 2; Service: Zirconia crown on an implant, with a custom abutment and screw fixing, and with both "
+        "impressions; Price: 420\nNo: 3; Service: Whitening; Price: 299\n",
+        "\nService: Zirconia crown on an implant, with a custom abutment; Price: 410\nService: Veneer; Price: 270",
+    };
+    EACH_ROW (part, parts)
+        if (!strstr(text, *part))
+            fail_msg("[%s] lacks [%s]", text, *part);
+}
+
+TEST(hidden_columns_and_struck_out_words_are_left_out)
+{
+    static const char *const files[] = {"hidden_columns.xlsx", "hidden_columns.xls", "hidden_columns.ods"};
+    EACH_ROW (file, files)
+        expect_text(*file, text_of(sample(*file)), "Teeth\nService: Filling; Price: 45");
+    expect_text("docx", text_of(sample("struck.docx")), "Cleaning 39");
+}
+
 TEST(kinds_of_text_are_read_as_people_write_them)
 {
     static const struct {
@@ -55,6 +76,8 @@ TEST(kinds_of_text_are_read_as_people_write_them)
         {"a.csv", "What,Terms,\nItem,Price,Days\nTea,5,2\n", "What, Item: Tea; Terms, Price: 5; Days: 2"},
         {"page", "<!DOCTYPE html><title>Shop</title><nav>Menu</nav><script>x()</script><p>Open <b>daily</b>",
          "# Shop\nOpen daily"},
+        {"a.html", "<p>Tea <s>9</s><span style='text-decoration: line-through'>7</span>5", "Tea 5"},
+        {"a.md", "Tea ~~9~~ 5", "Tea 5"},
         {"a.html", "<meta charset=windows-1251><p>\xD6\xE5\xED\xFB", "Цены"},
         {"a.html",
          "<table><tr><th rowspan=2>Visit<th colspan=2>Price<tr><th>Adult<th>Child<tr><td>First<td>40<td>20</table>",
@@ -120,6 +143,8 @@ TEST(the_three_formats_of_spreadsheets_give_the_same_rows)
 }
 
 RUN_TESTS(cmocka_unit_test(a_price_keeps_its_name_and_its_section),
+          cmocka_unit_test(a_cell_of_widely_spaced_lines_stays_in_its_row),
+          cmocka_unit_test(hidden_columns_and_struck_out_words_are_left_out),
           cmocka_unit_test(kinds_of_text_are_read_as_people_write_them),
           cmocka_unit_test(a_file_that_cannot_be_read_is_refused_with_the_cause),
           cmocka_unit_test(the_three_formats_of_spreadsheets_give_the_same_rows))

@@ -46,7 +46,12 @@ static void visit_style(void *data, const xmlNode *node)
     map_put(&file->heading_levels, slice_copy(file->arena, slice_of(xml_attribute(node, "styleId"))), level);
 }
 
-/* Deleted and hidden words are left out. A text box is stored twice, the second time as a fallback. */
+static bool is_withdrawn(const xmlNode *properties)
+{
+    return is_on(properties, "vanish") || is_on(properties, "strike") || is_on(properties, "dstrike");
+}
+
+/* Deleted, struck out and hidden words are left out. A text box is stored twice, the second time as a fallback. */
 static void gather(struct words *words, const xmlNode *node)
 {
     XML_EACH (child, node) {
@@ -55,7 +60,7 @@ static void gather(struct words *words, const xmlNode *node)
             words->has_plain |= slice_trim(slice_of(xml_text(child))).length && !is_on(xml_child(node, "rPr"), "b");
         } else if (xml_is(child, "tab br cr noBreakHyphen")) {
             buffer_add_text(&words->text, xml_is(child, "tab") ? " " : xml_is(child, "br cr") ? "\n" : "-");
-        } else if (!xml_is(child, "pPr del moveFrom Fallback") && !is_on(xml_child(child, "rPr"), "vanish")) {
+        } else if (!xml_is(child, "pPr del moveFrom Fallback") && !is_withdrawn(xml_child(child, "rPr"))) {
             gather(words, child);
             buffer_add_text(&words->text, xml_is(child, "p") ? "\n" : "");
         }

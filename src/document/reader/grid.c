@@ -46,6 +46,29 @@ void grid_merge(struct grid *grid, struct grid_span span)
         }
 }
 
+void grid_hide_columns(struct grid *grid, size_t first, size_t end)
+{
+    for (size_t column = first; column < MIN(end, GRID_MAX_COLUMNS); column++)
+        grid->is_column_hidden[column] = true;
+}
+
+/* Returns whether they had anything. A merged cell stays in the columns that show it. */
+static bool clear_hidden_columns(struct grid *grid)
+{
+    bool had_text = false;
+    LIST_EACH (row, grid->rows)
+        for (size_t i = 0; i < row->cells.count; i++) {
+            struct cell *cell = &row->cells.items[i];
+            if (!grid->is_column_hidden[i] || !cell->text)
+                continue;
+            if (i + 1 < row->cells.count)
+                cell[1].continues_left &= cell->continues_left;
+            *cell = (struct cell){0};
+            had_text = true;
+        }
+    return had_text;
+}
+
 static void output_row(const struct grid_row *row, size_t number, size_t width, const char **untold_name)
 {
     struct arena *arena = arena_new();
@@ -70,9 +93,11 @@ static void output_row(const struct grid_row *row, size_t number, size_t width, 
     arena_free(arena);
 }
 
-void grid_output_sheet(const struct grid *grid, const char *name, bool as_rows)
+void grid_output_sheet(struct grid *grid, const char *name, bool as_rows)
 {
     name = tidy_text(grid->arena, slice_of(name));
+    if (clear_hidden_columns(grid))
+        output_note("the hidden columns of %s are left out", name);
     if (as_rows) {
         size_t width = 0;
         LIST_EACH (row, grid->rows)

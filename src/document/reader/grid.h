@@ -21,6 +21,7 @@ struct grid_row {
 struct grid {
     struct arena *arena;
     LIST(struct grid_row) rows;
+    bool is_column_hidden[GRID_MAX_COLUMNS];
 };
 
 struct grid_span {
@@ -37,8 +38,11 @@ struct cell cell_of_text(struct arena *arena, const char *text);
 /* The first cell's value fills the span. */
 void grid_merge(struct grid *grid, struct grid_span span);
 
+/* A sheet's hidden columns often hold what is not for customers, such as the cost. Counted from 0, without the end. */
+void grid_hide_columns(struct grid *grid, size_t first, size_t end);
+
 /* As blocks: each row with the names of its columns, and under the name of its section. */
 void grid_output_table(const struct grid *grid);
 
 /* As rows if that is what the server has asked for, or else as a table under the sheet's name. */
-void grid_output_sheet(const struct grid *grid, const char *name, bool as_rows);
+void grid_output_sheet(struct grid *grid, const char *name, bool as_rows);

@@ -20,10 +20,16 @@ struct page {
     bool is_flattened; /* inside a cell or a heading, where a block only ends a line */
 };
 
+/* An old price would read as part of the new one. */
+static bool is_struck_out(const xmlNode *node)
+{
+    return xml_is(node, "s del strike") || strstr(slice_of(xml_attribute(node, "style")).data, "line-through");
+}
+
 static bool is_unseen(const xmlNode *node)
 {
     const char *style = slice_of(xml_attribute(node, "style")).data;
-    return xml_is(node, unseen) || text_equal(xml_attribute(node, "role"), "navigation") ||
+    return xml_is(node, unseen) || is_struck_out(node) || text_equal(xml_attribute(node, "role"), "navigation") ||
            /* The answers of a FAQ are often hidden until they are clicked, so only small things are taken at their
               word. */
            (xml_is(node, "span a") && (xml_attribute(node, "hidden") || strstr(style, "display:none")));
@@ -82,7 +88,7 @@ static void read_row(struct grid *grid, const xmlNode *node, size_t row)
             continue;
         while (grid_cell(grid, row, column)->text)
             column++;
-        struct page inner = flatten(grid->arena, child);
+        struct page inner = flatten(grid->arena, is_struck_out(child) ? NULL : child);
         struct grid_span span = {.row = row,
                                  .column = column,
                                  .rows = MIN(xml_integer(child, "rowspan", 1), MAX_SPAN),

@@ -12,7 +12,7 @@ struct workbook {
 
     const char *sheet_name; /* NULL before the first, and in a hidden one */
     struct grid grid;
-    size_t row;
+    size_t row, described_columns;
 };
 
 static void add_text(struct buffer *text, const xmlNode *node)
@@ -84,7 +84,7 @@ static void begin_sheet(struct workbook *book, const xmlNode *node)
 {
     end_sheet(book);
     book->grid = (struct grid){.arena = arena_new()};
-    book->row = 0;
+    book->row = book->described_columns = 0;
     book->sheet_name = slice_copy(book->arena, slice_of(xml_attribute(node, "name")));
     if (map_get(&book->hidden_styles, slice_of(xml_attribute(node, "style-name")).data)) {
         output_note("the sheet %s is hidden, and is left out", book->sheet_name);
@@ -100,6 +100,11 @@ static void visit(void *data, const xmlNode *node)
             map_put(&book->hidden_styles, slice_copy(book->arena, slice_of(xml_attribute(node, "name"))), book);
     } else if (xml_is(node, "table")) {
         begin_sheet(book, node);
+    } else if (xml_is(node, "table-column")) {
+        size_t first = book->described_columns;
+        book->described_columns += xml_integer(node, "number-columns-repeated", 1);
+        if (text_equal(xml_attribute(node, "visibility"), "collapse"))
+            grid_hide_columns(&book->grid, first, book->described_columns);
     } else if (book->sheet_name) {
         size_t end = book->row + xml_integer(node, "number-rows-repeated", 1);
         while (book->row < end && read_row(book, node, book->row))
@@ -125,6 +130,7 @@ void ods_read(struct arena *arena, struct package *package, bool as_rows)
         output_failure("of OpenDocument files only spreadsheets are read; save it as DOCX or PDF");
     struct workbook book = {.arena = arena, .as_rows = as_rows};
     package_walk(package, "content.xml",
-                 (struct package_walk){.whole = "style table-row", .opened = "table", .visit = visit, .user = &book});
+                 (struct package_walk){
+                     .whole = "style table-column table-row", .opened = "table", .visit = visit, .user = &book});
     end_sheet(&book);
 }

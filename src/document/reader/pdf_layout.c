@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <utf8proc.h>
 
-enum { MAX_SIZE = 100, MAX_CELL_BYTES = 1500, MAX_MARK_BYTES = 4 };
+enum { MAX_SIZE = 100, MAX_CELL_BYTES = 1500, MAX_MARK_BYTES = 4, MAX_CELL_LINES = 12 };
 
 struct piece {
     struct buffer text;
@@ -96,14 +96,35 @@ static bool is_beside(const struct band *band, const struct run *run)
            run->box.top > band->box.bottom + (0.2F * run->size) && run->box.bottom < band->box.top + (3 * run->size);
 }
 
-static bool is_next_line(const struct band *band, const struct run *run)
+static bool share_middle(struct box one, struct box other)
+{
+    return fabsf((one.top + one.bottom) - (other.top + other.bottom)) < 2;
+}
+
+/* Whether the last piece, with this line and those under it, would be level with a cell beside it. */
+static bool fills_cell(const struct band *band, const struct run *run, const struct run *end)
+{
+    const struct piece *last = &band->pieces.items[band->pieces.count - 1];
+    struct box cell = box_join(last->box, run->box);
+    const struct run *next = run + 1;
+    for (; next < end && next < run + MAX_CELL_LINES && next->page == run->page && overlap(next->box, cell) > 0 &&
+           next->box.top < cell.bottom + 1;
+         next++)
+        cell = box_join(cell, next->box);
+    if (band->pieces.count > 1 && share_middle(cell, last[-1].box))
+        return true;
+    return next < end && next->page == run->page && next->box.left > cell.right &&
+           (share_middle(cell, next->box) || fabsf(cell.top - next->box.top) < 1);
+}
+
+static bool is_next_line(const struct band *band, const struct run *run, const struct run *end)
 {
     const struct piece *last = &band->pieces.items[band->pieces.count - 1];
     float step = last->last.box.bottom - run->box.bottom;
     bool stays_in_column = band->pieces.count < 2 || run->box.left > last[-1].box.right;
     return run->page == band->page && overlap(run->box, last->box) > 0 && stays_in_column && !run->is_under_rule &&
-           step > 0.5F * run->size && step < 1.9F * run->size && fabsf(run->size - last->last.size) < 0.6F &&
-           run->is_bold == last->last.is_bold;
+           step > 0.5F * run->size && fabsf(run->size - last->last.size) < 0.6F && run->is_bold == last->last.is_bold &&
+           (step < 1.9F * run->size || (step < 2.6F * run->size && fills_cell(band, run, end)));
 }
 
 /* A bullet, or the number of a clause. */
@@ -141,12 +162,12 @@ static void gather_bands(struct layout *layout, const struct runs *runs)
 {
     struct arena *arena = layout->arena;
     LIST_EACH (run, runs->list) {
-        const struct run *next = run + 1 < runs->list.items + runs->list.count ? run + 1 : NULL;
+        const struct run *end = runs->list.items + runs->list.count, *next = run + 1 < end ? run + 1 : NULL;
         struct band *band = layout->bands.count ? &layout->bands.items[layout->bands.count - 1] : NULL;
         bool is_new_piece = true;
         if (band && is_beside(band, run)) {
             is_new_piece = !is_list_mark(band);
-        } else if (band && is_next_line(band, run) && !begins_row(band, run, next)) {
+        } else if (band && is_next_line(band, run, end) && !begins_row(band, run, next)) {
             is_new_piece = false;
         } else {
             LIST_PUSH(arena, layout->bands, (struct band){.box = run->box, .page = run->page});

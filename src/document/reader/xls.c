@@ -6,6 +6,8 @@
 
 #include <libxls/xls.h>
 
+enum { COLUMN_IS_HIDDEN = 1 };
+
 static struct number_format *read_styles(struct arena *arena, const xlsWorkBook *book)
 {
     struct number_format *styles = ARENA_ARRAY(arena, struct number_format, MAX(book->xfs.count, UINT16_MAX + 1));
@@ -47,6 +49,9 @@ static void read_sheet(xlsWorkBook *book, const struct number_format *styles, in
             grid_merge(&grid, (struct grid_span){
                                   .row = row, .column = column, .rows = stored->rowspan, .columns = stored->colspan});
         }
+    for (size_t i = 0; i < sheet->colinfo.count; i++)
+        if (sheet->colinfo.col[i].flags & COLUMN_IS_HIDDEN)
+            grid_hide_columns(&grid, sheet->colinfo.col[i].first, sheet->colinfo.col[i].last + 1);
     grid_output_sheet(&grid, name, as_rows);
     arena_free(grid.arena);
     xls_close_WS(sheet);

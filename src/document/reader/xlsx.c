@@ -18,6 +18,7 @@ struct workbook {
     const char *sheet_name;
     struct grid grid;
     size_t next_row;
+    bool has_unsaved_formula;
 };
 
 /* Its runs, without the phonetic ones. Excel spells a carriage return _x000D_. */
@@ -67,15 +68,17 @@ static const char *read_reference(const char *text, size_t *row, size_t *column)
     return end;
 }
 
-static struct cell read_cell(const struct workbook *book, const xmlNode *node)
+static struct cell read_cell(struct workbook *book, const xmlNode *node)
 {
     const char *type = xml_attribute(node, "t"), *value = xml_text(xml_child(node, "v"));
     if (text_equal(type, "inlineStr"))
         return (struct cell){.text = rich_text(book->arena, xml_child(node, "is"))};
     if (!*value) {
-        if (xml_child(node, "f") && !text_equal(type, "str"))
+        if (xml_child(node, "f") && !text_equal(type, "str") && !book->has_unsaved_formula) {
+            book->has_unsaved_formula = true;
             output_note("a formula in row %zu of %s has no saved value; open the file in a spreadsheet and save it",
                         book->next_row, book->sheet_name);
+        }
         return (struct cell){0};
     }
     if (text_equal(type, "s")) {
@@ -113,6 +116,11 @@ static void read_merge(struct workbook *book, const char *range)
 static void visit_row(void *data, const xmlNode *node)
 {
     struct workbook *book = data;
+    if (xml_is(node, "col")) {
+        if (text_has_word("1 true", slice_of(xml_attribute(node, "hidden"))))
+            grid_hide_columns(&book->grid, xml_integer(node, "min", 1) - 1, xml_integer(node, "max", 0));
+        return;
+    }
     if (xml_attribute(node, "ref")) {
         read_merge(book, xml_attribute(node, "ref"));
         return;
@@ -146,7 +154,7 @@ static void visit_sheet(void *data, const xmlNode *node)
     book->grid = (struct grid){.arena = arena_new()};
     book->next_row = 0;
     package_walk(book->package, package_related(book->package, book->path, xml_attribute(node, "id")),
-                 (struct package_walk){.whole = "row mergeCell", .visit = visit_row, .user = book});
+                 (struct package_walk){.whole = "col row mergeCell", .visit = visit_row, .user = book});
     grid_output_sheet(&book->grid, book->sheet_name, book->as_rows);
     arena_free(book->grid.arena);
 }
