@@ -1,10 +1,11 @@
 // A function's rules, and a form that works with a backend, set up in the console.
 import assert from 'node:assert/strict';
+import { calls } from '../support/model.ts';
 import { startShop } from '../support/shop.ts';
 import { group, save, waitForRefusal } from './agent.ts';
 import { browserTest, openConsole } from './browser.ts';
 
-const { server } = await startShop();
+const { server, model } = await startShop();
 const stored = (path: string) => server.ok('GET', `/v1/admin/${path}`);
 
 browserTest('a function gets its rules, and a bad one is shown at its field', async () => {
@@ -48,4 +49,21 @@ browserTest('a second look-up joins the first', async () => {
   await field.press('Tab');
   await save(tab);
   assert.deepEqual((await stored('agents/desk')).before_start, ['my_orders', 'get_order']);
+});
+
+browserTest('a booking that was cancelled is not shown as unsent', async () => {
+  const call = { call: 'my_orders' };
+  const form = { fields: [{ name: 'day', required: true }], submit: call, cancel: call, closing: 'Booked.' };
+  await server.ok('PUT', '/v1/admin/agents/undoing', { model: 'main', form });
+  const talk = await server.talkTo('undoing', { customer_id: 'anna' });
+  model.script(
+    calls(['save_answers', { answers: { day: 'Monday' } }]),
+    calls(['save_answers', { answers: {}, cancel: true }]),
+  );
+  await talk.say('Monday');
+  await talk.say('Cancel it');
+  assert.equal((await talk.read()).submit_status, 'cancelled');
+  const { page } = await openConsole(server, `/conversations/${talk.started.id}`);
+  await page.getByText('Accepted', { exact: true }).first().waitFor();
+  assert.equal(await page.getByText('Not sent').count(), 0);
 });

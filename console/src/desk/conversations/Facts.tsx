@@ -51,7 +51,12 @@ export function Facts({ conversation }: { conversation: Conversation }) {
           <FactList
             facts={[
               [t.form, form_status !== 'none' && <FormBadge key="form" status={form_status} />],
-              [t.sending, submit_status !== 'none' && <SubmitBadge key="submit" status={submit_status} />],
+              [
+                t.sending,
+                submit_status !== 'none' && form_status !== 'cancelled' && (
+                  <SubmitBadge key="submit" status={submit_status} />
+                ),
+              ],
               ...fields,
             ]}
           />
