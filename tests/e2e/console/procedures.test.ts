@@ -112,7 +112,8 @@ browserTest('a call before the start feeds the greeting, and a personal tool is 
   await tab.click('Add a server parameter');
   await tab.fill({ 'Server parameter': 'customer', 'Taken from': 'customer_id' });
   await save(tab, 'Create');
-  await tab.choose('Function that looks the customer up', 'callers.find_caller');
+  await tab.choose('Functions that look the customer up', 'callers.find_caller');
+  await tab.page.keyboard.press('Tab');
   await tab.click('Prompt', 'tab');
   await tab.fill({ Greeting: 'Hello, {{ call_parameters.name | default("guest") }}!' });
   await save(tab);
