@@ -1,6 +1,6 @@
 /* The tree of a compiled expression, for what walks it. */
 #pragma once
-#include "base/expression.h"
+#include "base/template/expression.h"
 
 enum operation {
     LITERAL,

@@ -1,6 +1,6 @@
 #include "project/resource.h"
 
-#include "base/template.h"
+#include "base/template/template.h"
 #include "project/secrets.h"
 #include "store/rows/blobs.h"
 

@@ -3,7 +3,7 @@
 #include "base/resource.h"
 #include "base/signature.h"
 #include "base/span.h"
-#include "base/template.h"
+#include "base/template/template.h"
 #include "net/fetch.h"
 #include "schema/schema.h"
 

@@ -1,7 +1,7 @@
 /* A template or a condition, then the values that it reads. */
 #include "fuzz.h"
 
-#include "base/template.h"
+#include "base/template/template.h"
 
 void fuzz(struct arena *arena, struct slice input)
 {

@@ -1,6 +1,6 @@
 /* One field of a form: its type, its limits and the reading of an answer. */
 #pragma once
-#include "base/expression.h"
+#include "base/template/expression.h"
 #include "conversation/settings.h"
 
 enum { FIELD_MAX_CHARACTERS = 4000 };

@@ -1,7 +1,7 @@
 /* Addresses such as "https://shop.example/orders/{id}?key={{ secrets.key }}". No value can change the origin. */
 #pragma once
 #include "base/resource.h"
-#include "base/template.h"
+#include "base/template/template.h"
 
 struct url_template {
     const char *origin;

@@ -1,6 +1,6 @@
 /* A request's body that is a template of XML. */
 #pragma once
-#include "base/template.h"
+#include "base/template/template.h"
 
 [[nodiscard]] struct error *xml_body_compile(struct arena *arena, const json *body, const json *names,
                                              const struct template **out);

@@ -1,4 +1,4 @@
-#include "base/localise.h"
+#include "base/template/localise.h"
 
 #include "base/buffer.h"
 #include "base/clock.h"

@@ -1,6 +1,6 @@
 /* Text and JSON with {{ expressions }} and {% if %} in them. A value is never read as a template again. */
 #pragma once
-#include "base/expression.h"
+#include "base/template/expression.h"
 
 struct template_part {
     struct slice text;                    /* literal */

@@ -1,6 +1,6 @@
-#include "base/filters.h"
+#include "base/template/filters.h"
 
-#include "base/localise.h"
+#include "base/template/localise.h"
 #include "base/moment.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "base/template.h"
+#include "base/template/template.h"
 
 #include <string.h>
 

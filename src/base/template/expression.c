@@ -1,7 +1,7 @@
-#include "base/expression.h"
+#include "base/template/expression.h"
 
 #include "base/expression_inner.h"
-#include "base/filters.h"
+#include "base/template/filters.h"
 
 #include <ctype.h>
 #include <stdlib.h>
