@@ -114,3 +114,13 @@ void *arena_grow(struct arena *arena, void *items, size_t *capacity, size_t item
     void *grown = arena_reserve(arena, *capacity * item_size);
     return old_capacity ? memcpy(grown, items, old_capacity * item_size) : grown;
 }
+
+static void free_child(void *child)
+{
+    arena_free(child);
+}
+
+void arena_adopt(struct arena *arena, struct arena *child)
+{
+    arena_on_free(arena, free_child, child);
+}

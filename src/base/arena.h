@@ -24,6 +24,9 @@ void arena_free(struct arena *arena);
 
 void arena_on_free(struct arena *arena, void (*clean_up)(void *data), void *data);
 
+/* The child is freed with the arena. */
+void arena_adopt(struct arena *arena, struct arena *child);
+
 /* The heap, for the few things that outlive every arena. */
 [[gnu::returns_nonnull]] void *memory_zeroed(size_t size);
 [[gnu::returns_nonnull]] void *memory_resize(void *memory, size_t size);

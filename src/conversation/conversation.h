@@ -35,8 +35,8 @@ struct conversation {
     bool owes_answer;            /* see waiting_owe_answer */
     char owed_guest_address[64]; /* whose limits that answer counts against; empty for nobody's */
     struct dialog_input resumption;
-    bool is_waiting;    /* for a turn on another node */
-    bool waits_in_vain; /* that node cannot close its turn */
+    bool is_waiting;      /* for a turn on another node */
+    bool is_holder_stuck; /* that node cannot close its turn */
     struct timer look_again;
 };
 

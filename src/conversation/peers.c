@@ -148,7 +148,7 @@ static void on_stuck(void *data, const char *id)
     struct conversation *conversation = id ? map_get(&((struct dialog *)data)->conversations, id) : NULL;
     if (!conversation || !conversation->is_waiting)
         return;
-    conversation->waits_in_vain = true;
+    conversation->is_holder_stuck = true;
     peers_stop_waiting(conversation);
 }
 

@@ -46,8 +46,8 @@ static void give_way(struct turn *turn)
         end(turn, NULL, error_new(turn->arena, ERROR_UNAVAILABLE, "the server is stopping; try again shortly"));
         return;
     }
-    if (conversation->waits_in_vain) {
-        conversation->waits_in_vain = false;
+    if (conversation->is_holder_stuck) {
+        conversation->is_holder_stuck = false;
         end(turn, NULL, error_new(turn->arena, ERROR_UNAVAILABLE, "the store has failed another node; try again"));
         return;
     }

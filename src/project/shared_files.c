@@ -3,7 +3,7 @@
 #include "project/resource.h"
 #include "store/file_parts.h"
 
-struct transfer {
+struct file_copy {
     const char *folder;
     struct sql_names digests;
     void (*copy)(struct transaction *transaction, const char *folder, const char *digest);
@@ -11,7 +11,7 @@ struct transfer {
 
 static void copy_all(struct transaction *transaction, void *data)
 {
-    const struct transfer *transfer = data;
+    const struct file_copy *transfer = data;
     LIST_EACH (digest, transfer->digests.list)
         transfer->copy(transaction, transfer->folder, *digest);
 }
@@ -31,7 +31,7 @@ static struct sql_names list_digests(struct arena *arena, const struct build *bu
     return digests;
 }
 
-static struct error *run_transfer(struct arena *arena, struct store *store, struct transfer transfer)
+static struct error *run_transfer(struct arena *arena, struct store *store, struct file_copy transfer)
 {
     if (!store_is_shared(store) || !transfer.digests.list.count)
         return NULL;
@@ -41,10 +41,10 @@ static struct error *run_transfer(struct arena *arena, struct store *store, stru
 struct error *shared_files_build(struct arena *arena, struct store *store, struct build *build, struct snapshot **out)
 {
     struct error *error =
-        run_transfer(arena, store, (struct transfer){build->folder, list_digests(arena, build, NULL), file_parts_get});
+        run_transfer(arena, store, (struct file_copy){build->folder, list_digests(arena, build, NULL), file_parts_get});
     *out = error ? NULL : snapshot_build(arena, build);
     if (error || !build->is_saving || build->errors)
         return error;
     return run_transfer(arena, store,
-                        (struct transfer){build->folder, list_digests(arena, build, *out), file_parts_put});
+                        (struct file_copy){build->folder, list_digests(arena, build, *out), file_parts_put});
 }

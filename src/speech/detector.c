@@ -37,7 +37,7 @@ struct detector {
 };
 
 /* One call's part of a round. */
-struct share {
+struct detector_part {
     struct detector *detector;
     const int16_t *samples;
     bool was_in_utterance;
@@ -48,7 +48,7 @@ struct share {
 
 struct round {
     struct arena *arena;
-    LIST(struct share) shares;
+    LIST(struct detector_part) shares;
     struct error *error;
 };
 
@@ -63,7 +63,7 @@ struct detectors {
 
 /* On the worker */
 
-static struct error *judge_batch(struct round *round, struct silero *silero, struct share **batch, size_t count,
+static struct error *judge_batch(struct round *round, struct silero *silero, struct detector_part **batch, size_t count,
                                  size_t step)
 {
     struct silero_window windows[SILERO_MAX_BATCH];
@@ -83,10 +83,10 @@ static struct error *judge_batch(struct round *round, struct silero *silero, str
 
 static void judge_step(struct round *round, struct silero *silero, unsigned sample_rate, size_t step)
 {
-    struct share *batch[SILERO_MAX_BATCH];
+    struct detector_part *batch[SILERO_MAX_BATCH];
     size_t count = 0;
     for (size_t i = 0; i < round->shares.count && !round->error; i++) {
-        struct share *share = &round->shares.items[i];
+        struct detector_part *share = &round->shares.items[i];
         if (share->detector->options.sample_rate == sample_rate && step < share->detector->round_windows)
             batch[count++] = share;
         if (count == SILERO_MAX_BATCH || (count && i + 1 == round->shares.count)) {
@@ -146,7 +146,7 @@ static void give_audio(struct detector *detector, struct arena *arena, size_t he
         detector->options.on_audio(detector->options.user, (struct slice){slice_copy(arena, audio), audio.length});
 }
 
-static void report(struct arena *arena, const struct share *share)
+static void report(struct arena *arena, const struct detector_part *share)
 {
     struct detector *detector = share->detector;
     bool is_in_utterance = share->was_in_utterance;
@@ -227,7 +227,8 @@ static void begin_round(void *data)
         size_t bytes = detector->round_windows * detector->window_bytes;
         const int16_t *samples = memcpy(arena_reserve(round->arena, bytes),
                                         detector->audio.data + detector->start + detector->lead_bytes, bytes);
-        LIST_PUSH(round->arena, round->shares, (struct share){detector, samples, detector->endpointer.is_in_utterance});
+        LIST_PUSH(round->arena, round->shares,
+                  (struct detector_part){detector, samples, detector->endpointer.is_in_utterance});
     }
     workers_submit(detectors->workers, &detectors->work);
 }

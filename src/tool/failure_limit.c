@@ -95,11 +95,6 @@ static void refund(struct transaction *transaction, void *tally)
     function_failures_forget_expired(transaction, clock_now_ms());
 }
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 static void on_job_done(void *data, struct error *error)
 {
     struct failure_tally *tally = data;
@@ -116,7 +111,7 @@ static struct store_job *prepare(struct failure_tally *tally, void (*run)(struct
         add_subject(tally, "number", last_digits(tally->arena, attempter->phone_number));
         add_subject(tally, "address", attempter->address);
         tally->job.arena = arena_new();
-        arena_on_free(tally->arena, free_arena, tally->job.arena);
+        arena_adopt(tally->arena, tally->job.arena);
     }
     tally->job = (struct store_job){.arena = tally->job.arena, .run = run, .done = on_job_done, .user = tally};
     return &tally->job;

@@ -1,6 +1,6 @@
 #include "tool/proof.h"
 
-#include "base/expression_inner.h"
+#include "base/template/expression_inner.h"
 #include "tool/reply/failure.h"
 
 static bool is_absent(struct arena *arena, const struct expression *side, const json *context)

@@ -1,6 +1,6 @@
 #include "base/template/expression.h"
 
-#include "base/expression_inner.h"
+#include "base/template/expression_inner.h"
 #include "base/template/filters.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 #include "base/template/filters.h"
 
-#include "base/template/localise.h"
 #include "base/moment.h"
+#include "base/template/localise.h"
 
 #include <string.h>
 

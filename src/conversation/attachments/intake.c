@@ -181,11 +181,6 @@ static void find_uploads(struct transaction *transaction, void *data)
     }
 }
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 void intake_start(struct turn *turn, enum intake_purpose purpose, void (*then)(struct turn *turn))
 {
     if (!intake_count(turn->input)) {
@@ -200,7 +195,7 @@ void intake_start(struct turn *turn, enum intake_purpose purpose, void (*then)(s
     }
     intake->job =
         (struct store_job){.arena = arena_new(), .run = find_uploads, .done = on_uploads_found, .user = intake};
-    arena_on_free(turn->arena, free_arena, intake->job.arena);
+    arena_adopt(turn->arena, intake->job.arena);
     store_search(turn->runtime->store, &intake->job);
 }
 

@@ -54,7 +54,7 @@ struct matcher {
 };
 
 /* One element being tried at one token. */
-struct attempt {
+struct match_attempt {
     struct matcher *matcher;
     struct parse from;
     unsigned start;
@@ -151,7 +151,7 @@ static void skip_anything(struct matcher *matcher, const struct frontier *in, st
 }
 
 /* Offers the word alone, and the whole compound that it begins. */
-static void offer_word(const struct attempt *attempt, double cost, double cost_per_letter)
+static void offer_word(const struct match_attempt *attempt, double cost, double cost_per_letter)
 {
     const struct token *tokens = attempt->matcher->tokens;
     unsigned end = tokens[attempt->start].compound_end;
@@ -171,7 +171,7 @@ static bool has_affix(const struct pattern *pattern, struct slice word)
     return !memcmp(word.data + offset, pattern->word.data, pattern->word.length);
 }
 
-static void try_something(const struct attempt *attempt)
+static void try_something(const struct match_attempt *attempt)
 {
     struct matcher *matcher = attempt->matcher;
     /* It would rather not begin with a mark. */
@@ -183,7 +183,7 @@ static void try_something(const struct attempt *attempt)
 
 static void on_regex_end(void *data, size_t length)
 {
-    const struct attempt *attempt = data;
+    const struct match_attempt *attempt = data;
     struct matcher *matcher = attempt->matcher;
     size_t offset = matcher->tokens[attempt->start].start + length;
     unsigned low = attempt->start;
@@ -199,7 +199,7 @@ static void on_regex_end(void *data, size_t length)
         offer(attempt->out, low + 1, attempt->from, 0);
 }
 
-static void try_regex(struct attempt *attempt, const struct pattern *pattern)
+static void try_regex(struct match_attempt *attempt, const struct pattern *pattern)
 {
     struct matcher *matcher = attempt->matcher;
     struct slice rest = message_span(matcher->message, attempt->start, matcher->count);
@@ -210,13 +210,13 @@ static void try_regex(struct attempt *attempt, const struct pattern *pattern)
 
 static void on_synonym(void *data, const struct dictionary_hit *hit)
 {
-    const struct attempt *attempt = data;
+    const struct match_attempt *attempt = data;
     struct parse *parse = offer(attempt->out, hit->end, attempt->from, hit->inflected_words * LEMMA_COST);
     if (parse)
         extend_trail(attempt->matcher, parse, (struct trail){.value = hit->value});
 }
 
-static void try_leaf(struct attempt *attempt, const struct pattern *pattern)
+static void try_leaf(struct match_attempt *attempt, const struct pattern *pattern)
 {
     struct message *message = attempt->matcher->message;
     unsigned start = attempt->start;
@@ -316,7 +316,7 @@ static const struct ends *ends_from(struct matcher *matcher, const struct patter
 }
 
 /* capture is NULL where the body's own captures belong to what surrounds it. */
-static void try_body(const struct attempt *attempt, const struct pattern *body, const struct pattern *capture)
+static void try_body(const struct match_attempt *attempt, const struct pattern *body, const struct pattern *capture)
 {
     const struct ends *ends = ends_from(attempt->matcher, body, attempt->start);
     attempt->matcher->steps += ends->high - ends->low;
@@ -337,7 +337,7 @@ static void try_body(const struct attempt *attempt, const struct pattern *body, 
 static void try_from(struct matcher *matcher, const struct pattern *pattern, unsigned start, struct parse from,
                      struct frontier *out)
 {
-    for (struct attempt attempt = {matcher, from, start, out}; !matcher_gave_up(matcher); attempt.start++) {
+    for (struct match_attempt attempt = {matcher, from, start, out}; !matcher_gave_up(matcher); attempt.start++) {
         matcher->steps++;
         if (pattern->kind == PATTERN_PERMUTATION)
             try_body(&attempt, pattern, NULL);

@@ -13,15 +13,10 @@ enum {
     COPIES_OF_ANSWER = 4, /* that a worker makes as it reads one */
 };
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 static void deliver(void *data)
 {
     struct job *job = data;
-    arena_on_free(job->arena, free_arena, job->message_arena);
+    arena_adopt(job->arena, job->message_arena);
     job->on_done(job->user, job->output);
 }
 

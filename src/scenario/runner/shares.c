@@ -18,9 +18,9 @@ static TAILQ_HEAD(, claim) waiting = TAILQ_HEAD_INITIALIZER(waiting);
 static const struct claim *reserve_holder;
 static size_t pooled_bytes;
 
-struct share *share_open(const char *user)
+struct user_share *share_open(const char *user)
 {
-    struct share *share = map_get(&shares, user);
+    struct user_share *share = map_get(&shares, user);
     if (!share) {
         size_t size = strlen(user) + 1;
         share = memory_zeroed(sizeof *share + size);
@@ -30,7 +30,7 @@ struct share *share_open(const char *user)
     return share;
 }
 
-void share_close(struct share *share)
+void share_close(struct user_share *share)
 {
     if (--share->references)
         return;

@@ -7,7 +7,7 @@
 
 #include <sys/queue.h>
 
-struct share {
+struct user_share {
     size_t running_count; /* turns that have a worker */
     size_t claimed_bytes;
     size_t references;
@@ -15,12 +15,12 @@ struct share {
 };
 
 /* The user's one share. Each share_open needs a share_close. */
-struct share *share_open(const char *user);
-void share_close(struct share *share);
+struct user_share *share_open(const char *user);
+void share_close(struct user_share *share);
 
 /* Zero it and set the fields above the line. */
 struct claim {
-    struct share *share;
+    struct user_share *share;
     void (*on_granted)(struct claim *claim); /* perhaps at once; it must not raise or release a claim */
 
     size_t held_bytes, wanted_bytes;

@@ -15,7 +15,7 @@ struct call {
     struct leg *leg;
     struct audio_link *link;
     TAILQ_HEAD(, mark) marks;
-    struct transfer *transfer;
+    struct sip_transfer *transfer;
     const char *parting_reason; /* set once the server has hung up */
     const char *error;
     struct tmr parting;

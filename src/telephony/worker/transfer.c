@@ -16,7 +16,7 @@ enum {
 
 enum side { CALLER, OPERATOR };
 
-struct transfer {
+struct sip_transfer {
     struct arena *arena;
     enum {
         TRANSFER_ASKING,
@@ -40,7 +40,7 @@ struct transfer {
 
 void transfer_free(struct call *call)
 {
-    struct transfer *transfer = call->transfer;
+    struct sip_transfer *transfer = call->transfer;
     if (!transfer)
         return;
     if (transfer->state >= TRANSFER_AWAITING_LINE)
@@ -65,7 +65,7 @@ void transfer_begin(struct call *call, const json *message)
     if (call->transfer)
         return;
     struct arena *arena = arena_new();
-    call->transfer = ARENA_NEW(arena, struct transfer);
+    call->transfer = ARENA_NEW(arena, struct sip_transfer);
     call->transfer->arena = arena;
     call->transfer->is_bridge = text_equal(json_get_text(message, "mode"), "bridge");
     call->transfer->patience_ms = json_get_integer(message, "timeout_ms");
@@ -87,7 +87,7 @@ static void on_referral_late(void *call)
 
 void transfer_take_permission(struct call *call, const json *command)
 {
-    struct transfer *transfer = call->transfer;
+    struct sip_transfer *transfer = call->transfer;
     if (!transfer || transfer->state != TRANSFER_ASKING)
         return;
     transfer->number = text_copy(transfer->arena, json_get_text(command, "to"));
@@ -198,7 +198,7 @@ void transfer_take_line(struct call *call, const json *command)
 {
     static const struct leg_events events = {
         {on_operator_audio, on_operator_digit}, on_operator_answered, on_operator_hold, NULL, on_operator_ended};
-    struct transfer *transfer = call->transfer;
+    struct sip_transfer *transfer = call->transfer;
     const char *error;
     if (!transfer || transfer->state != TRANSFER_AWAITING_LINE)
         return;
@@ -222,7 +222,7 @@ static void play_ringback(struct sender *sender)
 
 void transfer_tick(struct call *call, int64_t now_ms)
 {
-    struct transfer *transfer = call->transfer;
+    struct sip_transfer *transfer = call->transfer;
     if (transfer && transfer->state == TRANSFER_JOINED)
         jitter_tick(&transfer->person->media->jitter, now_ms);
     if (transfer && transfer->state == TRANSFER_DIALING && now_ms >= transfer->next_ring_at) {

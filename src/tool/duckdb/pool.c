@@ -17,18 +17,18 @@ enum {
     ANSWER_SLACK_BYTES = 1024 * 1024,
 };
 
-struct worker {
+struct query_process {
     struct pool *pool;
     struct child *child;
     bool is_ready;
     struct query *query;
     struct timer idle;
-    TAILQ_ENTRY(worker) link;
+    TAILQ_ENTRY(query_process) link;
 };
 
 struct query {
     struct tool_call *call;
-    struct worker *worker; /* NULL while it waits */
+    struct query_process *worker; /* NULL while it waits */
     struct share share;
 };
 
@@ -37,7 +37,7 @@ struct pool {
     int database;
     size_t worker_count;
     struct loop *loop;
-    TAILQ_HEAD(, worker) workers; /* the first free one is used, so that the later ones go idle */
+    TAILQ_HEAD(, query_process) workers; /* the first free one is used, so that the later ones go idle */
     struct shares shares;
     struct timer patience, review;
     bool is_patient;
@@ -45,7 +45,7 @@ struct pool {
 
 static void advance(struct pool *pool);
 
-static void end_worker(struct worker *worker)
+static void end_worker(struct query_process *worker)
 {
     TAILQ_REMOVE(&worker->pool->workers, worker, link);
     worker->pool->worker_count--;
@@ -56,7 +56,7 @@ static void end_worker(struct worker *worker)
 
 static void on_idle(void *worker)
 {
-    struct pool *pool = ((struct worker *)worker)->pool;
+    struct pool *pool = ((struct query_process *)worker)->pool;
     end_worker(worker);
     advance(pool);
 }
@@ -68,7 +68,7 @@ static struct query *next_query(const struct pool *pool)
 }
 
 /* The call that a worker's failure costs. One that fails to start costs the next, or it would be started forever. */
-static struct tool_call *take_call(struct worker *worker)
+static struct tool_call *take_call(struct query_process *worker)
 {
     struct query *query = worker->is_ready ? worker->query : next_query(worker->pool);
     if (query)
@@ -79,7 +79,7 @@ static struct tool_call *take_call(struct worker *worker)
 
 static void on_crash(void *data, [[maybe_unused]] struct child_ending ending)
 {
-    struct worker *worker = data;
+    struct query_process *worker = data;
     struct pool *pool = worker->pool;
     struct tool_call *call = take_call(worker);
     worker->child = NULL;
@@ -91,7 +91,7 @@ static void on_crash(void *data, [[maybe_unused]] struct child_ending ending)
     advance(pool);
 }
 
-static void take_answer(struct worker *worker, struct slice message)
+static void take_answer(struct query_process *worker, struct slice message)
 {
     struct tool_call *call = take_call(worker);
     json *answer = NULL;
@@ -104,7 +104,7 @@ static void take_answer(struct worker *worker, struct slice message)
 
 static void on_message(void *data, struct slice message)
 {
-    struct worker *worker = data;
+    struct query_process *worker = data;
     struct pool *pool = worker->pool;
     timer_start(&worker->idle, pool->loop, IDLE_MS, on_idle, worker);
     if (!worker->is_ready && slice_equal(message, slice_of("{}")))
@@ -121,8 +121,8 @@ static struct error *start_worker(struct arena *arena, struct pool *pool)
     struct error *error = duckdb_start_worker(arena, pool->job, pool->database, max_bytes, &child);
     if (error)
         return error;
-    struct worker *worker = memory_zeroed(sizeof *worker);
-    *worker = (struct worker){.pool = pool, .child = child};
+    struct query_process *worker = memory_zeroed(sizeof *worker);
+    *worker = (struct query_process){.pool = pool, .child = child};
     child_watch(child, pool->loop,
                 (struct child_listener){.on_message = on_message, .on_end = on_crash, .user = worker});
     TAILQ_INSERT_TAIL(&pool->workers, worker, link);
@@ -131,7 +131,7 @@ static struct error *start_worker(struct arena *arena, struct pool *pool)
     return NULL;
 }
 
-static void send_query(struct worker *worker, struct query *query)
+static void send_query(struct query_process *worker, struct query *query)
 {
     shares_start(&worker->pool->shares, &query->share, loop_now_ms(worker->pool->loop));
     timer_stop(&worker->idle);
@@ -142,7 +142,7 @@ static void send_query(struct worker *worker, struct query *query)
 
 static bool needs_worker(const struct pool *pool)
 {
-    const struct worker *worker;
+    const struct query_process *worker;
     TAILQ_FOREACH (worker, &pool->workers, link)
         if (!worker->query)
             return false;
@@ -183,7 +183,7 @@ static void make_way(struct pool *pool)
 
 static void advance(struct pool *pool)
 {
-    struct worker *worker;
+    struct query_process *worker;
     struct query *query;
     TAILQ_FOREACH (worker, &pool->workers, link)
         if (worker->is_ready && !worker->query && (query = next_query(pool)))
@@ -224,7 +224,7 @@ void pool_cancel_call(struct tool_call *call)
 static void close_pool(void *data)
 {
     struct pool *pool = data;
-    for (struct worker *worker = TAILQ_FIRST(&pool->workers), *next; worker; worker = next) {
+    for (struct query_process *worker = TAILQ_FIRST(&pool->workers), *next; worker; worker = next) {
         next = TAILQ_NEXT(worker, link);
         end_worker(worker);
     }

@@ -212,15 +212,10 @@ static struct error *run_job(struct sql_job *job, struct sql_session *session)
                       : sql_examine_connection(session, &job->result);
 }
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 static void finish_job(struct sql_job *job, struct error *error)
 {
     struct tool_call *call = job->user;
-    arena_on_free(call->arena, free_arena, job->arena);
+    arena_adopt(call->arena, job->arena);
     tool_call_finish(call, job->result, error);
 }
 
