@@ -3,6 +3,7 @@ import type { Button, ChatEvent, Source } from './connection.ts';
 import { button, type Child, element, link } from './dom.ts';
 import { type Download, fileLabel, fileNode } from './files.ts';
 import { markdown, plainText } from './markdown.ts';
+import { sourceName } from './source_name.ts';
 import type { Strings } from './strings.ts';
 
 export interface Choices {
@@ -174,7 +175,7 @@ export class Transcript {
 
   private listSources(sources: Source[]): HTMLElement {
     const items = sources.flatMap(({ source, page }, place) => {
-      const name = page ? `${source}, ${this.strings.page} ${page}` : source;
+      const name = sourceName(source) + (page ? `, ${this.strings.page} ${page}` : '');
       return [place ? '; ' : '', /^https?:/.test(source) ? link(source, {}, name) : name];
     });
     return element('p', { class: 'sources' }, `${this.strings.sources}: `, ...items);

@@ -12,6 +12,9 @@ const sentences: Record<string, string> = {
     'файл не в UTF-8; сохраните его в UTF-8 или укажите кодировку, например $1',
   'the site answered HTTP *': 'сайт ответил HTTP $1',
   'the sheet * is hidden, and is left out': 'лист $1 скрыт и пропущен',
+  'the hidden columns of * are left out': 'скрытые столбцы листа $1 пропущены',
+  'a formula in row * of * has no saved value; *':
+    'у формулы в строке $1 листа $2 нет сохранённого значения; откройте файл в Excel и сохраните его',
   'these pages are pictures, and are left out: *': 'эти страницы — картинки, они пропущены: $1',
   'search is by words alone, *': 'поиск идёт только по словам: модель эмбеддингов не установлена',
   'must not be empty': 'не может быть пустым',

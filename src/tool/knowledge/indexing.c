@@ -236,7 +236,7 @@ static void read_document(struct work *work, [[maybe_unused]] void **state)
         .max_pages = json_get_integer(indexing->tool->config, "max_pages")};
     struct buffer notes = {.arena = arena};
     JSON_EACH (note, document->notes)
-        buffer_join(&notes, "; ", json_text(note.value));
+        buffer_join(&notes, "\n", json_text(note.value));
     indexing->row.notes = notes.data;
     indexing->row.total = (int64_t)indexing->passages.count;
 }

@@ -32,6 +32,24 @@ static bool is_asset(struct arena *arena, const struct url *url)
     return text_has_word(extensions, slice_of(strrchr(text_in_case(arena, slice_of(url->path), tolower), '.')));
 }
 
+/* A fragment, and the utm_ parameters that count visits, lead to the same page. */
+static const char *page_address(struct arena *arena, const char *link)
+{
+    struct buffer address = {.arena = arena};
+    const char *at = link + strcspn(link, "?#"), *separator = "?";
+    buffer_add(&address, (struct slice){link, at - link});
+    while (*at && *at != '#') {
+        at++;
+        int length = (int)strcspn(at, "&#");
+        if (!text_starts_with(at, "utm_")) {
+            buffer_format(&address, "%s%.*s", separator, length, at);
+            separator = "&";
+        }
+        at += length;
+    }
+    return buffer_text(&address);
+}
+
 struct sql_names site_choose_links(struct arena *arena, const struct document_row *page, const json *links,
                                    bool is_sitemap)
 {
@@ -41,8 +59,7 @@ struct sql_names site_choose_links(struct arena *arena, const struct document_ro
     if (!*page->root || url_parse(arena, page->root, &root))
         return chosen;
     JSON_EACH (link, links) {
-        const char *written = json_text(link.value);
-        written = slice_copy(arena, (struct slice){written, strcspn(written, "#")});
+        const char *written = page_address(arena, json_text(link.value));
         if (!*written || url_resolve(arena, page->name, written, &url) || strlen(url.text) > MAX_ADDRESS_BYTES)
             continue;
         if (text_equal(site_of(&url), site_of(&root)) && (is_sitemap || is_below(&url, &root)) &&

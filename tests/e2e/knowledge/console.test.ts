@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { openSite, startSite } from '../accounts/site.ts';
 import { browserTest, openConsole } from '../console/browser.ts';
+import { startBackend } from '../support/backend.ts';
 import { says, startModel } from '../support/model.ts';
 import { startServer } from '../support/server.ts';
-import { sample } from './support.ts';
+import { until } from '../support/wait.ts';
+import { indexed, sample, search } from './support.ts';
 
 const model = await startModel();
 const server = await startServer();
@@ -50,4 +52,34 @@ browserTest('an owner uploads documents and searches them, and a visitor sees th
   await tab.click('Found nothing', 'tab');
   await tab.click('Who won the match?', 'link');
   await tab.see('Sources: prices.pdf, p. 2');
+});
+
+browserTest('a new price list replaces the one in a folder, and pages and warnings read as Russian', async () => {
+  const site = await startBackend((_, response) => {
+    response.writeHead(200, { 'content-type': 'text/html' });
+    response.end('<p>Prices <a href="?utm_source=menu&p=2&utm_term=a#top">go on</a> <a href="?p=2">here</a>');
+  });
+  await server.ok('PUT', '/v1/admin/files/docs%2Fprices.txt', Buffer.from('A filling costs 45.'));
+  await server.ok('PUT', '/v1/admin/files/docs%2Fcosts.xlsx', sample('hidden_columns.xlsx'));
+  await server.ok('PUT', '/v1/admin/tools/clinic', {
+    kind: 'knowledge',
+    files: ['docs/'],
+    urls: [`${site.url}/%D1%86%D0%B5%D0%BD%D1%8B`],
+  });
+  await until(() => site.requests.length > 1);
+  const pages = Object.keys(await indexed(server, 'clinic')).filter((name) => name.startsWith(site.url));
+  assert.deepEqual(
+    pages.map((name) => new URL(name).search),
+    ['', '?p=2'],
+  );
+  const tab = await openConsole(server, '/tools', { locale: 'ru-RU' });
+  await tab.click('clinic');
+  await tab.see(/Скрытые столбцы листа .* пропущены/);
+  await tab.see(`${site.url}/цены?p=2`);
+  tab.page.once('dialog', (dialog) => void dialog.accept());
+  const file = { name: 'prices.txt', mimeType: 'text/plain', buffer: Buffer.from('A filling costs 52.') };
+  await tab.page.locator('input[type=file][multiple]').setInputFiles(file);
+  const prices = async () =>
+    (await search(server, 'filling', 'clinic')).filter(({ source }) => source === 'docs/prices.txt');
+  await until(async () => (await prices())[0]?.text === 'A filling costs 52.');
 });

@@ -1,5 +1,6 @@
 import { Badge, Button, Group, Progress, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
+import { sourceName } from '../../../widget/source_name.ts';
 import { api, path, withQuery } from '../../api/client';
 import { useAction, useGet } from '../../api/queries';
 import { translated } from '../../i18n';
@@ -49,7 +50,7 @@ function Row({ tool, document }: { tool: string; document: Document }) {
     <Stack gap={4} role="group" aria-label={name}>
       <Group gap="xs">
         <Text flex="1 1 160px" className="plain-text">
-          {name}
+          {sourceName(name)}
         </Text>
         {passages > 0 && (
           <Button variant="subtle" size="compact-sm" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
@@ -64,6 +65,7 @@ function Row({ tool, document }: { tool: string; document: Document }) {
           {translated(remark)}
         </Text>
       )}
+      {status === 'failed' && passages > 0 && <Text size="sm">{t.earlierAnswers}</Text>}
       {isOpen && <Cuts key={status} tool={tool} document={name} />}
     </Stack>
   );

@@ -12,6 +12,14 @@ import { t } from './strings';
 
 const formats = '.pdf,.docx,.xlsx,.xls,.ods,.csv,.html,.htm,.md,.txt';
 
+/** A new price list must replace the one in the tool's folder, or both would answer. */
+function namesakeIn(sources: string[], stored: string[], name: string): string | undefined {
+  const isRead = (path: string) =>
+    sources.some((source) => (source.endsWith('/') ? path.startsWith(source) : path === source));
+  const namesakes = stored.filter((path) => path.split('/').at(-1) === name && isRead(path));
+  return namesakes.length === 1 ? namesakes[0] : undefined;
+}
+
 function FilesField() {
   const { value = [], set } = useField<string[]>('/files');
   const stored = useResources('files').data?.map(({ name }) => name) ?? [];
@@ -19,13 +27,15 @@ function FilesField() {
   const send = useAction(async (files: File[]) => {
     const names = new Set(value);
     for (const [place, file] of files.entries()) {
-      const exists = stored.includes(file.name);
-      if (exists && !confirm(t.replace(file.name))) continue;
-      await upload(resourcePath('files', file.name), file, {
+      const namesake = namesakeIn(value, stored, file.name);
+      const name = namesake ?? file.name;
+      const exists = stored.includes(name);
+      if (exists && !confirm(t.replace(name))) continue;
+      await upload(resourcePath('files', name), file, {
         headers: exists ? undefined : { 'If-None-Match': '*' },
         onProgress: (own) => setShare((place + own) / files.length),
       });
-      set([...names.add(file.name)]);
+      if (!namesake) set([...names.add(file.name)]);
     }
   });
   return (

@@ -1,4 +1,5 @@
 import { Paper, Stack, Text } from '@mantine/core';
+import { sourceName } from '../../../widget/source_name.ts';
 import { t } from './strings';
 
 export interface Source {
@@ -10,7 +11,8 @@ export interface Passage extends Source {
   text: string;
 }
 
-const nameOf = ({ source, page }: Source): string => [source, page && t.page(page)].filter(Boolean).join(', ');
+const nameOf = ({ source, page }: Source): string =>
+  [source && sourceName(source), page && t.page(page)].filter(Boolean).join(', ');
 
 /** Under a reply. */
 export function Sources({ sources }: { sources: Source[] | undefined }) {

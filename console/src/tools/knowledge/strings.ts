@@ -31,6 +31,7 @@ export const t = strings({
   indexing: ['Indexing', 'Индексируется'],
   ready: ['Ready', 'Готов'],
   failed: ['Failed', 'Ошибка'],
+  earlierAnswers: ['The agent still answers from the earlier version.', 'Агент пока отвечает по прежней версии.'],
   passages: [(count: number) => `Passages: ${count}`, (count: number) => `Фрагментов: ${count}`],
   more: ['Show more', 'Показать ещё'],
   page: [(page: number) => `p. ${page}`, (page: number) => `с. ${page}`],
