@@ -4,10 +4,11 @@
 #include "base/log.h"
 #include "channel/chat.h"
 #include "conversation/handover/operator.h"
+#include "conversation/handover/responder.h"
 #include "conversation/messenger_inputs.h"
 #include "conversation/start.h"
 
-enum { MAX_FAILURES = 3, CLOCKS_DIFFER_MS = 30 * SECOND_MS };
+enum { MAX_FAILURES = 3, MAX_QUOTE_BYTES = 600, CLOCKS_DIFFER_MS = 30 * SECOND_MS };
 
 const char *update_user(const struct update *update, const struct channel *channel)
 {
@@ -81,6 +82,26 @@ static int64_t written_by(const struct update *update)
                                                                              : update->received_at;
 }
 
+/* The quote says what "this one" is, and keeps a "yes" to an older question from approving the one that waits. A
+ * scenario matches the user's own words. */
+static void add_quote(struct update *update, const struct turn *turn)
+{
+    struct slice quote = slice_trim(json_slice(json_get(update->data, "quote")));
+    if (!quote.length || json_get(update->data, "contact"))
+        return;
+    const json *question = json_get(state_get(turn->state, STATE_APPROVAL), "text");
+    const struct responder *responder = responder_in(turn->catalog, turn->row.agent);
+    if (question ? slice_equal(quote, slice_trim(json_slice(question))) : responder && responder->class->takes_events)
+        return;
+    struct slice start = text_shorten(quote, MAX_QUOTE_BYTES);
+    struct buffer text = {.arena = update->arena};
+    buffer_add(&text, json_slice(json_get(update->data, "text")));
+    buffer_join(&text, "\n", "[in reply to] \"");
+    buffer_add(&text, start);
+    buffer_add_text(&text, start.length < quote.length ? "…\"" : "\"");
+    json_set_text(update->arena, (json *)update->input.fields, "text", buffer_text(&text));
+}
+
 static struct error *begin_message(struct update *update, struct turn *turn)
 {
     if (update->type == UPDATE_PRESS) {
@@ -91,6 +112,7 @@ static struct error *begin_message(struct update *update, struct turn *turn)
             return error_new(turn->arena, ERROR_CONFLICT, "the button is stale");
         json_set_text(update->arena, (json *)update->input.fields, "text", text_copy(update->arena, label));
     }
+    add_quote(update, turn);
     update->input.is_early |=
         !messenger_has_shown_question(turn, written_by(update), json_get_text(update->data, "unsent_approval"));
     const char *number = own_number(update);

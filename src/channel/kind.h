@@ -4,7 +4,7 @@
  *
  * An update is {type, id, chat, user, is_group?, written_at?, profile?: {name, username, language}} and by its type:
  *   message    text?, files?: [{name?, media_type?, size?, …what download needs}], album?, is_edit?,
- *              contact?: {name, phone_number, is_own}, own_number?
+ *              contact?: {name, phone_number, is_own}, own_number?, quote?: the words that it replies to
  *   start      payload?: the user has opened the bot, perhaps by a link
  *   link       payload: a message has come with this, which counts only if it is a link's code
  *   press      data, and what acknowledge needs

@@ -172,8 +172,8 @@ static void record(struct transaction *transaction, const struct work_row *row, 
     json_set_text(arena, update, "conversation", row->conversation);
     json_set_text(arena, update, "outcome", outcomes[outcome->verdict]);
     json_set_text(arena, update, "text", outcome->error);
-    /* An answer to a question whose fate is unknown shows that it did arrive. */
-    json_set_text(arena, update, "approval", outcome->verdict == WORK_FAILED ? approval : NULL);
+    /* Also where its fate is unknown: an "ok" may be about anything. Only a press shows that it did arrive. */
+    json_set_text(arena, update, "approval", approval);
     if (row->conversation)
         reception_add_own(transaction, row->lane, row->conversation, update);
     else

@@ -7,6 +7,7 @@
 #include "conversation/functions/approval.h"
 #include "conversation/handover/operator.h"
 #include "conversation/handover/responder.h"
+#include "conversation/messenger_inputs.h"
 #include "conversation/recovery.h"
 #include "conversation/turn_inner.h"
 
@@ -37,10 +38,11 @@ static bool take_as_answer(struct turn *turn, struct cue *cue)
                              ? REMARK_OTHER
                              : approval_judge(turn, json_get_text(turn->message, "text"));
     bool has_seen_question = !turn->input->is_early;
-    if (remark == REMARK_IDLE && has_seen_question)
-        approval_repeat(turn);
-    if (remark == REMARK_IDLE || (remark == REMARK_AGREEMENT && !has_seen_question))
+    if (remark == REMARK_IDLE || (remark == REMARK_AGREEMENT && !has_seen_question)) {
+        if (has_seen_question || messenger_has_lost_question(turn))
+            approval_repeat(turn);
         return false;
+    }
     if (has_seen_question)
         *cue = decide(turn, remark == REMARK_AGREEMENT,
                       "the user did not approve this call, so it did not run; their next message says why");

@@ -60,6 +60,11 @@ bool messenger_has_shown_question(const struct turn *turn, int64_t time_ms, cons
     return shown_count > lost_count;
 }
 
+bool messenger_has_lost_question(const struct turn *turn)
+{
+    return state_get(turn->state, STATE_MESSENGER) && !messenger_has_shown_question(turn, INT64_MAX, NULL);
+}
+
 const json *messenger_live_button(struct turn *turn, int64_t seq, size_t index)
 {
     struct turn_events events = turn_events(turn);

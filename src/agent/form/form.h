@@ -51,7 +51,7 @@ void form_set_stage(struct turn *turn, const struct form *form, enum form_stage 
  */
 enum form_action form_action(const struct turn *turn, const struct form *form);
 
-/* Makes it the conversation's form. The first time, fills the fields that have a "from". */
+/* Makes it the conversation's form. While it is open, fills the empty fields whose "from" has a value. */
 void form_enter(struct turn *turn, const struct form *form, bool is_by_switch);
 
 /* The built-in save_answers; its data is the form. */

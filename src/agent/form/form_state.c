@@ -317,6 +317,24 @@ void progress_drop_amendment(struct turn *turn, const struct form *form)
         json_set(turn->arena, turn_edit_state(turn, STATE_FORMS), form->agent, json_clone(turn->arena, sent));
 }
 
+/* A value may come late, as a messenger's user shares their number when asked. Each is taken once, so that one which a
+ * check has refused does not come back. */
+static void prefill(struct turn *turn, const struct form *form)
+{
+    json *progress = progress_of(turn, form);
+    const json *context = NULL;
+    LIST_EACH (field, form->fields) {
+        const char *name = field->name;
+        if (!field->source || json_get(form_answers(turn, form), name) || answer_set_aside(turn, form, field) ||
+            json_get(json_get(progress, "prefilled"), name) || json_get(json_get(progress, "declined"), name))
+            continue;
+        context = context ? context : context_of_turn(turn).context;
+        const json *value = expression_evaluate(turn->arena, field->source, context);
+        if (!keep_answer(turn, form, field, value))
+            json_set(turn->arena, member(turn, progress, "prefilled"), name, json_get(form_answers(turn, form), name));
+    }
+}
+
 void form_enter(struct turn *turn, const struct form *form, bool is_by_switch)
 {
     if (is_by_switch && progress_is_sent(turn, form))
@@ -324,12 +342,12 @@ void form_enter(struct turn *turn, const struct form *form, bool is_by_switch)
                          true);
     if (!progress_of(turn, form)) {
         json *progress = member(turn, turn_edit_state(turn, STATE_FORMS), form->agent);
-        const json *context = context_of_turn(turn).context, *answers = member(turn, progress, "answers");
-        LIST_EACH (field, form->fields)
-            if (field->source)
-                keep_answer(turn, form, field, expression_evaluate(turn->arena, field->source, context));
+        const json *answers = member(turn, progress, "answers");
+        prefill(turn, form);
         set_skipped_aside(turn, form);
         json_set(turn->arena, progress, "prefilled", json_copy(turn->arena, answers));
+    } else if (form_stage(turn, form) == FORM_OPEN && form_action(turn, form) == FORM_SUBMIT) {
+        prefill(turn, form);
     }
     progress_review(turn, form);
 }

@@ -147,8 +147,10 @@ static void read_message(struct errand *errand, const json *given, bool is_edit)
     }
     JSON_EACH (attachment, json_get(body, "attachments"))
         read_attachment(errand, update, attachment.value, sender);
-    if (!is_forwarded)
+    if (!is_forwarded) {
+        json_set_text(errand->arena, update, "quote", json_text(json_pointer(message, "/link/message/text")));
         return;
+    }
     update_add_note(errand, update, "forwarded", json_text(json_pointer(message, "/link/message/text")));
     JSON_EACH (attachment, json_pointer(message, "/link/message/attachments"))
         read_attachment(errand, update, attachment.value, NULL);

@@ -114,8 +114,22 @@ static void read_extras(struct errand *errand, json *update, const json *message
                                !json_get(message, "forward_origin"));
     if (place)
         update_add_location(errand, update, json_get(place, "latitude"), json_get(place, "longitude"));
+    if (json_get(message, "venue"))
+        update_add_note(errand, update, "place",
+                        text_format(errand->arena, "%s, %s", json_slice(json_pointer(message, "/venue/title")).data,
+                                    json_slice(json_pointer(message, "/venue/address")).data));
     if (json_get(message, "sticker"))
         update_add_note(errand, update, "sticker", json_text(json_pointer(message, "/sticker/emoji")));
+}
+
+/* The user may have marked a part of the message that they reply to. */
+static const char *quote_of(const json *message)
+{
+    static const char *const places[] = {"/quote/text", "/reply_to_message/text", "/reply_to_message/caption"};
+    const char *quote = NULL;
+    for (size_t i = 0; !quote && i < COUNT_OF(places); i++)
+        quote = json_text(json_pointer(message, places[i]));
+    return quote;
 }
 
 static json *add_update(struct errand *errand, const char *type, const char *id, const json *chat, const json *from)
@@ -152,6 +166,11 @@ static void read_message(struct errand *errand, const char *id, const json *mess
         json_set_boolean(arena, update, "is_edit", true);
         return;
     }
+    json_set_text(arena, update, "quote", quote_of(message));
+    /* The address of a link that is hidden behind words is not in the text. */
+    JSON_EACH (entity, json_get(message, written ? "entities" : "caption_entities"))
+        if (json_get_text(entity.value, "url"))
+            update_add_note(errand, update, "link", json_get_text(entity.value, "url"));
     read_files(errand, update, message);
     read_extras(errand, update, message);
 }

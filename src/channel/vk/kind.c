@@ -159,6 +159,7 @@ static void read_content(struct errand *errand, json *update, const json *messag
         update_add_location(errand, update, json_get(place, "latitude"), json_get(place, "longitude"));
     JSON_EACH (forwarded, json_get(message, "fwd_messages"))
         update_add_note(errand, update, "forwarded", json_get_text(forwarded.value, "text"));
+    json_set_text(errand->arena, update, "quote", json_text(json_pointer(message, "/reply_message/text")));
 }
 
 static void read_event(struct errand *errand, const json *event)
