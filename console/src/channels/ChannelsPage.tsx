@@ -1,4 +1,4 @@
-import { Button, Group } from '@mantine/core';
+import { Box, Button, Group } from '@mantine/core';
 import { IconBrandTelegram, IconPlus } from '@tabler/icons-react';
 import { useState } from 'react';
 import { useGet, useResources } from '../api/queries';
@@ -32,11 +32,11 @@ const colors = { polling: 'green', webhook: 'green', starting: 'yellow', failed:
 function State({ channel }: { channel?: ChannelState }) {
   if (!channel) return null;
   return (
-    <>
+    <Box maw={480}>
       <StatusBadge value={channel.state} phrases={states} colors={colors} />
       {channel.error && <Note>{`${t.lastError}, ${formatTime(channel.error_at)}: ${channel.error}`}</Note>}
       {channel.kind === 'whatsapp' && <Note>{channel.webhook_url}</Note>}
-    </>
+    </Box>
   );
 }
 
