@@ -50,6 +50,10 @@ static struct error *echo([[maybe_unused]] struct engine_host *host, struct aren
 {
     if (text_equal(service, "zone"))
         return protocol_zone_offset(in, request, out);
+    if (text_equal(service, "embed")) { /* there is no model */
+        *out = json_new_null(in);
+        return NULL;
+    }
     *out = json_new_object(in);
     json_set_integer(in, *out, "status", strstr(json_get_text(request, "url"), "missing") ? 404 : 200);
     json_set_object(in, *out, "headers");
@@ -307,7 +311,7 @@ TEST(faults_have_their_lines)
         const char *message;
     } rows[] = {
         {ANY "  scrip: x", false, 7, "did you mean \"script\""},
-        {ANY "  Sms:\n   text = x", false, 7, "\"Sms\" is not supported"},
+        {ANY "  Email:\n   text = x", false, 7, "\"Email\" is not supported"},
         {ANY "  a hello", false, 7, "check the colon"},
         {ANY "  else:\n   a: x", false, 7, "must follow an if"},
         {ANY "  script:\n   var a;\n\n   a = = 1", false, 10, "SyntaxError"},
