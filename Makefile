@@ -46,7 +46,7 @@ test-all: test
 
 # The store's threads, compiling, passwords, large replies, SQL pools, the speech detector and the RTP thread.
 THREAD_TESTS = $(call test_files,conversation admin http_tools dialog/hooks desk/archive store/cluster \
-    accounts/users accounts/workspaces sql/postgres sql/mysql voice/talk sip/incoming)
+    accounts/users accounts/workspaces knowledge/indexing scenario/client sql/postgres sql/mysql voice/talk sip/incoming)
 threads:
 	@scripts/setup.sh build test
 	@test -f build/threads/build.ninja || cmake -S . -B build/threads -G Ninja -DBESEDA_SANITIZE_THREADS=ON --log-level=WARNING >/dev/null
@@ -60,7 +60,7 @@ unit: sanitize
 # To run some of them: make e2e TESTS='tests/e2e/keys.test.ts'
 TESTS = $(ALL_TESTS)
 # How many files run at once. Most of them wait more than they compute.
-JOBS = 4
+JOBS = 6
 # On PostgreSQL: BESEDA_TEST_STORE=postgres make e2e
 WITH_STORE = $(if $(filter postgres,$(BESEDA_TEST_STORE)),node --import tsx tests/e2e/support/with_postgres.ts)
 e2e: sanitize
