@@ -10,6 +10,13 @@ enum { FIRST_BLOCK_BYTES = 1024, LARGEST_BLOCK_BYTES = 256 * 1024, ALIGNMENT = 8
 /* Under the sanitizer each allocation is a block of its own, so that an overrun is seen. */
 #ifdef __SANITIZE_ADDRESS__
 static const bool isolate_allocations = true;
+
+/* GCC 12's leak check misreads where a library that was loaded late keeps its thread's variables, and can crash. */
+const char *__asan_default_options(void); // NOLINT(*-reserved-identifier,cert-dcl*)
+const char *__asan_default_options(void)  // NOLINT(*-reserved-identifier,cert-dcl*)
+{
+    return "intercept_tls_get_addr=0";
+}
 #else
 static const bool isolate_allocations = false;
 #endif
