@@ -58,7 +58,7 @@ test('a wrong resource gets every fault with its pointer, and is not stored', as
 test('an edit that would break another resource is refused', async () => {
   const deletion = await server.request('DELETE', '/v1/admin/tools/orders');
   assert.equal(deletion.status, 409);
-  assert.match(deletion.body.error.message, /would break \/agents\/shop/);
+  assert.match(deletion.body.error.message, /used by the agent "shop"/);
 
   const { orders } = project.tools;
   await server.ok('PUT', '/v1/admin/tools/twin', { ...orders, prefix: 'twin' });

@@ -65,6 +65,7 @@ export const t = strings({
   ears: ['Recognition', 'Распознавание'],
   mouth: ['Synthesis', 'Синтез'],
   language: ['Language', 'Язык'],
+  pauseByItself: ['By the words and the sound', 'По словам и интонации'],
   pause: ['Pause before it answers', 'Пауза перед ответом'],
   bargeIn: ['The customer may interrupt it', 'Клиент может перебивать'],
   record: ['Record calls', 'Записывать звонки'],

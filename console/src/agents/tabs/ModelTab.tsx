@@ -60,7 +60,7 @@ export function VoiceSection() {
               fresh={{ blank: speechPresets().find(({ config }) => config.voice)?.config }}
             />
             <TextField at="/language" label={t.language} suggestions={['ru', 'en']} />
-            <TextField at="/pause" label={t.pause} placeholder="500ms" />
+            <TextField at="/pause" label={t.pause} placeholder={t.pauseByItself} />
           </Columns>
           <SwitchField at="/barge_in" label={t.bargeIn} byDefault />
           <SwitchField at="/record" label={t.record} />
