@@ -41,7 +41,7 @@ void buffer_add_byte(struct buffer *buffer, char byte)
 
 void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments)
 {
-    char small[256];
+    char small[4096]; /* glibc counts what does not fit very slowly, and a prompt should fit */
     va_list again;
     va_copy(again, arguments);
     size_t length = vsnprintf(small, sizeof small, format, arguments);
