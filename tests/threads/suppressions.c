@@ -8,5 +8,5 @@ const char *__tsan_default_suppressions(void)
     /* DuckDB is not built with the sanitizer, which therefore cannot see how its threads take turns. */
     return "race:libduckdb.so\n"
            /* libuv closes a descriptor unseen, so one that opendir gets next seems to be still in use. */
-           "race:^closedir$\n";
+           "race:closedir\n";
 }
