@@ -150,7 +150,11 @@ export class Traffic {
     for (const text of acknowledged) assert.ok(stored.includes(text), `${text} of ${started.id} is lost`);
     for (const text of answered) {
       assert.equal(closingsOfMessages(events)[stored.indexOf(text)].error, undefined, `the answer to ${text} is lost`);
-      assert.equal(this.arrivals.get(`/book ${text}`), 1);
+      // A message that was sent before an unknown outcome was known does not let the model write again.
+      const turn = events.slice(events.findIndex((event) => event.role === 'user' && event.text === text));
+      const result = turn.find(({ type, name }) => type === 'tool.finished' && name === 'book');
+      const isHeldBack = turn[0].early && /has just had an unknown outcome/.test(result?.error?.message ?? '');
+      assert.equal(this.arrivals.get(`/book ${text}`), isHeldBack ? undefined : 1, JSON.stringify(turn.slice(0, 8)));
     }
     const results = ofType('tool.finished');
     assert.equal(new Set(results.map(({ call_id }) => call_id)).size, results.length);
