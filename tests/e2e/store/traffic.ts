@@ -30,7 +30,9 @@ export async function startTraffic() {
   model.otherwise = async (response, body, request) => {
     const { role, content } = body.messages.at(-1);
     await sleep(Math.random() * 30);
-    const step = role === 'user' ? calls(['look'], ['book', { for: content }]) : says('It is ', 'booked.');
+    // After a pause of a minute, a note of the time follows the message.
+    const step =
+      role === 'user' ? calls(['look'], ['book', { for: content.split('\n')[0] }]) : says('It is ', 'booked.');
     step(response, body, request);
   };
   const action = (method: string, path: string) => ({
